@@ -1,0 +1,1 @@
+trace_dep = declare_dependency(include_directories: source_root, dependencies: [util_dep])

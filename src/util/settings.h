@@ -1,0 +1,45 @@
+/* The engine's settings, from the TILEPIPE_* environment variables and the machine. */
+#pragma once
+
+#include "util/macros.h"
+
+enum tp_isa {
+    TP_ISA_BASELINE,
+    TP_ISA_AVX2,   /* x86-64-v3 */
+    TP_ISA_AVX512, /* x86-64-v4 */
+};
+
+/* The flags of TILEPIPE_DEBUG: identifier and name. */
+#define TP_DEBUG_FLAGS(FLAG)                                                        \
+    FLAG(IR, "ir")             /* Print each shader's IR. */                        \
+    FLAG(LLVM, "llvm")         /* Print each shader's LLVM IR. */                   \
+    FLAG(ASSEMBLY, "assembly") /* Print each shader's machine code. */              \
+    FLAG(VALIDATE, "validate") /* Check the IR after each pass. */                  \
+    FLAG(PERF, "perf")         /* Name generated code for perf. */                  \
+    FLAG(GENERAL, "general")   /* Never specialise shaders on bound descriptors. */ \
+    FLAG(NO_CACHE, "nocache")  /* Keep no machine code on disk. */                  \
+    FLAG(COUNTERS, "counters") /* Print the engine's own counters for each pass. */
+
+enum tp_debug_flag {
+#define TP_DEBUG_ENUMERATOR(identifier, name) TP_DEBUG_##identifier,
+    TP_DEBUG_FLAGS(TP_DEBUG_ENUMERATOR)
+#undef TP_DEBUG_ENUMERATOR
+};
+
+#define TP_MAX_THREADS 256
+
+struct tp_settings {
+    uint32_t thread_count;
+    enum tp_isa isa;
+    uint64_t parameter_buffer_B;
+    bool poses_as_integrated;
+    uint32_t debug_flags;
+};
+
+/* Returns false, after a message that says what is allowed, when a variable holds a wrong value. */
+bool tp_settings_read(struct tp_settings *settings);
+
+static inline bool tp_debugging(const struct tp_settings *settings, enum tp_debug_flag flag)
+{
+    return (settings->debug_flags >> flag) & 1;
+}
