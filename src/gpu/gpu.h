@@ -1,0 +1,62 @@
+/* The engine. One thread at a time drives it, and that thread works too. */
+#pragma once
+
+#include "gpu/pass.h"
+
+struct tp_gpu;
+
+/* What tilepipe moved and did in one pass, counted as it happened, without the trace. */
+struct tp_counters {
+    uint64_t color_read_B;
+    uint64_t color_written_B;
+    uint64_t depth_read_B;
+    uint64_t depth_written_B;
+    uint64_t geometry_read_B;
+    uint64_t geometry_written_B;
+    uint64_t fragments_shaded;
+    uint64_t tiles;
+    uint64_t partial_renders;
+    uint64_t concurrent_binning; /* 1 if binning began before the previous pass's tiles were waited for. */
+};
+
+struct tp_dispatch {
+    struct tp_shader *shader;
+    const struct tp_bindings *bindings;
+    uint32_t first_group[3];
+    uint32_t group_count[3];
+    struct tp_statistics *statistics; /* May be NULL. */
+    const char *label;
+};
+
+struct tp_gpu *tp_gpu_create(const struct tp_settings *settings, struct tp_compiler *compiler);
+void tp_gpu_destroy(struct tp_gpu *gpu);
+
+/*
+ * A render pass is described between tp_gpu_begin_pass and tp_gpu_end_pass. Arguments are copied. What they
+ * point to must last until the pass's tiles are done: memory from tp_gpu_pass_arena does.
+ */
+void tp_gpu_begin_pass(struct tp_gpu *gpu, const struct tp_pass_description *description);
+/* Between passes, it is the arena of the next one. */
+struct tp_arena *tp_gpu_pass_arena(struct tp_gpu *gpu);
+void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw);
+void tp_gpu_clear(struct tp_gpu *gpu, const struct tp_clear_command *clear);
+void tp_gpu_resolve(struct tp_gpu *gpu, const struct tp_resolve_command *resolve);
+/* Runs phase 1 for the draws so far, for a caller that needs its results inside the pass. */
+void tp_gpu_draw_recorded(struct tp_gpu *gpu);
+/*
+ * Bins the pass while the tiles of the one before may still be shading, waits for those, and returns once its
+ * own have begun. Tiles of two passes never overlap.
+ */
+void tp_gpu_end_pass(struct tp_gpu *gpu);
+
+/* Returns when it is done, and when all that came before is. */
+void tp_gpu_dispatch(struct tp_gpu *gpu, const struct tp_dispatch *dispatch);
+
+/*
+ * Waits for all passes that have ended. Returns false if memory ran out or a shader failed to compile at any
+ * time since the engine was created: the device is then lost.
+ */
+bool tp_gpu_finish(struct tp_gpu *gpu);
+
+/* The size of a pass's tiles; it needs no engine. */
+VkExtent2D tp_gpu_tile_size(const struct tp_pass_description *description);

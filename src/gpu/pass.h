@@ -1,0 +1,197 @@
+/* The plain description of a render pass that the engine draws. */
+#pragma once
+
+#include "shader/shader.h"
+#include "util/arena.h"
+
+#include <stdatomic.h>
+
+#define TP_MAX_VIEWPORTS 16
+#define TP_MAX_FRAMEBUFFER_LAYERS 2048
+#define TP_MAX_FEEDBACK_BUFFERS 4
+#define TP_NO_ATTACHMENT UINT16_MAX
+
+enum tp_load_op {
+    TP_LOAD_DONT_CARE, /* Reads nothing; the tile starts as zeros. */
+    TP_LOAD_CLEAR,
+    TP_LOAD_LOAD,
+};
+
+/* One aspect of one image view: depth and stencil are two attachments. */
+struct tp_attachment {
+    /*
+     * With no image, the attachment exists in the tile alone, and only format and sample_count matter. The
+     * memory of a lazily allocated image is not touched unless it is loaded or stored.
+     */
+    struct tp_surface surface;
+    enum tp_load_op load;
+    bool store;
+    uint32_t clear_texel[4];      /* In the surface's format. */
+    uint32_t view_mask;           /* With multiview, the layers that are loaded and stored; else 0. */
+    VkImageLayout initial_layout; /* For accounting. */
+};
+
+/* The attachments that a run of draws works on, as indices into the pass's, or TP_NO_ATTACHMENT. */
+struct tp_subpass {
+    uint32_t index;                        /* Of the program's subpass, for accounting. */
+    uint32_t view_mask;                    /* 0 without multiview. */
+    uint16_t colors[TP_MAX_COLOR_TARGETS]; /* By the shader's output location. */
+    uint16_t depth;
+    uint16_t stencil;
+    /*
+     * By InputAttachmentIndex; the last is for a variable with no index. A float variable reads `inputs`, an
+     * integer one `integer_inputs`: they differ only for depth with stencil.
+     */
+    uint16_t inputs[TP_MAX_INPUT_ATTACHMENTS + 1];
+    uint16_t integer_inputs[TP_MAX_INPUT_ATTACHMENTS + 1];
+};
+
+struct tp_stencil_face {
+    VkCompareOp compare;
+    VkStencilOp fail;
+    VkStencilOp depth_fail;
+    VkStencilOp pass;
+    uint8_t compare_mask;
+    uint8_t write_mask;
+    uint8_t reference;
+};
+
+struct tp_depth_stencil_state {
+    bool depth_test;
+    bool depth_write;
+    bool depth_bounds_test;
+    bool stencil_test;
+    VkCompareOp depth_compare;
+    float min_depth_bound;
+    float max_depth_bound;
+    struct tp_stencil_face front;
+    struct tp_stencil_face back;
+};
+
+struct tp_raster_state {
+    VkPrimitiveTopology topology;
+    bool primitive_restart;
+    uint32_t patch_control_points;
+    bool domain_origin_lower_left;
+    bool discard;
+    uint32_t stream;
+    VkPolygonMode polygon_mode;
+    VkCullModeFlags cull_mode;
+    VkFrontFace front_face;
+    bool provoking_last;
+    bool depth_clamp;
+    bool depth_clip;
+    bool depth_minus_one_to_one;
+    bool depth_bias;
+    float depth_bias_constant;
+    float depth_bias_slope;
+    float depth_bias_clamp;
+    float line_width_px;
+    VkLineRasterizationMode line_mode;
+    bool line_stipple;
+    uint16_t line_stipple_pattern;
+    uint32_t line_stipple_factor;
+    uint32_t sample_mask;
+};
+
+enum tp_stage {
+    TP_STAGE_VERTEX,
+    TP_STAGE_TESSELLATION_CONTROL,
+    TP_STAGE_TESSELLATION_EVALUATION,
+    TP_STAGE_GEOMETRY,
+    TP_STAGE_FRAGMENT,
+    TP_GRAPHICS_STAGE_COUNT,
+};
+
+/* A pipeline with its dynamic state. Draws that follow each other share one, which the engine prepares once.
+ */
+struct tp_draw_state {
+    struct tp_shader *shaders[TP_GRAPHICS_STAGE_COUNT]; /* All but the vertex shader may be NULL. */
+    const struct tp_subpass *subpass;
+    struct tp_vertex_input_state vertex_input;
+    uint32_t instance_divisors[TP_MAX_VERTEX_BINDINGS];
+    bool robust_vertices;
+    struct tp_raster_state raster;
+    struct tp_depth_stencil_state depth_stencil;
+    struct tp_output_state output;
+    float blend_constants[4];
+    uint32_t viewport_count;
+    VkViewport viewports[TP_MAX_VIEWPORTS];
+    VkRect2D scissors[TP_MAX_VIEWPORTS];
+};
+
+struct tp_vertex_buffer {
+    struct tp_buffer_range range;
+    uint32_t stride_B;
+};
+
+/* What active queries count. The engine adds to these; they are complete after tp_gpu_finish. */
+struct tp_statistics {
+    atomic_uint_least64_t samples_passed;
+    atomic_uint_least64_t input_vertices;
+    atomic_uint_least64_t input_primitives;
+    atomic_uint_least64_t vertex_invocations;
+    atomic_uint_least64_t geometry_invocations;
+    atomic_uint_least64_t geometry_primitives;
+    atomic_uint_least64_t clipping_invocations;
+    atomic_uint_least64_t clipping_primitives;
+    atomic_uint_least64_t fragment_invocations;
+    atomic_uint_least64_t control_patches;
+    atomic_uint_least64_t evaluation_invocations;
+    atomic_uint_least64_t compute_invocations;
+    atomic_uint_least64_t primitives_generated[TP_MAX_FEEDBACK_BUFFERS]; /* By stream. */
+    atomic_uint_least64_t feedback_needed[TP_MAX_FEEDBACK_BUFFERS];
+    atomic_uint_least64_t feedback_written[TP_MAX_FEEDBACK_BUFFERS];
+};
+
+/* Transform feedback from one begin to its end. Offsets advance in phase 1, inside tp_gpu_draw_recorded. */
+struct tp_feedback {
+    struct tp_buffer_range buffers[TP_MAX_FEEDBACK_BUFFERS];
+    uint64_t offsets_B[TP_MAX_FEEDBACK_BUFFERS];
+};
+
+/* One draw, with any indirect arguments already read. */
+struct tp_draw {
+    const struct tp_draw_state *state;
+    const struct tp_bindings *bindings;
+    const struct tp_vertex_buffer *vertex_buffers; /* By binding, as far as the state's attributes reach. */
+    struct tp_buffer_range indices;
+    uint32_t index_size_B; /* 0 when the draw is not indexed. */
+    uint32_t first;        /* Vertex or index. */
+    uint32_t count;
+    int32_t vertex_offset;
+    uint32_t first_instance;
+    uint32_t instance_count;
+    uint32_t draw_index;
+    struct tp_statistics *statistics; /* NULL when no query is active. */
+    struct tp_feedback *feedback;     /* NULL when it is not active. */
+    const char *label;
+};
+
+struct tp_clear_command {
+    uint16_t attachment;
+    uint32_t texel[4]; /* In the attachment's format. */
+    VkRect2D rect;
+    uint32_t first_layer;
+    uint32_t layer_count;
+    uint32_t view_mask; /* In place of the layers, when not 0. */
+};
+
+/* From tile to tile, over the render area. From one sample to several, it copies to each. */
+struct tp_resolve_command {
+    uint16_t source;
+    uint16_t destination;
+    VkResolveModeFlagBits mode;
+    uint32_t view_mask;
+};
+
+struct tp_pass_description {
+    VkRect2D area;
+    uint32_t width_px; /* Of the framebuffer; for dynamic rendering, as far as the area reaches. */
+    uint32_t height_px;
+    uint32_t layer_count;  /* With multiview, one more than the last view. */
+    uint32_t sample_count; /* The most that any draw may use. */
+    uint32_t attachment_count;
+    const struct tp_attachment *attachments;
+    const char *label;
+};

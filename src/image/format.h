@@ -1,0 +1,68 @@
+/* Every format, described once. Formats go by their VkFormat numbers, which are plain data. */
+#pragma once
+
+#include "util/macros.h"
+
+#include <vulkan/vulkan_core.h>
+
+enum tp_channel_type {
+    TP_CHANNEL_NONE,
+    TP_CHANNEL_UNORM,
+    TP_CHANNEL_SNORM,
+    TP_CHANNEL_USCALED,
+    TP_CHANNEL_SSCALED,
+    TP_CHANNEL_UINT,
+    TP_CHANNEL_SINT,
+    TP_CHANNEL_SFLOAT,
+    TP_CHANNEL_UFLOAT,          /* 10 or 11 bits, with five of exponent. */
+    TP_CHANNEL_SHARED_EXPONENT, /* A mantissa of E5B9G9R9. */
+    TP_CHANNEL_SRGB,
+};
+
+/* Where a channel sits in a texel that is read as one little-endian number. */
+struct tp_channel {
+    uint8_t type; /* enum tp_channel_type */
+    uint8_t offset_bits;
+    uint8_t size_bits;
+};
+
+enum tp_compression {
+    TP_COMPRESSION_NONE,
+    TP_COMPRESSION_BC,
+    TP_COMPRESSION_ETC2,
+    TP_COMPRESSION_ASTC,
+};
+
+#define TP_MAX_PLANES 3
+
+struct tp_format {
+    VkFormat id;
+    const char *name; /* Without "VK_FORMAT_". */
+    VkImageAspectFlags aspects;
+    uint8_t block_size_B;
+    uint8_t block_width_px;
+    uint8_t block_height_px;
+    struct tp_channel channels[4]; /* Red, green, blue, alpha. Depth alone, or stencil alone, is red. */
+
+    enum tp_compression compression;
+    VkFormat decoded; /* What a compressed format's blocks decode to. */
+
+    /*
+     * Each plane is stored by itself in a format of one aspect. Depth with stencil is two planes, depth
+     * first. A format of one plane names itself.
+     */
+    uint8_t plane_count;
+    VkFormat planes[TP_MAX_PLANES];
+    uint8_t chroma_shift_x; /* log2 of the subsampling of planes 1 and 2. */
+    uint8_t chroma_shift_y;
+};
+
+/* NULL for a format that tilepipe does not know. */
+const struct tp_format *tp_format_get(VkFormat id);
+
+/*
+ * Conversions between one texel of an uncompressed, one-plane format and four channels. Integer formats use
+ * the integer members, all others the floats. Unpacking fills missing channels with 0, 0, 0, 1.
+ */
+void tp_format_pack(const struct tp_format *format, const VkClearColorValue *color, void *texel);
+void tp_format_unpack(const struct tp_format *format, const void *texel, VkClearColorValue *color);

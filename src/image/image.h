@@ -1,0 +1,83 @@
+/* How images lie in memory, and the plain descriptions of images and buffers that the engine works on. */
+#pragma once
+
+#include "image/format.h"
+
+#define TP_MAX_LEVELS 15
+#define TP_MAX_IMAGE_SIZE_PX 16384
+/* Reading this far past the last texel of any plane is safe, so vector code needs no special last step. */
+#define TP_IMAGE_SLACK_B 64
+
+/* Rows of texel blocks follow each other; then depth slices or samples, which are whole pictures each. */
+struct tp_level {
+    uint64_t offset_B; /* Of layer 0, from the start of the image. */
+    uint32_t width_px;
+    uint32_t height_px;
+    uint32_t depth_px;
+    uint32_t row_pitch_B;
+    uint64_t slice_pitch_B; /* Between depth slices, or between samples. */
+    uint64_t layer_pitch_B;
+};
+
+struct tp_plane {
+    const struct tp_format *format;
+    uint8_t *data; /* What the levels' offsets count from; set when memory is bound. */
+    struct tp_level levels[TP_MAX_LEVELS];
+};
+
+/* Who an image or a buffer is, for accounting. */
+struct tp_resource {
+    uint32_t id; /* From 1, in order of creation, never used twice. */
+    const char *label;
+};
+
+struct tp_image {
+    struct tp_resource resource;
+    const struct tp_format *format;
+    VkImageType type;
+    VkImageTiling tiling;
+    VkImageUsageFlags usage;
+    VkImageCreateFlags flags;
+    uint32_t level_count;
+    uint32_t layer_count;
+    uint32_t sample_count;
+    uint64_t size_B;
+    struct tp_plane planes[TP_MAX_PLANES];
+    /* A compressed image keeps its texels decoded as well, in its own memory; shaders sample this copy. */
+    struct tp_plane decoded;
+};
+
+/* Some layers of one level of one plane, read in a format of the same block size. 3D slices count as layers.
+ */
+struct tp_surface {
+    const struct tp_image *image;
+    const struct tp_format *format;
+    uint8_t *data; /* The first texel of the first layer. */
+    uint32_t plane;
+    uint32_t level;
+    uint32_t first_layer;
+    uint32_t layer_count;
+    uint32_t width_px;
+    uint32_t height_px;
+    uint32_t sample_count;
+    uint32_t row_pitch_B;
+    uint64_t sample_pitch_B;
+    uint64_t layer_pitch_B;
+};
+
+struct tp_buffer_range {
+    uint8_t *data; /* The first byte of the range; NULL when nothing is bound. */
+    uint64_t size_B;
+    uint64_t offset_B; /* From the start of the buffer, for accounting. */
+    uint32_t resource_id;
+};
+
+/* Fills in the planes and the size from the members above them. */
+void tp_image_lay_out(struct tp_image *image, VkExtent3D extent_px);
+/* Points every plane into memory of image->size_B bytes. */
+void tp_image_bind(struct tp_image *image, uint8_t *data);
+/* The plane that holds one aspect. */
+uint32_t tp_image_plane_of(const struct tp_image *image, VkImageAspectFlags aspect);
+/* In the plane's own format. */
+struct tp_surface tp_image_surface(const struct tp_image *image, uint32_t plane, uint32_t level,
+                                   uint32_t first_layer, uint32_t layer_count);

@@ -1,0 +1,48 @@
+/* What generated code reads to reach the program's resources. */
+#pragma once
+
+#include "image/image.h"
+
+#define TP_LANES 16
+#define TP_MAX_DESCRIPTOR_SETS 8
+#define TP_MAX_PUSH_CONSTANTS_B 256
+
+/* An image view or a texel buffer, and a sampler; see shader/texture.h. */
+struct tp_texture;
+struct tp_sampler;
+
+/* One element of a binding. All zeros is a null descriptor. */
+struct tp_descriptor {
+    union {
+        struct tp_buffer_range buffer; /* Inline uniform blocks too. */
+        struct {
+            const struct tp_texture *texture;
+            const struct tp_sampler *sampler;
+            /*
+             * Copies of texture->key and sampler->key, which code is specialised on. They are here because a
+             * descriptor that no shader reaches may point at destroyed objects.
+             */
+            uint64_t texture_key;
+            uint64_t sampler_key;
+        };
+    };
+};
+
+/* Table N is set N's descriptors; table TP_MAX_DESCRIPTOR_SETS + N is its dynamic buffers, offsets applied.
+ */
+#define TP_MAX_DESCRIPTOR_TABLES (2 * TP_MAX_DESCRIPTOR_SETS)
+
+struct tp_bindings {
+    const struct tp_descriptor *tables[TP_MAX_DESCRIPTOR_TABLES];
+    const uint8_t *push_constants; /* TP_MAX_PUSH_CONSTANTS_B of them. */
+};
+
+/* Where a pipeline layout puts one binding. */
+struct tp_binding_place {
+    uint32_t set;
+    uint32_t binding;
+    uint32_t table;
+    uint32_t first; /* Index of element 0 in the table. */
+    uint32_t count;
+    bool has_variable_count;
+};

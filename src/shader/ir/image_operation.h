@@ -1,0 +1,58 @@
+/* What IMAGE_READ and IMAGE_WRITE do. #0 holds a union tp_image_operation; up to four results come by
+ * EXTRACT. */
+#pragma once
+
+#include "shader/ir/ir.h"
+
+enum tp_image_verb {
+    TP_IMAGE_SAMPLE, /* The level comes from LOD, from the gradients, or else from the quad. */
+    TP_IMAGE_GATHER,
+    TP_IMAGE_FETCH,
+    TP_IMAGE_LOAD, /* From a storage image or storage texel buffer. */
+    TP_IMAGE_QUERY_SIZE,
+    TP_IMAGE_QUERY_LEVELS,
+    TP_IMAGE_QUERY_SAMPLES,
+    TP_IMAGE_QUERY_LOD,
+    /* IMAGE_WRITE's verbs. */
+    TP_IMAGE_STORE,
+    TP_IMAGE_ATOMIC,
+};
+
+enum tp_image_shape {
+    TP_IMAGE_1D,
+    TP_IMAGE_2D,
+    TP_IMAGE_3D,
+    TP_IMAGE_CUBE,
+    TP_IMAGE_BUFFER,
+};
+
+/* Operands are F32 or I32, or NULL when absent. Projection has been divided out. */
+enum tp_image_operand {
+    TP_IMAGE_TEXTURE, /* The descriptors; the same one twice for a combined image and sampler. */
+    TP_IMAGE_SAMPLER,
+    TP_IMAGE_COORDINATE, /* Four, as SPIR-V gives them: the layer follows the others. */
+    TP_IMAGE_LOD = TP_IMAGE_COORDINATE + 4,
+    TP_IMAGE_BIAS,
+    TP_IMAGE_MIN_LOD,
+    TP_IMAGE_REFERENCE,
+    TP_IMAGE_SAMPLE_INDEX,
+    TP_IMAGE_OFFSET,                               /* Three. */
+    TP_IMAGE_GRADIENT_X = TP_IMAGE_OFFSET + 3,     /* Three. */
+    TP_IMAGE_GRADIENT_Y = TP_IMAGE_GRADIENT_X + 3, /* Three. */
+    TP_IMAGE_VALUE = TP_IMAGE_GRADIENT_Y + 3, /* Four; for an atomic, the value and what to compare with. */
+    TP_IMAGE_OPERAND_COUNT = TP_IMAGE_VALUE + 4,
+};
+
+union tp_image_operation {
+    struct {
+        uint8_t verb;  /* enum tp_image_verb */
+        uint8_t shape; /* enum tp_image_shape */
+        uint8_t arrayed;
+        uint8_t multisampled;
+        uint8_t is_integer; /* Texels are I32, not F32. */
+        uint8_t component;  /* To gather. */
+        uint8_t atomic;     /* enum tp_ir_atomic */
+        uint8_t coherent;
+    };
+    uint64_t bits;
+};

@@ -1,0 +1,99 @@
+/*
+ * The shader IR: scalar SSA values in structured control flow, run on 16 lanes at once.
+ *
+ * A value is one number per lane; vectors and matrices are taken apart before they get here. A value may be
+ * used later in the list that defines it, or in lists nested there. What must leave an `if` or a loop, or go
+ * round a loop, travels in a variable, so there are no phis. Every call has been inlined.
+ *
+ * Lanes that an `if`, `break` or `continue` has turned off store nothing. Which values are the same in
+ * every lane is worked out late, and those stay scalar. Every operation is defined for every input, and gives
+ * the same bits on every CPU.
+ */
+#pragma once
+
+#include "util/arena.h"
+
+#include "shader/ir/opcodes.h"
+
+/* Integers and floats of one size are different types; signedness belongs to operations. */
+enum tp_ir_type {
+    TP_IR_VOID,
+    TP_IR_BOOL,
+    TP_IR_I8,
+    TP_IR_I16,
+    TP_IR_I32,
+    TP_IR_I64, /* Addresses too. */
+    TP_IR_F16,
+    TP_IR_F32,
+    TP_IR_F64,
+};
+
+struct tp_ir_node;
+typedef struct tp_ir_node *tp_value;
+
+struct tp_ir_list {
+    struct tp_ir_node *first;
+    struct tp_ir_node *last;
+    struct tp_ir_node *owner; /* The `if`, loop or block that holds the list; NULL for the function's body. */
+};
+
+struct tp_ir_variable {
+    enum tp_ir_type type;
+    uint32_t index;
+    uint32_t length; /* 0 for one value; else an array that is indexed at run time, and kept in bounds. */
+    bool divergent;
+    struct tp_ir_variable *next;
+};
+
+#define TP_IR_IMMEDIATES 4
+
+/* An instruction, which is also the value that it gives. */
+struct tp_ir_node {
+    enum tp_ir_op op;
+    enum tp_ir_type type;
+    uint32_t index; /* Unique in the function, and below its node_count. */
+    bool divergent;
+    bool exact; /* NoContraction or Invariant: no pass may change how it rounds. */
+
+    uint32_t operand_count;
+    tp_value *operands; /* Optional operands are NULL. */
+    uint64_t immediates[TP_IR_IMMEDIATES];
+    struct tp_ir_variable *variable;
+    struct tp_ir_node *target; /* The loop or block of a `break` or `continue`. */
+    struct tp_ir_list lists[2];
+
+    tp_value replacement; /* Set by tp_ir_replace, until tp_ir_resolve has updated the users. */
+    struct tp_ir_list *parent;
+    struct tp_ir_node *previous;
+    struct tp_ir_node *next;
+};
+
+/* When its arena has failed, the builder hands out a harmless dummy; check `arena.failed` once, at the end.
+ */
+struct tp_ir_function {
+    struct tp_arena arena;
+    struct tp_ir_list body;
+    struct tp_ir_variable *variables;
+    uint32_t variable_count;
+    uint32_t node_count;
+    /* The I32 mask of the lanes that are on at the start: a uniform load at this offset in the context. */
+    bool has_entry_mask;
+    uint32_t entry_mask_offset_B;
+};
+
+struct tp_ir_function *tp_ir_function_create(void);
+struct tp_ir_function *tp_ir_function_clone(const struct tp_ir_function *function);
+void tp_ir_function_destroy(struct tp_ir_function *function);
+
+/* The node after this one in program order, entering nested lists; NULL at the end. */
+struct tp_ir_node *tp_ir_next(const struct tp_ir_node *node);
+/* The body may remove or replace `node` if it holds no lists, and insert before it. */
+#define TP_IR_FOR_EACH(node, function)                                          \
+    for (struct tp_ir_node *node = (function)->body.first, *node##_next = NULL; \
+         (node) && (node##_next = tp_ir_next(node), 1); (node) = node##_next)
+
+void tp_ir_remove(struct tp_ir_node *node);
+/* Removes a node and has its users take `value`. The builder sees through replaced values. */
+void tp_ir_replace(struct tp_ir_node *node, tp_value value);
+/* Ends a pass that replaced nodes. */
+void tp_ir_resolve(struct tp_ir_function *function);

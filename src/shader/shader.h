@@ -1,0 +1,162 @@
+/* Shaders, from SPIR-V to machine code. Everything here is thread-safe. */
+#pragma once
+
+#include "shader/descriptor.h"
+#include "shader/state.h"
+#include "util/settings.h"
+
+/* Owns LLVM, the machine code and its caches. One per device. */
+struct tp_compiler;
+/* One stage of a pipeline as IR, with the variants of machine code made from it so far. */
+struct tp_shader;
+struct tp_ir_function;
+
+struct tp_shader_description {
+    VkShaderStageFlagBits stage;
+    const uint32_t *spirv;
+    size_t spirv_size_B;
+    const char *entry_point;
+    const VkSpecializationInfo *specialization; /* May be NULL. */
+    const struct tp_binding_place *places;      /* Sorted by set, then binding. */
+    uint32_t place_count;
+    bool robust_buffers; /* To the standard of robustBufferAccess2. */
+    bool robust_images;
+};
+
+/* What the engine needs to know about a shader. It describes the code that is left after optimisation. */
+struct tp_shader_info {
+    VkShaderStageFlagBits stage;
+    /* Per location, a bit for each 32-bit component. */
+    uint8_t inputs[TP_MAX_VARYING_LOCATIONS];
+    uint8_t outputs[TP_MAX_VARYING_LOCATIONS];
+    uint64_t builtins_read; /* A bit for each enum tp_builtin. */
+    uint64_t builtins_written;
+    uint8_t clip_distance_count;
+    uint8_t cull_distance_count;
+    bool has_side_effects;    /* It writes buffers or images. */
+    bool uses_wide_subgroups; /* Subgroup operations that reach beyond a quad. */
+
+    struct {
+        bool discards; /* Kill, terminate or demote. */
+        bool early_tests;
+        bool post_depth_coverage;
+        bool per_sample; /* SampleId, SamplePosition or a Sample input is declared. */
+        bool uses_centroid;
+        bool uses_interlock;
+        bool reads_tile_color; /* Through VK_EXT_shader_tile_image. */
+        bool reads_tile_depth_stencil;
+        bool writes_second_source;  /* Output 0 with Index 1. */
+        uint32_t input_attachments; /* A bit for each InputAttachmentIndex that may be read. */
+        bool reads_unindexed_input; /* An input attachment with no index: depth or stencil. */
+    } fragment;
+
+    struct {
+        uint32_t workgroup_size[3];
+        uint32_t shared_size_B;
+    } compute;
+};
+
+/* Built-in inputs and outputs. Those that follow from others (GlobalInvocationId, say) are not listed. */
+enum tp_builtin {
+    TP_BUILTIN_VERTEX_INDEX,
+    TP_BUILTIN_INSTANCE_INDEX,
+    TP_BUILTIN_BASE_VERTEX,
+    TP_BUILTIN_BASE_INSTANCE,
+    TP_BUILTIN_DRAW_INDEX,
+    TP_BUILTIN_VIEW_INDEX,
+    TP_BUILTIN_POSITION,
+    TP_BUILTIN_POINT_SIZE,
+    TP_BUILTIN_CLIP_DISTANCE,
+    TP_BUILTIN_CULL_DISTANCE,
+    TP_BUILTIN_LAYER,
+    TP_BUILTIN_VIEWPORT_INDEX,
+    TP_BUILTIN_PRIMITIVE_ID,
+    TP_BUILTIN_INVOCATION_ID,
+    TP_BUILTIN_PATCH_VERTICES,
+    TP_BUILTIN_TESS_LEVEL_OUTER,
+    TP_BUILTIN_TESS_LEVEL_INNER,
+    TP_BUILTIN_TESS_COORD,
+    TP_BUILTIN_FRAG_COORD,
+    TP_BUILTIN_FRONT_FACING,
+    TP_BUILTIN_POINT_COORD,
+    TP_BUILTIN_SAMPLE_ID,
+    TP_BUILTIN_SAMPLE_POSITION,
+    TP_BUILTIN_SAMPLE_MASK,
+    TP_BUILTIN_FRAG_DEPTH,
+    TP_BUILTIN_FRAG_STENCIL_REF,
+    TP_BUILTIN_HELPER_INVOCATION,
+    TP_BUILTIN_WORKGROUP_ID,
+    TP_BUILTIN_NUM_WORKGROUPS,
+    TP_BUILTIN_SUBGROUP_ID,
+    TP_BUILTIN_TILE_OFFSET,
+    TP_BUILTIN_TILE_DIMENSION,
+    TP_BUILTIN_TILE_APRON_SIZE,
+    TP_BUILTIN_COUNT,
+};
+
+/* One access to memory by up to 16 lanes, as code that records reports it. */
+struct tp_shader_access {
+    const struct tp_descriptor *descriptor; /* NULL for an access through a device address. */
+    uint32_t lanes;                         /* A bit for each lane that made it. */
+    bool is_image;
+    bool reads;
+    bool writes;
+    union {
+        struct {
+            uint32_t size_B;
+            uint64_t offsets_B[TP_LANES]; /* From the descriptor's range, or the device addresses. */
+        } buffer;
+        /* Texels [x0, x1] by [y0, y1], after wrapping, of the view. A trilinear sample reports twice. */
+        struct {
+            int32_t x0[TP_LANES], x1[TP_LANES], y0[TP_LANES], y1[TP_LANES];
+            int32_t layer[TP_LANES]; /* Or depth slice. */
+            int32_t level[TP_LANES];
+            int32_t sample[TP_LANES];
+        } image;
+    };
+};
+
+/* The first member of every stage's argument. */
+struct tp_shader_context {
+    const struct tp_bindings *bindings;
+    struct tp_compiler *compiler; /* For the image routines of unspecialised code. */
+    /* Called by code that records, and by no other. */
+    void (*record)(struct tp_shader_context *context, const struct tp_shader_access *access);
+    void *recorder;
+};
+
+/* All machine code has this type; each stage extends the context with its own argument. */
+typedef void (*tp_shader_code)(struct tp_shader_context *context);
+
+enum tp_recording {
+    TP_RECORDING_OFF,
+    TP_RECORDING_ON,    /* The shader does all that it would, and reports its accesses. */
+    TP_RECORDING_PROBE, /* It reports its accesses, and writes no buffer and no image. */
+};
+
+struct tp_variant_request {
+    /*
+     * Replaces the stage's inputs and outputs in a fresh copy of the IR with plain loads and stores through
+     * the context. What it does depends on `key` and the shader alone.
+     */
+    void (*lower)(struct tp_ir_function *function, const struct tp_shader_info *info, const void *key);
+    const void *key;
+    uint32_t key_size_B;
+    const struct tp_bindings *bindings; /* What is bound now, to specialise on. */
+    enum tp_recording recording;
+};
+
+struct tp_compiler *tp_compiler_create(const struct tp_settings *settings);
+void tp_compiler_destroy(struct tp_compiler *compiler);
+
+/* Logs the reason when it fails. A description with no SPIR-V gives a shader that does nothing. */
+VkResult tp_shader_create(struct tp_compiler *compiler, const struct tp_shader_description *description,
+                          struct tp_shader **shader);
+void tp_shader_destroy(struct tp_shader *shader);
+const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader);
+
+/* Finds or compiles a variant, which lives as long as the shader. NULL, after a message, on failure. */
+tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request);
+/* Whether a variant found for one set of bindings is right for another, with the same key. Quick. */
+bool tp_shader_specializes_alike(const struct tp_shader *shader, const struct tp_bindings *first,
+                                 const struct tp_bindings *second);
