@@ -45,7 +45,8 @@ struct tp_format {
     struct tp_channel channels[4]; /* Red, green, blue, alpha. Depth alone, or stencil alone, is red. */
 
     enum tp_compression compression;
-    VkFormat decoded; /* What a compressed format's blocks decode to. */
+    VkFormat decoded;    /* What a compressed format's blocks decode to. */
+    VkFormat other_sign; /* The compressed format that reads the same blocks with the opposite signedness. */
 
     /*
      * Each plane is stored by itself in a format of one aspect. Depth with stencil is two planes, depth
@@ -55,10 +56,23 @@ struct tp_format {
     VkFormat planes[TP_MAX_PLANES];
     uint8_t chroma_shift_x; /* log2 of the subsampling of planes 1 and 2. */
     uint8_t chroma_shift_y;
+    /*
+     * A 4:2:2 format of one plane has blocks of two texels, which share red and blue. Its channels describe
+     * the first texel; the second's green is here.
+     */
+    struct tp_channel second_green;
+    bool is_ycbcr; /* Sampling it needs a YCbCr conversion. */
 };
 
 /* NULL for a format that tilepipe does not know. */
 const struct tp_format *tp_format_get(VkFormat id);
+/* Every known format in turn, from index 0; NULL after the last. */
+const struct tp_format *tp_format_at(size_t index);
+
+/* Whether its colour channels are UINT or SINT. */
+bool tp_format_is_integer(const struct tp_format *format);
+/* Whether it, or what it decodes to, is sRGB. */
+bool tp_format_is_srgb(const struct tp_format *format);
 
 /*
  * Conversions between one texel of an uncompressed, one-plane format and four channels. Integer formats use

@@ -7,10 +7,12 @@
 #define TP_MAX_IMAGE_SIZE_PX 16384
 /* Reading this far past the last texel of any plane is safe, so vector code needs no special last step. */
 #define TP_IMAGE_SLACK_B 64
+/* Planes and levels start on cache lines, given memory that does. */
+#define TP_IMAGE_ALIGNMENT_B 64
 
 /* Rows of texel blocks follow each other; then depth slices or samples, which are whole pictures each. */
 struct tp_level {
-    uint64_t offset_B; /* Of layer 0, from the start of the image. */
+    uint64_t offset_B; /* Of layer 0, from the start of the image, or of a disjoint plane. */
     uint32_t width_px;
     uint32_t height_px;
     uint32_t depth_px;
@@ -21,7 +23,8 @@ struct tp_level {
 
 struct tp_plane {
     const struct tp_format *format;
-    uint8_t *data; /* What the levels' offsets count from; set when memory is bound. */
+    uint8_t *data;   /* What the levels' offsets count from; set when memory is bound. */
+    uint64_t size_B; /* What the plane needs when it is bound by itself. */
     struct tp_level levels[TP_MAX_LEVELS];
 };
 
@@ -45,6 +48,8 @@ struct tp_image {
     struct tp_plane planes[TP_MAX_PLANES];
     /* A compressed image keeps its texels decoded as well, in its own memory; shaders sample this copy. */
     struct tp_plane decoded;
+    /* A second copy, where a view may read signed blocks as unsigned or the reverse. */
+    struct tp_plane decoded_other_sign;
 };
 
 /* Some layers of one level of one plane, read in a format of the same block size. 3D slices count as layers.
@@ -76,6 +81,12 @@ struct tp_buffer_range {
 void tp_image_lay_out(struct tp_image *image, VkExtent3D extent_px);
 /* Points every plane into memory of image->size_B bytes. */
 void tp_image_bind(struct tp_image *image, uint8_t *data);
+/* For a disjoint image: points one plane into memory of that plane's size_B. */
+void tp_image_bind_plane(struct tp_image *image, uint32_t plane, uint8_t *data);
+/* The decoded copy that a view of a compressed image samples, as texels of view_format->decoded. */
+const struct tp_plane *tp_image_decoded_plane(const struct tp_image *image,
+                                              const struct tp_format *view_format);
+VkSubresourceLayout tp_image_subresource_layout(const struct tp_image *image, VkImageSubresource subresource);
 /* The plane that holds one aspect. */
 uint32_t tp_image_plane_of(const struct tp_image *image, VkImageAspectFlags aspect);
 /* In the plane's own format. */

@@ -1,0 +1,20 @@
+/* Multisample resolves, shared by the tile and the transfer command so that both give the same bits. */
+#pragma once
+
+#include "image/format.h"
+
+/* Texels that follow each other in memory, in an uncompressed format of one plane. */
+struct tp_resolve_run {
+    const struct tp_format *format;
+    VkResolveModeFlagBits mode;
+    uint32_t sample_count;         /* A power of two, up to 16. */
+    const uint8_t *const *samples; /* The first texel of each sample's run. */
+    uint8_t *destination;
+    size_t texel_count;
+};
+
+/*
+ * The average of 8-bit UNORM samples is (sum + n/2) / n. sRGB is averaged in linear space, and integers have
+ * no average: they give sample 0. Minimum and maximum are for depth and stencil.
+ */
+void tp_resolve_texels(const struct tp_resolve_run *run);
