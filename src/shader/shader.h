@@ -23,6 +23,43 @@ struct tp_shader_description {
     bool robust_images;
 };
 
+/* What tessellation and geometry shaders take in and give out. */
+enum tp_shader_primitive {
+    TP_SHADER_PRIMITIVE_UNDECLARED,
+    TP_SHADER_POINTS,
+    TP_SHADER_LINES, /* Isolines in tessellation; a strip as a geometry shader's output. */
+    TP_SHADER_LINES_ADJACENCY,
+    TP_SHADER_TRIANGLES,
+    TP_SHADER_TRIANGLES_ADJACENCY,
+    TP_SHADER_QUADS,
+};
+
+enum tp_tessellation_spacing {
+    TP_SPACING_UNDECLARED,
+    TP_SPACING_EQUAL,
+    TP_SPACING_FRACTIONAL_EVEN,
+    TP_SPACING_FRACTIONAL_ODD,
+};
+
+/* What a fragment shader promises about the depth it writes. */
+enum tp_depth_promise {
+    TP_DEPTH_ANY,
+    TP_DEPTH_GREATER,
+    TP_DEPTH_LESS,
+    TP_DEPTH_UNCHANGED,
+};
+
+#define TP_MAX_FEEDBACK_BUFFERS 4
+#define TP_MAX_FEEDBACK_COMPONENTS 160
+
+/* One 32-bit output component that transform feedback captures, named as STORE_OUTPUT names it. */
+struct tp_feedback_component {
+    uint8_t location;
+    uint8_t component;
+    uint8_t buffer;
+    uint16_t offset_B;
+};
+
 /* What the engine needs to know about a shader. It describes the code that is left after optimisation. */
 struct tp_shader_info {
     VkShaderStageFlagBits stage;
@@ -48,11 +85,37 @@ struct tp_shader_info {
         bool writes_second_source;  /* Output 0 with Index 1. */
         uint32_t input_attachments; /* A bit for each InputAttachmentIndex that may be read. */
         bool reads_unindexed_input; /* An input attachment with no index: depth or stencil. */
+        enum tp_depth_promise depth_promise;
     } fragment;
+
+    /* Either tessellation stage may declare each of these; what it does not declare is zero. */
+    struct {
+        enum tp_shader_primitive domain;
+        enum tp_tessellation_spacing spacing;
+        bool clockwise;
+        bool counterclockwise;
+        bool point_mode;
+        uint32_t output_vertices;
+    } tessellation;
+
+    struct {
+        enum tp_shader_primitive input;
+        enum tp_shader_primitive output;
+        uint32_t invocations;
+        uint32_t max_vertices;
+    } geometry;
+
+    struct {
+        uint32_t strides_B[TP_MAX_FEEDBACK_BUFFERS];
+        uint8_t streams[TP_MAX_FEEDBACK_BUFFERS];
+        uint32_t component_count;
+        struct tp_feedback_component components[TP_MAX_FEEDBACK_COMPONENTS];
+    } feedback;
 
     struct {
         uint32_t workgroup_size[3];
         uint32_t shared_size_B;
+        uint32_t tile_shading_rate[3]; /* Zero unless TileShadingRateQCOM is declared. */
     } compute;
 };
 
