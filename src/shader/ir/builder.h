@@ -25,9 +25,12 @@ struct tp_ir_template {
     const tp_value *operand_list;
     uint32_t operand_count;
 };
-tp_value tp_emit(struct tp_builder *builder, const struct tp_ir_template *node);
+tp_value tp_emit(struct tp_builder *builder, const struct tp_ir_template *description);
 #define TP_EMIT(builder, operation, result_type, ...) \
     tp_emit(builder, &(struct tp_ir_template){.op = TP_OP_##operation, .type = (result_type), __VA_ARGS__})
+
+/* A simpler value with the same bits as the node, whose operands are current; NULL if there is none. */
+tp_value tp_simplify(struct tp_builder *builder, const struct tp_ir_node *node);
 
 tp_value tp_unary(struct tp_builder *builder, enum tp_ir_op op, tp_value a);
 tp_value tp_binary(struct tp_builder *builder, enum tp_ir_op op, tp_value a, tp_value b);

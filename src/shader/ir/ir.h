@@ -7,13 +7,15 @@
  *
  * Lanes that an `if`, `break` or `continue` has turned off store nothing. Which values are the same in
  * every lane is worked out late, and those stay scalar. Every operation is defined for every input, and gives
- * the same bits on every CPU.
+ * the same bits on every CPU, but for the sign and payload of a NaN that arithmetic makes.
  */
 #pragma once
 
 #include "util/arena.h"
 
 #include "shader/ir/opcodes.h"
+
+#include <stdio.h>
 
 /* Integers and floats of one size are different types; signedness belongs to operations. */
 enum tp_ir_type {
@@ -46,6 +48,7 @@ struct tp_ir_variable {
 };
 
 #define TP_IR_IMMEDIATES 4
+#define TP_IR_MAX_OPERANDS 32
 
 /* An instruction, which is also the value that it gives. */
 struct tp_ir_node {
@@ -79,7 +82,64 @@ struct tp_ir_function {
     /* The I32 mask of the lanes that are on at the start: a uniform load at this offset in the context. */
     bool has_entry_mask;
     uint32_t entry_mask_offset_B;
+
+    struct tp_ir_node dummy;
+    struct tp_ir_variable dummy_variable;
+    tp_value dummy_operands[TP_IR_MAX_OPERANDS];
 };
+
+struct tp_ir_op_info {
+    const char *name;
+    uint8_t operand_count;
+    uint8_t flags; /* enum tp_ir_op_flag */
+};
+
+extern const struct tp_ir_op_info tp_ir_ops[TP_OP_COUNT];
+
+static inline bool tp_ir_has_flag(const struct tp_ir_node *node, enum tp_ir_op_flag flag)
+{
+    return (tp_ir_ops[node->op].flags & flag) != 0;
+}
+
+static inline bool tp_ir_has_lists(const struct tp_ir_node *node)
+{
+    return node->op == TP_OP_IF || node->op == TP_OP_LOOP || node->op == TP_OP_BLOCK;
+}
+
+static inline bool tp_ir_is_jump(const struct tp_ir_node *node)
+{
+    return node->op == TP_OP_BREAK || node->op == TP_OP_CONTINUE;
+}
+
+static inline bool tp_ir_is_constant(const struct tp_ir_node *node)
+{
+    return node->op == TP_OP_CONSTANT;
+}
+
+static inline bool tp_ir_is_float(enum tp_ir_type type)
+{
+    return type >= TP_IR_F16;
+}
+
+static inline uint32_t tp_ir_type_bits(enum tp_ir_type type)
+{
+    static const uint8_t bits[] = {0, 1, 8, 16, 32, 64, 16, 32, 64};
+    return bits[type];
+}
+
+/* All of the type's bits set. A constant has no others. */
+static inline uint64_t tp_ir_type_mask(enum tp_ir_type type)
+{
+    return type == TP_IR_VOID ? 0 : UINT64_MAX >> (64 - tp_ir_type_bits(type));
+}
+
+/* The value that stands for this one now; NULL for NULL. */
+static inline tp_value tp_ir_current(tp_value value)
+{
+    while (value && value->replacement)
+        value = value->replacement;
+    return value;
+}
 
 struct tp_ir_function *tp_ir_function_create(void);
 struct tp_ir_function *tp_ir_function_clone(const struct tp_ir_function *function);
@@ -87,13 +147,32 @@ void tp_ir_function_destroy(struct tp_ir_function *function);
 
 /* The node after this one in program order, entering nested lists; NULL at the end. */
 struct tp_ir_node *tp_ir_next(const struct tp_ir_node *node);
+/* The same, but it passes over the node's own lists. */
+struct tp_ir_node *tp_ir_after(const struct tp_ir_node *node);
 /* The body may remove or replace `node` if it holds no lists, and insert before it. */
 #define TP_IR_FOR_EACH(node, function)                                          \
     for (struct tp_ir_node *node = (function)->body.first, *node##_next = NULL; \
          (node) && (node##_next = tp_ir_next(node), 1); (node) = node##_next)
 
+/* A zeroed node that is in no list yet; NULL when memory has run out. */
+struct tp_ir_node *tp_ir_node_create(struct tp_ir_function *function, enum tp_ir_op op,
+                                     uint32_t operand_count);
+/* Puts a node that is in no list ahead of `before`, or at the end when that is NULL. */
+void tp_ir_insert(struct tp_ir_list *list, struct tp_ir_node *before, struct tp_ir_node *node);
+/* Moves `first` and all that follows it in its list to such a place. `first` may be NULL. */
+void tp_ir_move_rest(struct tp_ir_list *list, struct tp_ir_node *before, struct tp_ir_node *first);
+/*
+ * Copies the nodes of `source` to such a place. copies[index] is set to each node's copy; an operand or
+ * target that has no copy there is kept.
+ */
+void tp_ir_copy_list(struct tp_ir_function *function, struct tp_ir_list *list, struct tp_ir_node *before,
+                     const struct tp_ir_list *source, tp_value *copies);
 void tp_ir_remove(struct tp_ir_node *node);
 /* Removes a node and has its users take `value`. The builder sees through replaced values. */
 void tp_ir_replace(struct tp_ir_node *node, tp_value value);
 /* Ends a pass that replaced nodes. */
 void tp_ir_resolve(struct tp_ir_function *function);
+
+void tp_ir_print(const struct tp_ir_function *function, FILE *file);
+/* Logs the first broken rule, with `when` to say what has just run, and returns false. */
+bool tp_ir_validate(const struct tp_ir_function *function, const char *when);

@@ -1,0 +1,18 @@
+/* The meaning of the IR's arithmetic, for one lane. Values are bit patterns with their unused bits clear. */
+#pragma once
+
+#include "shader/ir/ir.h"
+
+/* Whether tp_ir_evaluate knows the operation: the unary, binary and conversion ones, and FMA. */
+static inline bool tp_ir_is_arithmetic(enum tp_ir_op op)
+{
+    return op < TP_OP_CONSTANT || op == TP_OP_FMA;
+}
+
+uint64_t tp_ir_evaluate(enum tp_ir_op op, enum tp_ir_type result_type, enum tp_ir_type operand_type,
+                        const uint64_t operands[3]);
+
+int64_t tp_ir_signed(enum tp_ir_type type, uint64_t bits);
+double tp_ir_to_double(enum tp_ir_type type, uint64_t bits);
+/* Rounds once, to the nearest. */
+uint64_t tp_ir_from_double(enum tp_ir_type type, double number);

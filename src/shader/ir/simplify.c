@@ -1,0 +1,260 @@
+/* Constant folding, and identities that change no bit of a result. */
+#include "shader/ir/builder.h"
+#include "shader/ir/evaluate.h"
+
+#include <math.h>
+
+static bool has_bits(tp_value value, uint64_t bits)
+{
+    return tp_ir_is_constant(value) && value->immediates[0] == (bits & tp_ir_type_mask(value->type));
+}
+
+static bool is_number(tp_value value, double number)
+{
+    return tp_ir_is_constant(value) && value->immediates[0] == tp_ir_from_double(value->type, number);
+}
+
+static tp_value operand(tp_value value, uint32_t index)
+{
+    return tp_ir_current(value->operands[index]);
+}
+
+static tp_value fold(struct tp_builder *builder, const struct tp_ir_node *node)
+{
+    uint64_t bits[3] = {0};
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+        if (!tp_ir_is_constant(node->operands[i]))
+            return NULL;
+        bits[i] = node->operands[i]->immediates[0];
+    }
+    return tp_constant(builder, node->type,
+                       tp_ir_evaluate(node->op, node->type, node->operands[0]->type, bits));
+}
+
+/* An upper bound of an unsigned integer, from its own operation. */
+static uint64_t upper_bound(tp_value value)
+{
+    uint64_t any = tp_ir_type_mask(value->type);
+    switch (value->op) {
+    case TP_OP_CONSTANT:
+        return value->immediates[0];
+    case TP_OP_LANE:
+        return 15;
+    case TP_OP_U2U:
+        return any & tp_ir_type_mask(operand(value, 0)->type);
+    case TP_OP_AND:
+    case TP_OP_UMIN:
+        return tp_ir_is_constant(operand(value, 1)) ? operand(value, 1)->immediates[0] : any;
+    default:
+        return any;
+    }
+}
+
+static tp_value simplify_with_zero(enum tp_ir_op op, tp_value a, tp_value zero)
+{
+    switch (op) {
+    case TP_OP_OR:
+    case TP_OP_XOR:
+    case TP_OP_SHL:
+    case TP_OP_USHR:
+    case TP_OP_ISHR:
+    case TP_OP_IADD:
+    case TP_OP_ISUB:
+    case TP_OP_UMAX:
+    case TP_OP_ADD_PAIR:
+    case TP_OP_SUB_PAIR:
+        return a;
+    case TP_OP_AND:
+    case TP_OP_IMUL:
+    case TP_OP_UMIN:
+    case TP_OP_MUL_PAIR:
+    case TP_OP_MUL_ROUND_PAIR:
+    case TP_OP_DOT_PAIR:
+        return zero;
+    default:
+        return NULL;
+    }
+}
+
+static tp_value simplify_unsigned_division(struct tp_builder *builder, enum tp_ir_op op, tp_value a,
+                                           uint64_t divisor)
+{
+    if (__builtin_popcountll(divisor) != 1)
+        return NULL;
+    if (op == TP_OP_UREM)
+        return tp_bit_and(builder, a, tp_constant(builder, a->type, divisor - 1));
+    return tp_ushr(builder, a, tp_constant(builder, a->type, (uint64_t)__builtin_ctzll(divisor)));
+}
+
+static tp_value simplify_integer_with_constant(struct tp_builder *builder, enum tp_ir_op op, tp_value a,
+                                               tp_value b)
+{
+    uint64_t bits = b->immediates[0];
+    tp_value simpler = bits == 0 ? simplify_with_zero(op, a, b) : NULL;
+    if (simpler)
+        return simpler;
+
+    bool associates = op == TP_OP_IADD || op == TP_OP_IMUL || op == TP_OP_AND || op == TP_OP_OR;
+    if (associates && a->op == op && tp_ir_is_constant(operand(a, 1)))
+        return tp_binary(builder, op, operand(a, 0), tp_binary(builder, op, operand(a, 1), b));
+
+    switch (op) {
+    case TP_OP_AND:
+        return (bits & (bits + 1)) == 0 && upper_bound(a) <= bits ? a : NULL;
+    case TP_OP_OR:
+        return has_bits(b, UINT64_MAX) ? b : NULL;
+    case TP_OP_XOR:
+        return has_bits(b, UINT64_MAX) ? tp_bit_not(builder, a) : NULL;
+    case TP_OP_ISUB:
+        return tp_iadd(builder, a, tp_ineg(builder, b));
+    case TP_OP_IMUL:
+    case TP_OP_IDIV:
+        return bits == 1 ? a : NULL;
+    case TP_OP_UDIV:
+    case TP_OP_UREM:
+        return simplify_unsigned_division(builder, op, a, bits);
+    case TP_OP_USHR:
+        return upper_bound(a) >> (bits & (tp_ir_type_bits(a->type) - 1)) ? NULL
+                                                                         : tp_constant(builder, a->type, 0);
+    case TP_OP_UMIN:
+        return upper_bound(a) <= bits ? a : NULL;
+    case TP_OP_ULT:
+        return bits == 0 || upper_bound(a) < bits ? tp_bool(builder, bits != 0) : NULL;
+    case TP_OP_ULE:
+        return upper_bound(a) <= bits ? tp_bool(builder, true) : NULL;
+    case TP_OP_INE:
+        return bits == 0 && a->op == TP_OP_U2U && operand(a, 0)->type == TP_IR_BOOL ? operand(a, 0) : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static bool has_exact_reciprocal(tp_value constant)
+{
+    int exponent;
+    double fraction = frexp(tp_ir_to_double(constant->type, constant->immediates[0]), &exponent);
+    int largest_exponent = constant->type == TP_IR_F16 ? 12 : 120;
+    return fabs(fraction) == 0.5 && exponent >= -largest_exponent && exponent <= largest_exponent;
+}
+
+static tp_value simplify_float_with_constant(struct tp_builder *builder, enum tp_ir_op op, tp_value a,
+                                             tp_value b)
+{
+    switch (op) {
+    case TP_OP_FADD:
+        return is_number(b, -0.0) ? a : NULL;
+    case TP_OP_FSUB:
+        return is_number(b, 0.0) ? a : NULL;
+    case TP_OP_FMUL:
+        return is_number(b, 1.0) ? a : NULL;
+    case TP_OP_FDIV:
+        if (!has_exact_reciprocal(b))
+            return NULL;
+        return tp_fmul(builder, a, tp_fdiv(builder, tp_float_constant(builder, b->type, 1), b));
+    default:
+        return NULL;
+    }
+}
+
+static tp_value simplify_with_itself(struct tp_builder *builder, enum tp_ir_op op, tp_value a)
+{
+    switch (op) {
+    case TP_OP_AND:
+    case TP_OP_OR:
+    case TP_OP_UMIN:
+    case TP_OP_UMAX:
+    case TP_OP_IMIN:
+    case TP_OP_IMAX:
+    case TP_OP_FMIN:
+    case TP_OP_FMAX:
+        return a;
+    case TP_OP_XOR:
+    case TP_OP_ISUB:
+    case TP_OP_SUB_PAIR:
+        return tp_constant(builder, a->type, 0);
+    case TP_OP_IEQ:
+    case TP_OP_ULE:
+    case TP_OP_ILE:
+        return tp_bool(builder, true);
+    case TP_OP_INE:
+    case TP_OP_ULT:
+    case TP_OP_ILT:
+        return tp_bool(builder, false);
+    default:
+        return NULL;
+    }
+}
+
+static tp_value simplify_binary(struct tp_builder *builder, enum tp_ir_op op, tp_value a, tp_value b)
+{
+    if (a == b)
+        return simplify_with_itself(builder, op, a);
+    if (!tp_ir_is_constant(b))
+        return NULL;
+    if (tp_ir_is_float(a->type))
+        return simplify_float_with_constant(builder, op, a, b);
+    return simplify_integer_with_constant(builder, op, a, b);
+}
+
+static tp_value simplify_unary(struct tp_builder *builder, enum tp_ir_op op, enum tp_ir_type type, tp_value a)
+{
+    switch (op) {
+    case TP_OP_NOT:
+    case TP_OP_INEG:
+    case TP_OP_FNEG:
+        return a->op == op ? operand(a, 0) : NULL;
+    case TP_OP_FABS:
+        return a->op == TP_OP_FNEG || a->op == TP_OP_FABS ? tp_fabs(builder, operand(a, 0)) : NULL;
+    case TP_OP_BITCAST:
+        return a->op == op ? tp_bitcast(builder, type, operand(a, 0)) : NULL;
+    case TP_OP_U2U:
+        return a->op == op && a->type > type && operand(a, 0)->type == type ? operand(a, 0) : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static tp_value simplify_select(struct tp_builder *builder, tp_value condition, tp_value a, tp_value b)
+{
+    if (tp_ir_is_constant(condition))
+        return condition->immediates[0] ? a : b;
+    if (a == b || (tp_ir_is_constant(b) && has_bits(a, b->immediates[0])))
+        return a;
+    if (condition->op == TP_OP_NOT)
+        return tp_select(builder, operand(condition, 0), b, a);
+    if (a->type != TP_IR_BOOL)
+        return NULL;
+    if (has_bits(b, 0) || b == condition)
+        return tp_bit_and(builder, condition, a);
+    if (has_bits(a, 1) || a == condition)
+        return tp_bit_or(builder, condition, b);
+    return NULL;
+}
+
+tp_value tp_simplify(struct tp_builder *builder, const struct tp_ir_node *node)
+{
+    const tp_value *operands = node->operands;
+    if (tp_ir_is_arithmetic(node->op)) {
+        tp_value constant = fold(builder, node);
+        if (constant)
+            return constant;
+        if (node->operand_count == 1)
+            return simplify_unary(builder, node->op, node->type, operands[0]);
+        if (node->operand_count == 2)
+            return simplify_binary(builder, node->op, operands[0], operands[1]);
+    }
+
+    switch (node->op) {
+    case TP_OP_FMA:
+        return is_number(operands[1], 1.0) ? tp_fadd(builder, operands[0], operands[2]) : NULL;
+    case TP_OP_SELECT:
+        return simplify_select(builder, operands[0], operands[1], operands[2]);
+    case TP_OP_QUAD_BROADCAST:
+    case TP_OP_QUAD_SWAP:
+    case TP_OP_SHUFFLE:
+    case TP_OP_READ_FIRST:
+        return tp_ir_is_constant(operands[0]) ? operands[0] : NULL;
+    default:
+        return NULL;
+    }
+}
