@@ -31,6 +31,8 @@ subdir('src/gpu')
 subdir('src/report')
 subdir('src/model')
 subdir('src/vulkan')
+driver_manifest = configure_file(input: 'src/vulkan/icd.json.in', output: 'tilepipe_icd.json',
+                                 configuration: {'LIBRARY_PATH': driver.full_path()})
 subdir('src/cli')
 subdir('examples')
 subdir('bench')

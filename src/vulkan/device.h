@@ -1,0 +1,41 @@
+/* The logical device. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "vulkan/limits.h"
+#include "vulkan/object.h"
+
+#include <pthread.h>
+
+struct tp_physical_device;
+struct tp_queue;
+
+struct tp_device {
+    struct tp_object base;
+    struct tp_physical_device *physical_device;
+    VkAllocationCallbacks allocator; /* All zeros when the program gave none. */
+    uint32_t api_version;
+    struct tp_extensions extensions; /* Those enabled, on the instance too. */
+    struct tp_features features;     /* Those enabled. */
+    struct tp_settings settings;
+    struct tp_compiler *compiler;
+    struct tp_gpu *gpu; /* Only the queue's thread drives it. */
+    struct tp_queue *queue;
+
+    atomic_bool is_lost;
+    atomic_uint resource_count;
+    atomic_uint_least64_t private_data_slot_count;
+    pthread_mutex_t private_data_mutex;
+};
+TP_DEFINE_HANDLE(tp_device, VkDevice)
+
+/* Gives up on the device, with a message, and ends every wait. Thread-safe. */
+void tp_device_lose(struct tp_device *device, const char *reason);
+
+/* True too in the child of a fork, which has none of the device's threads. */
+bool tp_device_is_lost(const struct tp_device *device);
+
+static inline struct tp_resource tp_device_new_resource(struct tp_device *device)
+{
+    return (struct tp_resource){.id = atomic_fetch_add(&device->resource_count, 1) + 1};
+}

@@ -1,0 +1,20 @@
+/* Images. */
+#pragma once
+
+#include "image/image.h"
+#include "vulkan/object.h"
+
+struct tp_image_object {
+    struct tp_object base;
+    struct tp_image image;
+};
+TP_DEFINE_HANDLE(tp_image_object, VkImage)
+
+/* What the engine works on. */
+static inline const struct tp_image *tp_image_from_handle(VkImage handle)
+{
+    return &tp_image_object_from_handle(handle)->image;
+}
+
+/* Describes and lays out an image that has no memory yet. */
+VkResult tp_image_describe(struct tp_image *image, const VkImageCreateInfo *info);

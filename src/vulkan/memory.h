@@ -1,0 +1,33 @@
+/* Device memory, which is the process's own. */
+#pragma once
+
+#include "vulkan/object.h"
+
+enum tp_memory_type {
+    TP_MEMORY_TYPE_GENERAL,
+    TP_MEMORY_TYPE_LAZY, /* The kernel gives it pages only when they are written. */
+    TP_MEMORY_TYPE_COUNT,
+};
+
+#define TP_GENERAL_MEMORY_BITS (1U << TP_MEMORY_TYPE_GENERAL)
+
+struct tp_memory {
+    struct tp_object base;
+    enum tp_memory_type type;
+    uint8_t *data;
+    uint64_t size_B;
+    void *allocation;      /* What holds `data`: from malloc, or a mapping. */
+    size_t mapping_size_B; /* 0 for malloc. */
+    int file;              /* What is exported or was imported, else -1. */
+};
+TP_DEFINE_HANDLE(tp_memory, VkDeviceMemory)
+
+/* Zeroed memory of the general type, for the driver's own images. */
+VkResult tp_memory_allocate_private(struct tp_memory *memory, uint64_t size_B);
+void tp_memory_release(struct tp_memory *memory);
+
+void tp_memory_requirements_fill(VkMemoryRequirements2 *requirements, uint64_t size_B, uint32_t type_bits);
+/* What buffers and images can do with a type of external memory. */
+VkExternalMemoryProperties tp_external_memory_properties(VkExternalMemoryHandleTypeFlagBits type);
+/* Writes the result to the VkBindMemoryStatus of a chain, if it has one. */
+void tp_memory_report_binding(const void *chain, VkResult result);
