@@ -1,0 +1,193 @@
+/* Fills in textures and samplers, and works out their keys. */
+#include "shader/texture.h"
+
+#include "shader/lower/keys.h"
+
+_Static_assert(TP_MAX_LEVELS < TP_LEVEL_TABLE_LENGTH, "the level after the last must have an entry");
+
+static uint32_t swizzle_source(VkComponentSwizzle swizzle, uint32_t component)
+{
+    switch (swizzle) {
+    case VK_COMPONENT_SWIZZLE_IDENTITY:
+        return component;
+    case VK_COMPONENT_SWIZZLE_ZERO:
+        return TP_SWIZZLE_ZERO;
+    case VK_COMPONENT_SWIZZLE_ONE:
+        return TP_SWIZZLE_ONE;
+    default:
+        return (uint32_t)(swizzle - VK_COMPONENT_SWIZZLE_R);
+    }
+}
+
+/* Channels that the view's format lacks become constants, since a decoded copy or a border may have them. */
+static uint32_t pack_swizzle(VkComponentMapping mapping, const struct tp_format *format)
+{
+    const VkComponentSwizzle swizzles[4] = {mapping.r, mapping.g, mapping.b, mapping.a};
+    uint32_t packed = 0;
+    for (uint32_t component = 0; component < 4; component++) {
+        uint32_t source = swizzle_source(swizzles[component], component);
+        if (source < 4 && format->channels[source].type == TP_CHANNEL_NONE)
+            source = source == 3 ? TP_SWIZZLE_ONE : TP_SWIZZLE_ZERO;
+        packed |= source << (component * TP_SWIZZLE_BITS);
+    }
+    return packed;
+}
+
+static const struct tp_format *view_format(const struct tp_texture_description *description, uint32_t plane)
+{
+    if (description->range.aspectMask & (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT))
+        return description->image->planes[plane].format;
+    return tp_format_get(description->format);
+}
+
+static bool views_slices_as_layers(const struct tp_texture_description *description)
+{
+    return description->image->type == VK_IMAGE_TYPE_3D && description->type != VK_IMAGE_VIEW_TYPE_3D;
+}
+
+static void set_level(struct tp_texture *texture, const struct tp_texture_description *description,
+                      uint32_t entry, const struct tp_plane *plane, uint32_t image_level)
+{
+    const struct tp_level *level = &plane->levels[image_level];
+    const bool slices = views_slices_as_layers(description);
+    const uint64_t layer_pitch_B = slices ? level->slice_pitch_B : level->layer_pitch_B;
+    /* An uncompressed view of a compressed image has one texel for each block. */
+    const uint32_t fields[TP_LEVEL_FIELD_COUNT] = {
+        [TP_LEVEL_LAST_X] = (level->width_px - 1) / plane->format->block_width_px,
+        [TP_LEVEL_LAST_Y] = (level->height_px - 1) / plane->format->block_height_px,
+        [TP_LEVEL_LAST_Z] = slices ? 0 : level->depth_px - 1,
+        [TP_LEVEL_OFFSET_B] = (uint32_t)(level->offset_B + texture->first_layer * layer_pitch_B),
+        [TP_LEVEL_ROW_PITCH_B] = level->row_pitch_B,
+        [TP_LEVEL_SLICE_PITCH_B] = (uint32_t)level->slice_pitch_B,
+        [TP_LEVEL_LAYER_PITCH_B] = (uint32_t)layer_pitch_B,
+    };
+    for (uint32_t field = 0; field < TP_LEVEL_FIELD_COUNT; field++)
+        texture->levels[field][entry] = fields[field];
+}
+
+static void set_range(struct tp_texture *texture, const struct tp_texture_description *description)
+{
+    const struct tp_image *image = description->image;
+    const VkImageSubresourceRange *range = &description->range;
+    const uint32_t layers = views_slices_as_layers(description)
+                                ? image->planes[0].levels[range->baseMipLevel].depth_px
+                                : image->layer_count;
+    texture->first_level = range->baseMipLevel;
+    texture->first_layer = range->baseArrayLayer;
+    texture->level_count = TP_MIN(range->levelCount, image->level_count - range->baseMipLevel);
+    texture->layer_count = TP_MIN(range->layerCount, layers - range->baseArrayLayer);
+    texture->sample_count = image->sample_count;
+}
+
+static void add_ycbcr_conversion(struct tp_texture *texture, const struct tp_texture_description *description,
+                                 union tp_texture_key *key)
+{
+    const struct tp_ycbcr_conversion *conversion = description->ycbcr;
+    key->swizzle = pack_swizzle(conversion->components, texture->format);
+    key->ycbcr = true;
+    key->ycbcr_model = conversion->model;
+    key->narrow_range = conversion->range == VK_SAMPLER_YCBCR_RANGE_ITU_NARROW;
+    key->cosited_x = conversion->x_chroma_offset == VK_CHROMA_LOCATION_COSITED_EVEN;
+    key->cosited_y = conversion->y_chroma_offset == VK_CHROMA_LOCATION_COSITED_EVEN;
+    for (uint32_t plane = 1; plane < texture->format->plane_count; plane++) {
+        texture->data[plane] = description->image->planes[plane].data;
+        set_level(texture, description, plane, &description->image->planes[plane], texture->first_level);
+    }
+}
+
+void tp_texture_init(struct tp_texture *texture, const struct tp_texture_description *description)
+{
+    const struct tp_image *image = description->image;
+    /* A view of both depth and stencil is an attachment, which no shader samples. */
+    const VkImageAspectFlags aspects = description->range.aspectMask;
+    const uint32_t plane_index = tp_image_plane_of(image, aspects & -aspects);
+    const struct tp_format *format = view_format(description, plane_index);
+    const bool compressed = format->compression != TP_COMPRESSION_NONE;
+    const struct tp_plane *plane = compressed ? &image->decoded : &image->planes[plane_index];
+
+    *texture =
+        (struct tp_texture){.data = {plane->data}, .image = image, .format = format, .plane = plane_index};
+    set_range(texture, description);
+    for (uint32_t entry = 0; entry < TP_LEVEL_TABLE_LENGTH; entry++)
+        set_level(texture, description, entry, plane,
+                  texture->first_level + TP_MIN(entry, texture->level_count - 1));
+
+    union tp_texture_key key = {.bits = 0};
+    key.format = compressed ? format->decoded : format->id;
+    key.swizzle = pack_swizzle(description->components, format);
+    key.one_level = texture->level_count == 1;
+    if (description->ycbcr)
+        add_ycbcr_conversion(texture, description, &key);
+    texture->key = key.bits;
+}
+
+void tp_texture_init_buffer(struct tp_texture *texture, const struct tp_buffer_range *range,
+                            VkFormat format_id)
+{
+    const struct tp_format *format = tp_format_get(format_id);
+    union tp_texture_key key = {.bits = 0};
+    key.format = format_id;
+    key.swizzle = pack_swizzle((VkComponentMapping){0}, format);
+    key.one_level = true;
+    *texture = (struct tp_texture){
+        .key = key.bits,
+        .data = {range->data},
+        .level_count = 1,
+        .layer_count = (uint32_t)(TP_MIN(range->size_B, TP_MAX_TEXTURE_SIZE_B) / format->block_size_B),
+        .sample_count = 1,
+        .buffer = *range,
+        .format = format,
+    };
+}
+
+static VkClearColorValue border_color(const struct tp_sampler_description *description)
+{
+    switch (description->info->borderColor) {
+    case VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK:
+        return (VkClearColorValue){.float32 = {0, 0, 0, 1}};
+    case VK_BORDER_COLOR_INT_OPAQUE_BLACK:
+        return (VkClearColorValue){.int32 = {0, 0, 0, 1}};
+    case VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE:
+        return (VkClearColorValue){.float32 = {1, 1, 1, 1}};
+    case VK_BORDER_COLOR_INT_OPAQUE_WHITE:
+        return (VkClearColorValue){.int32 = {1, 1, 1, 1}};
+    case VK_BORDER_COLOR_FLOAT_CUSTOM_EXT:
+    case VK_BORDER_COLOR_INT_CUSTOM_EXT:
+        return description->custom_border;
+    default:
+        return (VkClearColorValue){.int32 = {0, 0, 0, 0}};
+    }
+}
+
+static enum tp_mip_mode mip_mode(const VkSamplerCreateInfo *info)
+{
+    if (info->mipmapMode == VK_SAMPLER_MIPMAP_MODE_LINEAR)
+        return info->maxLod <= 0.0f ? TP_MIP_NONE : TP_MIP_LINEAR;
+    return info->maxLod <= 0.5f ? TP_MIP_NONE : TP_MIP_NEAREST;
+}
+
+void tp_sampler_init(struct tp_sampler *sampler, const struct tp_sampler_description *description)
+{
+    const VkSamplerCreateInfo *info = description->info;
+    union tp_sampler_key key = {.bits = 0};
+    key.address_modes[0] = (uint8_t)info->addressModeU;
+    key.address_modes[1] = (uint8_t)info->addressModeV;
+    key.address_modes[2] = (uint8_t)info->addressModeW;
+    key.compare_op = info->compareEnable ? (uint8_t)info->compareOp : 0;
+    key.present = true;
+    key.magnify_linear = info->magFilter == VK_FILTER_LINEAR;
+    key.minify_linear = (info->maxLod <= 0.0f ? info->magFilter : info->minFilter) == VK_FILTER_LINEAR;
+    key.mip_mode = mip_mode(info);
+    key.reduction = description->reduction;
+    key.anisotropic = info->anisotropyEnable && info->maxAnisotropy > 1.0f;
+    key.unnormalized = info->unnormalizedCoordinates != VK_FALSE;
+    key.seamless = !(info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT);
+    *sampler = (struct tp_sampler){
+        .key = key.bits,
+        .lod_bias = TP_CLAMP(info->mipLodBias, -TP_MAX_SAMPLER_LOD_BIAS, TP_MAX_SAMPLER_LOD_BIAS),
+        .min_lod = info->minLod,
+        .max_lod = info->maxLod,
+        .max_anisotropy = key.anisotropic ? TP_MIN(info->maxAnisotropy, TP_MAX_SAMPLER_ANISOTROPY) : 1.0f,
+        .border = border_color(description),
+    };
+}

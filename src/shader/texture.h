@@ -1,0 +1,85 @@
+/* Image views, texel buffers and samplers, as generated code reads them. */
+#pragma once
+
+#include "image/image.h"
+
+/* Texels are found by 32-bit offsets, so no image and no texel buffer may be larger than this. */
+#define TP_MAX_TEXTURE_SIZE_B (UINT64_C(1) << 31)
+#define TP_SUBTEXEL_BITS 8
+#define TP_MIPMAP_BITS 6
+#define TP_MAX_SAMPLER_ANISOTROPY 16.0f
+#define TP_MAX_SAMPLER_LOD_BIAS 16.0f
+
+/* What is known of each level. */
+enum tp_level_field {
+    TP_LEVEL_LAST_X, /* The width less one; Y and Z follow. */
+    TP_LEVEL_LAST_Y,
+    TP_LEVEL_LAST_Z,
+    TP_LEVEL_OFFSET_B,
+    TP_LEVEL_ROW_PITCH_B,
+    TP_LEVEL_SLICE_PITCH_B, /* Between depth slices, or between samples. */
+    TP_LEVEL_LAYER_PITCH_B,
+    TP_LEVEL_FIELD_COUNT,
+};
+
+/* A table fills a vector, so that lanes look their levels up with a shuffle. The last level repeats. */
+#define TP_LEVEL_TABLE_LENGTH 16
+
+struct tp_texture {
+    uint64_t key; /* What code is specialised on; never zero. */
+    uint8_t *data[TP_MAX_PLANES];
+    uint32_t level_count;
+    uint32_t layer_count; /* Six for each cube. For a texel buffer, the number of texels. */
+    uint32_t sample_count;
+    /* By the view's level; for a view with a YCbCr conversion, by plane. */
+    uint32_t levels[TP_LEVEL_FIELD_COUNT][TP_LEVEL_TABLE_LENGTH];
+
+    /* For accounting. */
+    const struct tp_image *image; /* NULL for a texel buffer. */
+    struct tp_buffer_range buffer;
+    const struct tp_format *format; /* The view's own, compressed or not; of one aspect. */
+    uint32_t plane;
+    uint32_t first_level;
+    uint32_t first_layer; /* Or depth slice, for a 2D view of a 3D image. */
+};
+
+struct tp_sampler {
+    uint64_t key; /* Never zero. */
+    float lod_bias;
+    float min_lod;
+    float max_lod;
+    float max_anisotropy;
+    VkClearColorValue border;
+};
+
+/* Chroma is reconstructed implicitly, with the sampler's own filter. */
+struct tp_ycbcr_conversion {
+    VkSamplerYcbcrModelConversion model;
+    VkSamplerYcbcrRange range;
+    VkComponentMapping components;
+    VkChromaLocation x_chroma_offset;
+    VkChromaLocation y_chroma_offset;
+};
+
+struct tp_texture_description {
+    const struct tp_image *image; /* Its memory is bound. */
+    VkImageViewType type;
+    VkFormat format;
+    VkComponentMapping components;
+    VkImageSubresourceRange range;           /* May hold VK_REMAINING_*. */
+    const struct tp_ycbcr_conversion *ycbcr; /* May be NULL. */
+};
+
+/*
+ * A border colour is swizzled by the view that it is used with, so a sampler needs no swizzle of its own
+ * (borderColorSwizzleFromImage), and no format.
+ */
+struct tp_sampler_description {
+    const VkSamplerCreateInfo *info; /* Its pNext is not read. */
+    VkSamplerReductionMode reduction;
+    VkClearColorValue custom_border;
+};
+
+void tp_texture_init(struct tp_texture *texture, const struct tp_texture_description *description);
+void tp_texture_init_buffer(struct tp_texture *texture, const struct tp_buffer_range *range, VkFormat format);
+void tp_sampler_init(struct tp_sampler *sampler, const struct tp_sampler_description *description);
