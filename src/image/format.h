@@ -42,7 +42,11 @@ struct tp_format {
     uint8_t block_size_B;
     uint8_t block_width_px;
     uint8_t block_height_px;
-    struct tp_channel channels[4]; /* Red, green, blue, alpha. Depth alone, or stencil alone, is red. */
+    /*
+     * Red, green, blue, alpha. Depth alone, or stencil alone, is red; beside depth, stencil is green. With
+     * several planes, offsets are within each channel's plane; when compressed, within the decoded texel.
+     */
+    struct tp_channel channels[4];
 
     enum tp_compression compression;
     VkFormat decoded;    /* What a compressed format's blocks decode to. */
@@ -73,10 +77,20 @@ const struct tp_format *tp_format_at(size_t index);
 bool tp_format_is_integer(const struct tp_format *format);
 /* Whether it, or what it decodes to, is sRGB. */
 bool tp_format_is_srgb(const struct tp_format *format);
+/* Whether every byte of a texel is one UNORM or sRGB channel. */
+bool tp_format_is_unorm8(const struct tp_format *format);
 
 /*
  * Conversions between one texel of an uncompressed, one-plane format and four channels. Integer formats use
- * the integer members, all others the floats. Unpacking fills missing channels with 0, 0, 0, 1.
+ * the integer members, all others the floats. Unpacking fills missing channels with 0, 0, 0, 1. Packing
+ * keeps the low bits of an integer that does not fit, as Vulkan's clears do.
  */
 void tp_format_pack(const struct tp_format *format, const VkClearColorValue *color, void *texel);
 void tp_format_unpack(const struct tp_format *format, const void *texel, VkClearColorValue *color);
+
+/* The same for up to TP_MAX_RUN_TEXELS texels that follow each other, which is much quicker. */
+#define TP_MAX_RUN_TEXELS 64
+void tp_format_pack_run(const struct tp_format *format, const VkClearColorValue *colors, size_t count,
+                        void *texels);
+void tp_format_unpack_run(const struct tp_format *format, const void *texels, size_t count,
+                          VkClearColorValue *colors);

@@ -92,3 +92,5 @@ uint32_t tp_image_plane_of(const struct tp_image *image, VkImageAspectFlags aspe
 /* In the plane's own format. */
 struct tp_surface tp_image_surface(const struct tp_image *image, uint32_t plane, uint32_t level,
                                    uint32_t first_layer, uint32_t layer_count);
+/* The decoded copy of a surface whose format is compressed. */
+struct tp_surface tp_surface_decoded(const struct tp_surface *blocks);

@@ -9,7 +9,7 @@ struct tp_resolve_run {
     VkResolveModeFlagBits mode;
     uint32_t sample_count;         /* A power of two, up to 16. */
     const uint8_t *const *samples; /* The first texel of each sample's run. */
-    uint8_t *destination;
+    uint8_t *destination;          /* Apart from every sample. */
     size_t texel_count;
 };
 
