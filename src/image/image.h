@@ -94,3 +94,12 @@ struct tp_surface tp_image_surface(const struct tp_image *image, uint32_t plane,
                                    uint32_t first_layer, uint32_t layer_count);
 /* The decoded copy of a surface whose format is compressed. */
 struct tp_surface tp_surface_decoded(const struct tp_surface *blocks);
+
+/* Where sample 0 of a block is; the blocks of most formats are single texels. Layers count from the
+ * surface's. */
+static inline uint8_t *tp_surface_block(const struct tp_surface *surface, uint64_t column, uint64_t row,
+                                        uint64_t layer)
+{
+    return surface->data + (layer * surface->layer_pitch_B) + (row * surface->row_pitch_B) +
+           (column * surface->format->block_size_B);
+}

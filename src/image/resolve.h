@@ -3,11 +3,13 @@
 
 #include "image/format.h"
 
+#define TP_MAX_RESOLVE_SAMPLES 16
+
 /* Texels that follow each other in memory, in an uncompressed format of one plane. */
 struct tp_resolve_run {
     const struct tp_format *format;
     VkResolveModeFlagBits mode;
-    uint32_t sample_count;         /* A power of two, up to 16. */
+    uint32_t sample_count;         /* A power of two. */
     const uint8_t *const *samples; /* The first texel of each sample's run. */
     uint8_t *destination;          /* Apart from every sample. */
     size_t texel_count;

@@ -1,0 +1,328 @@
+/* Scales, flips and converts one region of an image into another, in runs of texels. */
+#include "gpu/transfer/region.h"
+#include "image/resolve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Gathering, converting and filtering one texel takes about as long as copying this much. */
+#define TEXEL_COST_B 64
+#define MAX_TEXEL_SIZE_B 32
+
+typedef float color_vector __attribute__((vector_size(sizeof(VkClearColorValue))));
+
+/* How destination texels, counted from the region's low edge, map to the source along x, y or z. */
+struct axis {
+    int32_t source_start; /* At the low edge. */
+    int32_t source_span;  /* Negative when the picture is mirrored. */
+    uint32_t source_size; /* Of the whole level, to which coordinates are clamped. */
+    int32_t start;
+    uint32_t count;
+    bool is_filtered;
+};
+
+/* One or two source texels along an axis. */
+struct taps {
+    uint32_t coordinates[2];
+    float second_weight;
+};
+
+struct blit {
+    struct tp_surface source;
+    struct tp_region destination;
+    struct axis x;
+    struct axis y;
+    struct axis z;
+};
+
+/* Destination texels that follow each other in a row. */
+struct run {
+    uint8_t *destination;
+    size_t count;
+    struct taps x[TP_MAX_RUN_TEXELS];
+    struct taps y;
+    struct taps z;
+};
+
+static struct axis axis_of(const int32_t source[2], const int32_t destination[2], uint32_t source_size,
+                           VkFilter filter)
+{
+    int low = destination[0] > destination[1];
+    struct axis axis = {
+        .source_start = source[low],
+        .source_span = source[!low] - source[low],
+        .source_size = source_size,
+        .start = destination[low],
+        .count = (uint32_t)(destination[!low] - destination[low]),
+    };
+    /* Without scaling, every sample falls on the centre of a texel. */
+    axis.is_filtered =
+        filter == VK_FILTER_LINEAR && source_size > 1 && (uint32_t)abs(axis.source_span) != axis.count;
+    return axis;
+}
+
+static struct taps taps_at(const struct axis *axis, uint32_t index)
+{
+    double position = axis->source_start + ((index + 0.5) * axis->source_span / axis->count);
+    if (axis->is_filtered)
+        position -= 0.5;
+    position = TP_CLAMP(position, 0.0, axis->source_size - 1.0);
+    uint32_t first = (uint32_t)position;
+    return (struct taps){
+        .coordinates = {first, TP_MIN(first + 1, axis->source_size - 1)},
+        .second_weight = axis->is_filtered ? (float)(position - first) : 0.0f,
+    };
+}
+
+static float weight_of(const struct taps *taps, int tap)
+{
+    return tap == 0 ? 1.0f - taps->second_weight : taps->second_weight;
+}
+
+TP_INLINE void gather_sized(const struct run *run, const uint8_t *row, int tap, size_t size_B,
+                            uint8_t *texels)
+{
+    for (size_t index = 0; index < run->count; index++)
+        memcpy(texels + (index * size_B), row + (run->x[index].coordinates[tap] * size_B), size_B);
+}
+
+/* A corner's bits choose the first or second tap along x, y and z. */
+static void gather(const struct blit *blit, const struct run *run, int corner, uint8_t *texels)
+{
+    const uint8_t *row = tp_surface_block(&blit->source, 0, run->y.coordinates[(corner >> 1) & 1],
+                                          run->z.coordinates[corner >> 2]);
+    size_t size_B = blit->source.format->block_size_B;
+    if (size_B == 4)
+        gather_sized(run, row, corner & 1, 4, texels);
+    else if (size_B == 8)
+        gather_sized(run, row, corner & 1, 8, texels);
+    else
+        gather_sized(run, row, corner & 1, size_B, texels);
+}
+
+static void read_corner(const struct blit *blit, const struct run *run, int corner, VkClearColorValue *colors)
+{
+    uint8_t texels[TP_MAX_RUN_TEXELS * MAX_TEXEL_SIZE_B];
+    gather(blit, run, corner, texels);
+    tp_format_unpack_run(blit->source.format, texels, run->count, colors);
+}
+
+static int filtered_corners(const struct blit *blit)
+{
+    return blit->x.is_filtered | (blit->y.is_filtered << 1) | (blit->z.is_filtered << 2);
+}
+
+static void read_filtered(const struct blit *blit, const struct run *run, VkClearColorValue *colors)
+{
+    color_vector sums[TP_MAX_RUN_TEXELS] = {0};
+    for (int corner = 0; corner < 8; corner++) {
+        if (corner & ~filtered_corners(blit))
+            continue;
+        read_corner(blit, run, corner, colors);
+        float row_weight = weight_of(&run->y, (corner >> 1) & 1) * weight_of(&run->z, corner >> 2);
+        for (size_t index = 0; index < run->count; index++) {
+            float weight = row_weight * weight_of(&run->x[index], corner & 1);
+            color_vector color;
+            memcpy(&color, &colors[index], sizeof(color));
+            /* An infinite texel that has no weight must not make a NaN. */
+            if (weight != 0.0f)
+                sums[index] += color * weight;
+        }
+    }
+    memcpy(colors, sums, run->count * sizeof(sums[0]));
+}
+
+/* Blits clamp integers, where packing alone would cut off their high bits. */
+static void clamp_integers(const struct tp_format *format, VkClearColorValue *colors, size_t count)
+{
+    for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++) {
+        struct tp_channel channel = format->channels[slot];
+        if (channel.size_bits == 0 || channel.size_bits >= 32)
+            continue;
+        int32_t half_range = 1 << (channel.size_bits - 1);
+        for (size_t index = 0; index < count; index++) {
+            VkClearColorValue *color = &colors[index];
+            if (channel.type == TP_CHANNEL_SINT)
+                color->int32[slot] = TP_CLAMP(color->int32[slot], -half_range, half_range - 1);
+            else
+                color->uint32[slot] = TP_MIN(color->uint32[slot], (2 * (uint32_t)half_range) - 1);
+        }
+    }
+}
+
+static bool keeps_format(const struct blit *blit)
+{
+    return blit->source.format == blit->destination.surface.format;
+}
+
+static void blit_run(const struct blit *blit, const struct run *run)
+{
+    if (keeps_format(blit) && filtered_corners(blit) == 0) {
+        gather(blit, run, 0, run->destination);
+        return;
+    }
+    const struct tp_format *format = blit->destination.surface.format;
+    VkClearColorValue colors[TP_MAX_RUN_TEXELS];
+    if (filtered_corners(blit) == 0)
+        read_corner(blit, run, 0, colors);
+    else
+        read_filtered(blit, run, colors);
+    if (tp_format_is_integer(format))
+        clamp_integers(format, colors, run->count);
+    tp_format_pack_run(format, colors, run->count, run->destination);
+}
+
+/* Columns come first so that all of a piece's rows share their taps along x. */
+static void blit_rows(void *context, uint64_t first, uint64_t end)
+{
+    const struct blit *blit = context;
+    struct tp_box box = tp_region_box(&blit->destination, 0);
+    size_t texel_size_B = blit->destination.surface.format->block_size_B;
+    struct run run;
+    for (uint32_t column = 0; column < blit->x.count; column += TP_MAX_RUN_TEXELS) {
+        run.count = TP_MIN(blit->x.count - column, TP_MAX_RUN_TEXELS);
+        for (uint32_t index = 0; index < run.count; index++)
+            run.x[index] = taps_at(&blit->x, column + index);
+        for (uint64_t row = first; row < end; row++) {
+            run.y = taps_at(&blit->y, (uint32_t)(row % blit->y.count));
+            run.z = taps_at(&blit->z, (uint32_t)(row / blit->y.count));
+            run.destination = tp_box_row(&box, blit->destination.size, row) + (column * texel_size_B);
+            blit_run(blit, &run);
+        }
+    }
+}
+
+static bool has_scale(const struct axis *axis, int32_t scale)
+{
+    return axis->source_span == scale * (int32_t)axis->count && axis->is_filtered == (scale > 1);
+}
+
+/* The first source texel under a destination row, when x and y are scaled by a whole number. */
+static const uint8_t *source_row(const struct blit *blit, uint64_t row)
+{
+    uint32_t y = taps_at(&blit->y, (uint32_t)(row % blit->y.count)).coordinates[0];
+    uint32_t z = taps_at(&blit->z, (uint32_t)(row / blit->y.count)).coordinates[0];
+    return tp_surface_block(&blit->source, (uint64_t)blit->x.source_start, y, z);
+}
+
+static void copy_rows(void *context, uint64_t first, uint64_t end)
+{
+    const struct blit *blit = context;
+    struct tp_box box = tp_region_box(&blit->destination, 0);
+    size_t size_B = (size_t)blit->x.count * blit->source.format->block_size_B;
+    for (uint64_t row = first; row < end; row++)
+        memcpy(tp_box_row(&box, blit->destination.size, row), source_row(blit, row), size_B);
+}
+
+static void swap_red_and_blue(void *context, uint64_t first, uint64_t end)
+{
+    const struct blit *blit = context;
+    struct tp_box box = tp_region_box(&blit->destination, 0);
+    for (uint64_t row = first; row < end; row++) {
+        const uint8_t *source = source_row(blit, row);
+        uint8_t *destination = tp_box_row(&box, blit->destination.size, row);
+        for (size_t offset_B = 0; offset_B < blit->x.count * sizeof(uint32_t); offset_B += sizeof(uint32_t)) {
+            uint32_t texel;
+            memcpy(&texel, source + offset_B, sizeof(texel));
+            texel = (texel & 0xff00ff00u) | ((texel >> 16) & 0xffu) | ((texel & 0xffu) << 16);
+            memcpy(destination + offset_B, &texel, sizeof(texel));
+        }
+    }
+}
+
+/* The next level of a mip chain: each texel is the resolve of the four beneath it. */
+static void halve_rows(void *context, uint64_t first, uint64_t end)
+{
+    const struct blit *blit = context;
+    struct tp_box box = tp_region_box(&blit->destination, 0);
+    uint32_t corners[4][TP_MAX_RUN_TEXELS];
+    const uint8_t *samples[4] = {(uint8_t *)corners[0], (uint8_t *)corners[1], (uint8_t *)corners[2],
+                                 (uint8_t *)corners[3]};
+    struct tp_resolve_run run = {blit->source.format, VK_RESOLVE_MODE_AVERAGE_BIT, 4, samples};
+    for (uint64_t row = first; row < end; row++) {
+        const uint8_t *upper = source_row(blit, row);
+        for (size_t column = 0; column < blit->x.count; column += TP_MAX_RUN_TEXELS) {
+            run.texel_count = TP_MIN(blit->x.count - column, TP_MAX_RUN_TEXELS);
+            run.destination = tp_box_row(&box, blit->destination.size, row) + (column * sizeof(uint32_t));
+            for (size_t index = 0; index < run.texel_count; index++) {
+                const uint8_t *pair = upper + (2 * (column + index) * sizeof(uint32_t));
+                const uint8_t *lower_pair = pair + blit->source.row_pitch_B;
+                memcpy(&corners[0][index], pair, sizeof(uint32_t));
+                memcpy(&corners[1][index], pair + sizeof(uint32_t), sizeof(uint32_t));
+                memcpy(&corners[2][index], lower_pair, sizeof(uint32_t));
+                memcpy(&corners[3][index], lower_pair + sizeof(uint32_t), sizeof(uint32_t));
+            }
+            tp_resolve_texels(&run);
+        }
+    }
+}
+
+static bool is_rgba8(const struct tp_format *format)
+{
+    return format->block_size_B == sizeof(uint32_t) && tp_format_is_unorm8(format);
+}
+
+static bool only_swaps_red_and_blue(const struct tp_format *from, const struct tp_format *to)
+{
+    return is_rgba8(from) && is_rgba8(to) && from->channels[0].type == to->channels[0].type &&
+           from->channels[0].offset_bits != to->channels[0].offset_bits;
+}
+
+static void run_blit(struct tp_gpu *gpu, struct blit *blit)
+{
+    struct tp_transfer_work work = {
+        .run = blit_rows,
+        .context = blit,
+        .unit_count = (uint64_t)blit->y.count * blit->z.count,
+        .unit_cost_B = (uint64_t)blit->x.count * TEXEL_COST_B,
+    };
+    const struct tp_format *format = blit->source.format;
+    bool keeps_rows = has_scale(&blit->x, 1) && filtered_corners(blit) == 0;
+    bool halves = has_scale(&blit->x, 2) && has_scale(&blit->y, 2) && !blit->z.is_filtered;
+    if (keeps_rows && keeps_format(blit))
+        work.run = copy_rows;
+    else if (keeps_rows && only_swaps_red_and_blue(format, blit->destination.surface.format))
+        work.run = swap_red_and_blue;
+    else if (halves && keeps_format(blit) && is_rgba8(format))
+        work.run = halve_rows;
+    tp_transfer_spread(gpu, &work);
+}
+
+static void blit_aspect(struct tp_gpu *gpu, const struct tp_image_blit *command, VkImageBlit2 region,
+                        VkImageAspectFlags aspect)
+{
+    region.srcSubresource.aspectMask = region.dstSubresource.aspectMask = aspect;
+    const VkOffset3D *from = region.srcOffsets;
+    const VkOffset3D *to = region.dstOffsets;
+    struct blit blit = {.source = tp_region_whole(command->source, region.srcSubresource).surface};
+    if (blit.source.format->compression != TP_COMPRESSION_NONE)
+        blit.source = tp_surface_decoded(&blit.source);
+
+    VkFilter filter = command->filter;
+    uint32_t slice_count = blit.source.layer_count;
+    blit.x = axis_of((int32_t[]){from[0].x, from[1].x}, (int32_t[]){to[0].x, to[1].x}, blit.source.width_px,
+                     filter);
+    blit.y = axis_of((int32_t[]){from[0].y, from[1].y}, (int32_t[]){to[0].y, to[1].y}, blit.source.height_px,
+                     filter);
+    if (command->source->type == VK_IMAGE_TYPE_3D || command->destination->type == VK_IMAGE_TYPE_3D)
+        blit.z =
+            axis_of((int32_t[]){from[0].z, from[1].z}, (int32_t[]){to[0].z, to[1].z}, slice_count, filter);
+    else
+        blit.z = (struct axis){
+            .source_span = (int32_t)slice_count, .source_size = slice_count, .count = slice_count};
+
+    blit.destination = tp_region_in(command->destination, region.dstSubresource,
+                                    (VkOffset3D){blit.x.start, blit.y.start, blit.z.start},
+                                    (VkExtent3D){blit.x.count, blit.y.count, blit.z.count});
+    run_blit(gpu, &blit);
+}
+
+void tp_transfer_blit(struct tp_gpu *gpu, const struct tp_image_blit *blit)
+{
+    tp_transfer_begin(gpu);
+    for (uint32_t index = 0; index < blit->region_count; index++) {
+        TP_FOR_EACH_ASPECT (aspect, blit->regions[index].srcSubresource.aspectMask) {
+            blit_aspect(gpu, blit, blit->regions[index], aspect);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+gpu_sources += files('blit.c', 'clear.c', 'copy.c', 'region.c', 'resolve.c')

@@ -1,0 +1,145 @@
+/* Finds regions in images, spreads work on them over the pool, and keeps decoded texels fresh. */
+#include "gpu/transfer/region.h"
+
+#include "gpu/engine.h"
+#include "image/decode.h"
+
+/* Less work than copying this much is done sooner than another thread wakes. */
+#define PIECE_COST_B ((uint64_t)256 * 1024)
+/* Decoding one texel takes about as long as copying this much. */
+#define DECODE_COST_B 64
+
+struct tp_region tp_region_in(const struct tp_image *image, VkImageSubresourceLayers subresource,
+                              VkOffset3D offset_px, VkExtent3D extent_px)
+{
+    uint32_t first_slice = subresource.baseArrayLayer;
+    uint32_t slice_count = subresource.layerCount;
+    if (image->type == VK_IMAGE_TYPE_3D) {
+        first_slice = (uint32_t)offset_px.z;
+        slice_count = extent_px.depth;
+    } else if (slice_count == VK_REMAINING_ARRAY_LAYERS) {
+        slice_count = image->layer_count - first_slice;
+    }
+    uint32_t plane = tp_image_plane_of(image, subresource.aspectMask);
+    const struct tp_format *format = image->planes[plane].format;
+    return (struct tp_region){
+        .surface = tp_image_surface(image, plane, subresource.mipLevel, first_slice, slice_count),
+        .first_column = (uint32_t)offset_px.x / format->block_width_px,
+        .first_row = (uint32_t)offset_px.y / format->block_height_px,
+        .size.column_count = (uint32_t)tp_divide_up(extent_px.width, format->block_width_px),
+        .size.row_count = (uint32_t)tp_divide_up(extent_px.height, format->block_height_px),
+        .size.slice_count = slice_count,
+    };
+}
+
+struct tp_region tp_region_whole(const struct tp_image *image, VkImageSubresourceLayers subresource)
+{
+    const struct tp_plane *plane = &image->planes[tp_image_plane_of(image, subresource.aspectMask)];
+    const struct tp_level *level = &plane->levels[subresource.mipLevel];
+    return tp_region_in(image, subresource, (VkOffset3D){0},
+                        (VkExtent3D){level->width_px, level->height_px, level->depth_px});
+}
+
+struct tp_box tp_region_box(const struct tp_region *region, uint32_t sample)
+{
+    const struct tp_surface *surface = &region->surface;
+    return (struct tp_box){
+        .data = tp_surface_block(surface, region->first_column, region->first_row, 0) +
+                (sample * surface->sample_pitch_B),
+        .row_pitch_B = surface->row_pitch_B,
+        .slice_pitch_B = surface->layer_pitch_B,
+    };
+}
+
+uint32_t tp_range_end_level(const struct tp_image *image, const VkImageSubresourceRange *range)
+{
+    return range->levelCount == VK_REMAINING_MIP_LEVELS ? image->level_count
+                                                        : range->baseMipLevel + range->levelCount;
+}
+
+void tp_transfer_begin(struct tp_gpu *gpu)
+{
+    if (gpu)
+        tp_gpu_finish(gpu);
+}
+
+static uint64_t units_per_piece(const struct tp_transfer_work *work)
+{
+    return tp_divide_up(PIECE_COST_B, TP_MAX(work->unit_cost_B, 1));
+}
+
+static void run_piece(void *context, uint32_t piece, uint32_t worker)
+{
+    const struct tp_transfer_work *work = context;
+    uint64_t count = units_per_piece(work);
+    work->run(work->context, piece * count, TP_MIN((piece + 1) * count, work->unit_count));
+}
+
+void tp_transfer_spread(struct tp_gpu *gpu, const struct tp_transfer_work *work)
+{
+    struct tp_transfer_work shared = *work;
+    uint64_t piece_count = tp_divide_up(work->unit_count, units_per_piece(work));
+    if (gpu && piece_count > 1)
+        tp_pool_run(gpu->pool, run_piece, &shared, (uint32_t)piece_count);
+    else if (piece_count > 0)
+        work->run(work->context, 0, work->unit_count);
+}
+
+struct decoding {
+    const struct tp_region *region;
+    atomic_bool has_failed;
+};
+
+static void decode_rows(void *context, uint64_t first, uint64_t end)
+{
+    struct decoding *decoding = context;
+    const struct tp_region *region = decoding->region;
+    for (uint64_t row = first; row < end; row++) {
+        struct tp_block_range range = {
+            .image = region->surface.image,
+            .level = region->surface.level,
+            .layer = region->surface.first_layer + (uint32_t)(row / region->size.row_count),
+            .first_column = region->first_column,
+            .first_row = region->first_row + (uint32_t)(row % region->size.row_count),
+            .column_count = region->size.column_count,
+            .row_count = 1,
+        };
+        if (!tp_image_decode(&range))
+            decoding->has_failed = true;
+    }
+}
+
+bool tp_region_decode(struct tp_gpu *gpu, const struct tp_region *region)
+{
+    const struct tp_format *format = region->surface.format;
+    if (format->compression == TP_COMPRESSION_NONE)
+        return true;
+    struct decoding decoding = {.region = region};
+    struct tp_transfer_work work = {
+        .run = decode_rows,
+        .context = &decoding,
+        .unit_count = (uint64_t)region->size.row_count * region->size.slice_count,
+        .unit_cost_B = (uint64_t)region->size.column_count * format->block_width_px *
+                       format->block_height_px * DECODE_COST_B,
+    };
+    tp_transfer_spread(gpu, &work);
+    if (gpu && decoding.has_failed)
+        gpu->failed = true;
+    return !decoding.has_failed;
+}
+
+bool tp_transfer_refresh_decoded(struct tp_gpu *gpu, const struct tp_image *image,
+                                 const VkImageSubresourceRange *range)
+{
+    if (image->format->compression == TP_COMPRESSION_NONE)
+        return true;
+    tp_transfer_begin(gpu);
+    for (uint32_t level = range->baseMipLevel; level < tp_range_end_level(image, range); level++) {
+        VkImageSubresourceLayers layers = {VK_IMAGE_ASPECT_COLOR_BIT, level, range->baseArrayLayer,
+                                           range->layerCount};
+        struct tp_region region = tp_region_whole(image, layers);
+        if (!tp_region_decode(gpu, &region))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,51 @@
+/* Resolves a multisampled image into another, row by row. */
+#include "image/resolve.h"
+
+#include "gpu/transfer/region.h"
+
+struct resolve {
+    struct tp_region source;
+    struct tp_box destination;
+};
+
+static void resolve_rows(void *context, uint64_t first, uint64_t end)
+{
+    const struct resolve *resolve = context;
+    const struct tp_region *source = &resolve->source;
+    for (uint64_t row = first; row < end; row++) {
+        const uint8_t *samples[TP_MAX_RESOLVE_SAMPLES];
+        for (uint32_t sample = 0; sample < source->surface.sample_count; sample++) {
+            struct tp_box box = tp_region_box(source, sample);
+            samples[sample] = tp_box_row(&box, source->size, row);
+        }
+        tp_resolve_texels(&(struct tp_resolve_run){
+            .format = source->surface.format,
+            .mode = VK_RESOLVE_MODE_AVERAGE_BIT,
+            .sample_count = source->surface.sample_count,
+            .samples = samples,
+            .destination = tp_box_row(&resolve->destination, source->size, row),
+            .texel_count = source->size.column_count,
+        });
+    }
+}
+
+void tp_transfer_resolve(struct tp_gpu *gpu, const struct tp_image_resolve *resolve)
+{
+    tp_transfer_begin(gpu);
+    for (uint32_t index = 0; index < resolve->region_count; index++) {
+        const VkImageResolve2 *region = &resolve->regions[index];
+        struct tp_region source =
+            tp_region_in(resolve->source, region->srcSubresource, region->srcOffset, region->extent);
+        struct tp_region destination =
+            tp_region_in(resolve->destination, region->dstSubresource, region->dstOffset, region->extent);
+        struct resolve rows = {source, tp_region_box(&destination, 0)};
+        struct tp_transfer_work work = {
+            .run = resolve_rows,
+            .context = &rows,
+            .unit_count = (uint64_t)source.size.row_count * source.size.slice_count,
+            .unit_cost_B = (uint64_t)source.size.column_count * source.surface.format->block_size_B *
+                           source.surface.sample_count,
+        };
+        tp_transfer_spread(gpu, &work);
+    }
+}

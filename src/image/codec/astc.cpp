@@ -1,0 +1,87 @@
+/* Calls astcenc, whose header is C++ only. */
+#include "image/codec/astc.h"
+
+#define ASTCENC_DYNAMIC_LIBRARY
+#include <astcenc.h>
+
+#include <mutex>
+#include <new>
+
+namespace
+{
+
+constexpr size_t block_size_B = 16;
+
+/* A context takes milliseconds to make and serves one thread at a time, so idle ones are kept for reuse. */
+struct decoder {
+    tp_astc_footprint footprint;
+    astcenc_context *context;
+    decoder *next;
+};
+
+std::mutex idle_mutex;
+decoder *idle_decoders;
+
+bool is_same(tp_astc_footprint a, tp_astc_footprint b)
+{
+    return a.width_px == b.width_px && a.height_px == b.height_px && a.is_srgb == b.is_srgb;
+}
+
+decoder *take_idle(tp_astc_footprint footprint)
+{
+    std::lock_guard<std::mutex> lock(idle_mutex);
+    for (decoder **link = &idle_decoders; *link; link = &(*link)->next) {
+        decoder *candidate = *link;
+        if (is_same(candidate->footprint, footprint)) {
+            *link = candidate->next;
+            return candidate;
+        }
+    }
+    return nullptr;
+}
+
+void put_idle(decoder *idle)
+{
+    std::lock_guard<std::mutex> lock(idle_mutex);
+    idle->next = idle_decoders;
+    idle_decoders = idle;
+}
+
+decoder *create(tp_astc_footprint footprint)
+{
+    astcenc_profile profile = footprint.is_srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR;
+    astcenc_config config;
+    if (astcenc_config_init(profile, footprint.width_px, footprint.height_px, 1, ASTCENC_PRE_FASTEST,
+                            ASTCENC_FLG_DECOMPRESS_ONLY, &config) != ASTCENC_SUCCESS)
+        return nullptr;
+
+    astcenc_context *context = nullptr;
+    try {
+        if (astcenc_context_alloc(&config, 1, &context) != ASTCENC_SUCCESS)
+            return nullptr;
+        return new decoder{footprint, context, nullptr};
+    } catch (const std::bad_alloc &) {
+        astcenc_context_free(context);
+        return nullptr;
+    }
+}
+
+} // namespace
+
+bool tp_decode_astc(tp_astc_footprint footprint, const uint8_t *blocks, size_t block_count, uint8_t *texels)
+{
+    decoder *chosen = take_idle(footprint);
+    if (!chosen)
+        chosen = create(footprint);
+    if (!chosen)
+        return false;
+
+    void *slice = texels;
+    auto width_px = static_cast<unsigned>(block_count * footprint.width_px);
+    astcenc_image image = {width_px, footprint.height_px, 1, ASTCENC_TYPE_U8, &slice};
+    const astcenc_swizzle identity = {ASTCENC_SWZ_R, ASTCENC_SWZ_G, ASTCENC_SWZ_B, ASTCENC_SWZ_A};
+    astcenc_error error =
+        astcenc_decompress_image(chosen->context, blocks, block_count * block_size_B, &image, &identity, 0);
+    put_idle(chosen);
+    return error == ASTCENC_SUCCESS;
+}
