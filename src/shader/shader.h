@@ -74,6 +74,8 @@ struct tp_shader_info {
     bool uses_wide_subgroups; /* Subgroup operations that reach beyond a quad. */
 
     struct {
+        uint8_t flat_inputs[TP_MAX_VARYING_LOCATIONS]; /* Parts of `inputs`. */
+        uint8_t no_perspective_inputs[TP_MAX_VARYING_LOCATIONS];
         bool discards; /* Kill, terminate or demote. */
         bool early_tests;
         bool post_depth_coverage;
@@ -211,6 +213,15 @@ struct tp_variant_request {
 
 struct tp_compiler *tp_compiler_create(const struct tp_settings *settings);
 void tp_compiler_destroy(struct tp_compiler *compiler);
+
+/*
+ * The machine code that the compiler holds now, for a pipeline cache: memory that the caller frees, or NULL
+ * when there is too little. It is a run of self-contained records, so two exports may be joined.
+ */
+void *tp_compiler_export(struct tp_compiler *compiler, size_t *size_B);
+/* Takes the records that are whole, undamaged and from this build and instruction set, and ignores the rest.
+ */
+void tp_compiler_import(struct tp_compiler *compiler, const void *data, size_t size_B);
 
 /* Logs the reason when it fails. A description with no SPIR-V gives a shader that does nothing. */
 VkResult tp_shader_create(struct tp_compiler *compiler, const struct tp_shader_description *description,

@@ -19,7 +19,7 @@ struct tp_builder tp_builder_before(struct tp_ir_function *function, struct tp_i
 struct tp_ir_template {
     enum tp_ir_op op;
     enum tp_ir_type type;
-    tp_value operands[5];
+    tp_value operands[6];
     uint64_t immediates[TP_IR_IMMEDIATES];
     /* In place of `operands`, for operations that take any number. */
     const tp_value *operand_list;

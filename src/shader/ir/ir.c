@@ -151,6 +151,9 @@ static void copy_variables(struct tp_ir_function *clone, struct tp_ir_variable *
             *copy = tp_arena_copy(&clone->arena, node->variable, sizeof(**copy));
             if (!*copy)
                 return;
+            if (node->variable->table)
+                (*copy)->table = tp_arena_copy(&clone->arena, node->variable->table,
+                                               node->variable->length * sizeof(uint64_t));
             (*copy)->index = clone->variable_count++;
             (*copy)->next = clone->variables;
             clone->variables = *copy;

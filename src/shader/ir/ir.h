@@ -43,8 +43,17 @@ struct tp_ir_variable {
     enum tp_ir_type type;
     uint32_t index;
     uint32_t length; /* 0 for one value; else an array that is indexed at run time, and kept in bounds. */
-    bool divergent;
+    const uint64_t *table; /* For an array that is never stored to, the bits of its elements; else NULL. */
+    bool stored_first;     /* Every element is stored before it is loaded, so it need not start as zero. */
+    bool divergent;        /* With `stride`, as for a node. */
+    uint32_t stride;
     struct tp_ir_variable *next;
+};
+
+enum tp_ir_flow_flag {
+    TP_IR_PARKS_BREAKS = 1 << 0,    /* Some lanes may wait at its end while others run inside. */
+    TP_IR_PARKS_CONTINUES = 1 << 1, /* The same at a loop's continuing list. */
+    TP_IR_LOSES_LANES = 1 << 2,     /* A divergent jump leaves it for a target further out. */
 };
 
 #define TP_IR_IMMEDIATES 4
@@ -55,8 +64,7 @@ struct tp_ir_node {
     enum tp_ir_op op;
     enum tp_ir_type type;
     uint32_t index; /* Unique in the function, and below its node_count. */
-    bool divergent;
-    bool exact; /* NoContraction or Invariant: no pass may change how it rounds. */
+    bool exact;     /* NoContraction or Invariant: no pass may change how it rounds. */
 
     uint32_t operand_count;
     tp_value *operands; /* Optional operands are NULL. */
@@ -64,6 +72,15 @@ struct tp_ir_node {
     struct tp_ir_variable *variable;
     struct tp_ir_node *target; /* The loop or block of a `break` or `continue`. */
     struct tp_ir_list lists[2];
+
+    /* From tp_ir_find_divergence. */
+    bool divergent;  /* A value differs between lanes; an `if`, a jump or a store to a variable parts them. */
+    uint8_t flow;    /* enum tp_ir_flow_flag */
+    uint32_t stride; /* Unless 0, a divergent I32 is its value in lane 0, plus this times the lane. */
+
+    /* The running pass's own. */
+    uint32_t mark;
+    struct tp_ir_node *link;
 
     tp_value replacement; /* Set by tp_ir_replace, until tp_ir_resolve has updated the users. */
     struct tp_ir_list *parent;
@@ -149,6 +166,10 @@ void tp_ir_function_destroy(struct tp_ir_function *function);
 struct tp_ir_node *tp_ir_next(const struct tp_ir_node *node);
 /* The same, but it passes over the node's own lists. */
 struct tp_ir_node *tp_ir_after(const struct tp_ir_node *node);
+/* Visits the nodes in the lists of `owner`, at any depth. The body may not change the lists. */
+#define TP_IR_FOR_EACH_INSIDE(node, owner)                                              \
+    for (struct tp_ir_node *node = tp_ir_next(owner), *node##_end = tp_ir_after(owner); \
+         (node) != node##_end; (node) = tp_ir_next(node))
 /* The body may remove or replace `node` if it holds no lists, and insert before it. */
 #define TP_IR_FOR_EACH(node, function)                                          \
     for (struct tp_ir_node *node = (function)->body.first, *node##_next = NULL; \

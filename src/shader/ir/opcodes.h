@@ -97,7 +97,7 @@ enum tp_ir_op_flag {
     OP(SELECT, select, 3, TP_IR_PURE)                                                                        \
     OP(EXTRACT, extract, 1, TP_IR_PURE) /* Result #0 of a node that gives several. */                        \
     /* Control flow. */                                                                                      \
-    OP(IF, if, 1, TP_IR_EFFECT)       /* lists: then, else. */                                               \
+    OP(IF, if, 1, TP_IR_EFFECT)       /* lists: then, else. #0: enum tp_ir_if_flag. */                       \
     OP(LOOP, loop, 0, TP_IR_EFFECT)   /* lists: body, continuing; repeats until every lane has left. */      \
     OP(BLOCK, block, 0, TP_IR_EFFECT) /* lists: body; runs once. */                                          \
     OP(BREAK, break, 0, TP_IR_EFFECT) /* Leaves `target`, any enclosing loop or block. */                    \
@@ -107,7 +107,7 @@ enum tp_ir_op_flag {
     /*                                                                                                       \
      * Memory, at the I64 address a, plus the unsigned I32 b if given, plus the signed #0, with enum         \
      * tp_ir_memory_flag in #1. Only lanes that are on, and where the BOOL c holds if given, touch it; the   \
-     * others of c read zero.                                                                                             \
+     * others of c read zero.                                                                                \
      */                                                                                                      \
     OP(LOAD, load, 3, TP_IR_READS)                                                                           \
     OP(STORE, store, 4, TP_IR_EFFECT)   /* d: the value. */                                                  \
@@ -117,12 +117,14 @@ enum tp_ir_op_flag {
     OP(LOAD_LANES, load_lanes, 1, TP_IR_READS)    /* 16 values in a row. */                                  \
     OP(STORE_LANES, store_lanes, 2, TP_IR_EFFECT) /* b: the value. */                                        \
     OP(LOAD_QUADS, load_quads, 4, TP_IR_READS) /* Each quad reads four 32-bit values at its own address. */  \
-    OP(STORE_QUADS, store_quads, 5, TP_IR_EFFECT)     /* e: the value. */                                    \
+    /* e: the value; f: an optional BOOL, the lanes to write. Quads go in order, and may rewrite the rest.   \
+     */                                                                                                      \
+    OP(STORE_QUADS, store_quads, 6, TP_IR_EFFECT)                                                            \
     OP(QUAD_BROADCAST, quad_broadcast, 1, TP_IR_PURE) /* Lane #0 of the lane's own quad. */                  \
     OP(SCRATCH, scratch, 0, TP_IR_READS)              /* The address of #0 bytes of stack, aligned to 64. */ \
     /*                                                                                                       \
      * Calls the C function at address a once, if any lane is on, with the other operands as arguments. All  \
-     * are uniform, and so is the result.                                                                              \
+     * are uniform, and so is the result.                                                                    \
      */                                                                                                      \
     OP(CALL, call, TP_IR_ANY_COUNT, TP_IR_EFFECT)                                                            \
     OP(MEMORY_FENCE, memory_fence, 0, TP_IR_EFFECT)                                                          \
@@ -146,8 +148,8 @@ enum tp_ir_op_flag {
     OP(IMAGE_WRITE, image_write, TP_IR_ANY_COUNT, TP_IR_HIGH_EFFECT)                                         \
     /*                                                                                                       \
      * The stage's interface, one 32-bit component at a time: location #0, component #1. Narrower types take \
-     * a whole component, and 64-bit ones two. A built-in is location TP_IR_BUILTIN_LOCATION + enum                  \
-     * tp_builtin, with its array index or vector component in #1. a: the vertex, for arrayed interfaces.                           \
+     * a whole component, and 64-bit ones two. A built-in is location TP_IR_BUILTIN_LOCATION + enum          \
+     * tp_builtin, with its array index or vector component in #1. a: the vertex, for arrayed interfaces.    \
      * #2: enum tp_ir_io_flag.                                                                               \
      */                                                                                                      \
     OP(LOAD_INPUT, load_input, 3,                                                                            \
@@ -156,7 +158,7 @@ enum tp_ir_op_flag {
     OP(STORE_OUTPUT, store_output, 2, TP_IR_HIGH_EFFECT) /* b: the value. */                                 \
     /*                                                                                                       \
      * Component #1 of this pixel in the tile. #2: enum tp_ir_attachment; #0: its index or location, plus    \
-     * the uniform b if given. a: the sample, if multisampled. #3: for an input attachment, 1 if its type is           \
+     * the uniform b if given. a: the sample, if multisampled. #3: for an input attachment, 1 if its type is \
      * integer.                                                                                              \
      */                                                                                                      \
     OP(LOAD_ATTACHMENT, load_attachment, 2, TP_IR_HIGH_READS)                                                \
@@ -173,6 +175,12 @@ enum tp_ir_op {
     TP_IR_OPS(TP_IR_ENUMERATOR)
 #undef TP_IR_ENUMERATOR
     TP_OP_COUNT,
+};
+
+enum tp_ir_if_flag {
+    /* The lanes that it turns off do not exist, so stores to variables need not spare them. No jump leaves
+     * it. */
+    TP_IR_ABANDONS_LANES = 1 << 0,
 };
 
 enum tp_ir_memory_flag {
