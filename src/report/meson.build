@@ -1,1 +1,7 @@
-report_dep = declare_dependency(include_directories: source_root, dependencies: [util_dep])
+report_libraries = [util_dep, dependency('jansson'), dependency('libpng')]
+report_library = static_library('report',
+                                files('journal.c', 'json_read.c', 'json_write.c', 'output.c', 'picture.c',
+                                      'report.c', 'table.c'),
+                                include_directories: source_root, dependencies: report_libraries)
+report_dep = declare_dependency(link_with: report_library, include_directories: source_root,
+                                dependencies: report_libraries)

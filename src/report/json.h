@@ -1,0 +1,16 @@
+/* The JSON form of a report, which docs/report.schema.json describes. */
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+/* Both return false after a message that names the file and the cause. */
+bool tp_report_save(const struct tp_report *report, const char *path);
+/* Into an empty report, which the caller frees either way. */
+bool tp_report_load(struct tp_report *report, const char *path);
+
+/* One frame of a report, on one line. Returns false when memory or the file fails. */
+bool tp_frame_write_line(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame);
+/* Adds such a frame to a report with the same GPUs. `origin` is what a message calls the text. */
+bool tp_frame_read_line(struct tp_report *report, const char *line, uint32_t device, const char *origin);

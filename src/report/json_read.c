@@ -1,0 +1,303 @@
+/* Reads a report. It skips members that it does not know, and figures that follow from others. */
+#include "report/json.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MAX_REPORT_B ((size_t)1 << 30)
+#define DEFAULT_FRAMES_PER_S 60
+
+enum presence {
+    OPTIONAL,
+    REQUIRED,
+};
+
+/* After the first fault, reading goes on with zeros and says no more. */
+struct reader {
+    struct tp_report *report;
+    const char *origin;
+    bool failed;
+};
+
+static void reject(struct reader *reader, const char *key, const char *fault)
+{
+    if (!reader->failed)
+        tp_log("%s is not a valid tilepipe report: \"%s\" %s", reader->origin, key, fault);
+    reader->failed = true;
+}
+
+static void *allocate(struct reader *reader, size_t count, size_t element_B)
+{
+    void *memory = tp_arena_zeroed(&reader->report->arena, TP_MAX(count, 1) * element_B);
+    if (!memory)
+        reject(reader, "frames", "does not fit in memory");
+    return memory;
+}
+
+static json_t *member(struct reader *reader, const json_t *object, const char *key, json_type type,
+                      enum presence presence)
+{
+    static const char *const faults[] = {
+        [JSON_OBJECT] = "must be an object", [JSON_ARRAY] = "must be an array",
+        [JSON_STRING] = "must be a string",  [JSON_INTEGER] = "must be a whole number",
+        [JSON_REAL] = "must be a number",
+    };
+    json_t *value = json_object_get(object, key);
+    if (!value) {
+        if (presence == REQUIRED)
+            reject(reader, key, "is missing");
+        return NULL;
+    }
+    if (json_typeof(value) != type && !(type == JSON_REAL && json_is_integer(value))) {
+        reject(reader, key, faults[type]);
+        return NULL;
+    }
+    if (json_number_value(value) < 0) {
+        reject(reader, key, "must not be negative");
+        return NULL;
+    }
+    return value;
+}
+
+static uint64_t read_count(struct reader *reader, const json_t *object, const char *key,
+                           enum presence presence)
+{
+    return (uint64_t)json_integer_value(member(reader, object, key, JSON_INTEGER, presence));
+}
+
+static uint32_t read_size(struct reader *reader, const json_t *object, const char *key)
+{
+    const uint64_t size = read_count(reader, object, key, OPTIONAL);
+    if (size > UINT32_MAX)
+        reject(reader, key, "is too large");
+    return (uint32_t)size;
+}
+
+static double read_real(struct reader *reader, const json_t *object, const char *key)
+{
+    return json_number_value(member(reader, object, key, JSON_REAL, OPTIONAL));
+}
+
+static const char *read_text(struct reader *reader, const json_t *object, const char *key)
+{
+    if (json_is_null(json_object_get(object, key)))
+        return "";
+    const json_t *text = member(reader, object, key, JSON_STRING, OPTIONAL);
+    return tp_text_copy(&reader->report->arena, json_string_value(text));
+}
+
+static uint32_t read_choice(struct reader *reader, const json_t *object, const char *key,
+                            const char *const *names, uint32_t name_count)
+{
+    const char *text = json_string_value(member(reader, object, key, JSON_STRING, REQUIRED));
+    for (uint32_t index = 0; text && index < name_count; index++) {
+        if (strcmp(text, names[index]) == 0)
+            return index;
+    }
+    reject(reader, key, "has an unknown value");
+    return 0;
+}
+
+static struct tp_report_names read_names(struct reader *reader, const json_t *object, const char *key)
+{
+    const json_t *array = member(reader, object, key, JSON_ARRAY, OPTIONAL);
+    struct tp_report_names names = {
+        .names = (const char **)allocate(reader, json_array_size(array), sizeof(const char *)),
+    };
+    for (; !reader->failed && names.count < json_array_size(array); names.count++) {
+        const char *name = json_string_value(json_array_get(array, names.count));
+        if (!name)
+            reject(reader, key, "must hold strings");
+        names.names[names.count] = tp_text_copy(&reader->report->arena, name);
+    }
+    return names;
+}
+
+static void read_traffic(struct reader *reader, const json_t *cost, const char *key,
+                         uint64_t bytes[TP_TRAFFIC_COUNT])
+{
+    const json_t *object = member(reader, cost, key, JSON_OBJECT, REQUIRED);
+    for (uint32_t traffic = 0; traffic < TP_TRAFFIC_COUNT; traffic++)
+        bytes[traffic] = read_count(reader, object, tp_figure_names[traffic], REQUIRED);
+}
+
+static void read_cost(struct reader *reader, const json_t *object, struct tp_cost *cost)
+{
+    cost->mode = (enum tp_mode)read_choice(reader, object, "mode", tp_mode_names, TP_MODE_COUNT);
+    const json_t *tile = member(reader, object, "tile", JSON_ARRAY, OPTIONAL);
+    cost->tile_width_px = (uint32_t)json_integer_value(json_array_get(tile, 0));
+    cost->tile_height_px = (uint32_t)json_integer_value(json_array_get(tile, 1));
+#define READ_COUNTER(name) cost->name = read_count(reader, object, #name, OPTIONAL);
+    TP_COST_COUNTERS(READ_COUNTER)
+#undef READ_COUNTER
+    read_traffic(reader, object, "read", cost->read_B);
+    read_traffic(reader, object, "write", cost->written_B);
+}
+
+static void read_pass(struct reader *reader, const json_t *object, struct tp_report_pass *pass)
+{
+    const struct tp_report *report = reader->report;
+    pass->kind =
+        (enum tp_report_kind)read_choice(reader, object, "kind", tp_report_kind_names, TP_REPORT_KIND_COUNT);
+    pass->label = read_text(reader, object, "label");
+    pass->command = read_text(reader, object, "command");
+    pass->width_px = read_size(reader, object, "width");
+    pass->height_px = read_size(reader, object, "height");
+    pass->layers = read_size(reader, object, "layers");
+    pass->samples = read_size(reader, object, "samples");
+    pass->draws = read_count(reader, object, "draws", OPTIONAL);
+    pass->invocations = read_count(reader, object, "invocations", OPTIONAL);
+    pass->costs = allocate(reader, report->gpu_count, sizeof(*pass->costs));
+
+    const json_t *gpus = member(reader, object, "gpus", JSON_OBJECT, REQUIRED);
+    for (size_t gpu = 0; !reader->failed && gpu < report->gpu_count; gpu++)
+        read_cost(reader, member(reader, gpus, report->gpus[gpu].name, JSON_OBJECT, REQUIRED),
+                  &pass->costs[gpu]);
+}
+
+static void read_frame(struct reader *reader, const json_t *object, uint32_t device)
+{
+    struct tp_report_frame frame = {.device = device, .index = read_count(reader, object, "index", REQUIRED)};
+    const json_t *passes = member(reader, object, "passes", JSON_ARRAY, REQUIRED);
+    frame.passes = allocate(reader, json_array_size(passes), sizeof(*frame.passes));
+    for (; !reader->failed && frame.pass_count < json_array_size(passes); frame.pass_count++)
+        read_pass(reader, json_array_get(passes, frame.pass_count), &frame.passes[frame.pass_count]);
+    if (reader->failed)
+        return;
+    struct tp_report_frame *added = tp_report_add_frame(reader->report);
+    if (added)
+        *added = frame;
+    else
+        reject(reader, "frames", "does not fit in memory");
+}
+
+/* A report that does not describe its GPUs has those of its first pass. */
+static json_t *find_gpus(struct reader *reader, const json_t *root, const json_t *frames)
+{
+    json_t *gpus = member(reader, root, "gpus", JSON_OBJECT, OPTIONAL);
+    for (size_t frame = 0; !gpus && frame < json_array_size(frames); frame++) {
+        const json_t *passes = json_object_get(json_array_get(frames, frame), "passes");
+        gpus = json_object_get(json_array_get(passes, 0), "gpus");
+    }
+    return gpus;
+}
+
+static void read_gpus(struct reader *reader, json_t *gpus)
+{
+    struct tp_report *report = reader->report;
+    if (json_object_size(gpus) > TP_MAX_GPUS)
+        reject(reader, "gpus", "has too many members");
+    report->gpus = allocate(reader, TP_MAX_GPUS, sizeof(*report->gpus));
+    for (void *next = json_object_iter(gpus); next && !reader->failed;
+         next = json_object_iter_next(gpus, next)) {
+        const json_t *object = json_object_iter_value(next);
+        struct tp_report_gpu *gpu = &report->gpus[report->gpu_count++];
+        gpu->name = tp_text_copy(&report->arena, json_object_iter_key(next));
+        gpu->title = read_text(reader, object, "title");
+        gpu->is_hypothesis = json_is_true(json_object_get(object, "hypothesis"));
+        gpu->energy_pJ_per_B = read_real(reader, object, "energy_pJ_per_B");
+        gpu->power_budget_mW = read_real(reader, object, "power_budget_mW");
+        const json_t *assumed = member(reader, object, "assumed", JSON_OBJECT, OPTIONAL);
+        for (uint32_t figure = 0; figure < TP_FIGURE_COUNT; figure++)
+            gpu->assumed[figure] = read_names(reader, assumed, tp_figure_names[figure]);
+    }
+}
+
+static void read_devices(struct reader *reader, const json_t *devices)
+{
+    for (size_t index = 0; !reader->failed && index < json_array_size(devices); index++) {
+        struct tp_report_device *device = tp_report_add_device(reader->report);
+        if (!device) {
+            reject(reader, "devices", "does not fit in memory");
+            return;
+        }
+        device->program = read_text(reader, json_array_get(devices, index), "program");
+        device->frame_count = read_count(reader, json_array_get(devices, index), "frames", OPTIONAL);
+    }
+}
+
+static bool read_root(struct reader *reader, const json_t *root)
+{
+    struct tp_report *report = reader->report;
+    const uint64_t version = read_count(reader, root, "version", REQUIRED);
+    if (version > TP_REPORT_VERSION) {
+        tp_log("%s has version %llu, and this tilepipe reads reports up to version %d: use a newer tilepipe",
+               reader->origin, (unsigned long long)version, TP_REPORT_VERSION);
+        return false;
+    }
+    if (version == 0)
+        reject(reader, "version", "must be at least 1");
+
+    const json_t *frames = member(reader, root, "frames", JSON_ARRAY, REQUIRED);
+    report->frames_per_s =
+        json_object_get(root, "fps") ? read_real(reader, root, "fps") : DEFAULT_FRAMES_PER_S;
+    report->settings = read_names(reader, root, "set");
+    read_gpus(reader, find_gpus(reader, root, frames));
+    read_devices(reader, member(reader, root, "devices", JSON_ARRAY, OPTIONAL));
+    for (size_t index = 0; !reader->failed && index < json_array_size(frames); index++) {
+        const json_t *frame = json_array_get(frames, index);
+        read_frame(reader, frame, read_size(reader, frame, "device"));
+    }
+    return !reader->failed;
+}
+
+struct input {
+    FILE *file;
+    size_t read_B;
+    int error;
+};
+
+static size_t read_some(void *buffer, size_t size_B, void *context)
+{
+    struct input *input = context;
+    size_t got_B = fread(buffer, 1, size_B, input->file);
+    const size_t mark_B = strlen(BYTE_ORDER_MARK);
+    if (input->read_B == 0 && got_B >= mark_B && memcmp(buffer, BYTE_ORDER_MARK, mark_B) == 0)
+        memset(buffer, ' ', mark_B);
+    input->read_B += got_B;
+    if (ferror(input->file))
+        input->error = errno;
+    else if (input->read_B > MAX_REPORT_B)
+        input->error = EFBIG;
+    return input->error == 0 ? got_B : 0;
+}
+
+bool tp_report_load(struct tp_report *report, const char *path)
+{
+    struct input input = {.file = fopen(path, "re")};
+    json_error_t error = {0};
+    json_t *root = NULL;
+    if (input.file) {
+        root = json_load_callback(read_some, &input, JSON_ALLOW_NUL, &error);
+        fclose(input.file);
+    } else {
+        input.error = errno;
+    }
+
+    struct reader reader = {.report = report, .origin = path};
+    bool loaded = false;
+    if (input.error != 0)
+        tp_log("cannot read %s: %s", path, strerror(input.error));
+    else if (!root && json_error_code(&error) == json_error_premature_end_of_input)
+        tp_log("%s is cut short at line %d: make it again with `tilepipe run --json`", path, error.line);
+    else if (!root)
+        tp_log("%s is not a tilepipe report: it is not JSON (line %d: %s)", path, error.line, error.text);
+    else
+        loaded = read_root(&reader, root);
+    json_decref(root);
+    return loaded;
+}
+
+bool tp_frame_read_line(struct tp_report *report, const char *line, uint32_t device, const char *origin)
+{
+    struct reader reader = {.report = report, .origin = origin};
+    json_t *frame = json_loads(line, 0, NULL);
+    read_frame(&reader, frame, device);
+    json_decref(frame);
+    return !reader.failed;
+}

@@ -1,0 +1,190 @@
+/* Writes a report as JSON, a pass to a line, so that a long one never exists as a tree in memory. */
+#include "report/json.h"
+#include "report/output.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+#define REAL_DIGITS 9
+
+struct writer {
+    FILE *file;
+    const struct tp_report *report;
+    const char *line_break;
+    bool failed;
+};
+
+static json_t *count(uint64_t value)
+{
+    return json_integer((json_int_t)TP_MIN(value, INT64_MAX));
+}
+
+/* Takes over `value`. When memory has run out it returns NULL, which the next call passes on. */
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *followed_by(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static void put(struct writer *writer, const char *before, json_t *value)
+{
+    fputs(before, writer->file);
+    if (!value || json_dumpf(value, writer->file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(REAL_DIGITS)) != 0)
+        writer->failed = true;
+    json_decref(value);
+}
+
+static json_t *traffic_json(const uint64_t bytes[TP_TRAFFIC_COUNT])
+{
+    json_t *object = json_object();
+    for (uint32_t traffic = 0; traffic < TP_TRAFFIC_COUNT; traffic++)
+        object = with(object, tp_figure_names[traffic], count(bytes[traffic]));
+    return with(object, "total", count(tp_traffic_total_B(bytes)));
+}
+
+static json_t *with_ratio(json_t *object, const char *key, double dividend, double divisor)
+{
+    return divisor > 0 ? with(object, key, json_real(dividend / divisor)) : object;
+}
+
+static json_t *with_cost(json_t *object, const struct tp_cost *cost)
+{
+#define WITH_COUNTER(name) object = with(object, #name, count(cost->name));
+    TP_COST_COUNTERS(WITH_COUNTER)
+#undef WITH_COUNTER
+    object = with_ratio(object, "cache_hit_rate", (double)cost->cache_hits, (double)cost->cache_requests);
+    object = with(object, "read", traffic_json(cost->read_B));
+    return with(object, "write", traffic_json(cost->written_B));
+}
+
+static json_t *pass_json(const struct tp_report *report, const struct tp_report_pass *pass)
+{
+    const double pixels = (double)pass->width_px * pass->height_px * pass->layers;
+    json_t *gpus = json_object();
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++) {
+        const struct tp_cost *cost = &pass->costs[gpu];
+        json_t *object = json_pack("{ss s[II]}", "mode", tp_mode_names[cost->mode], "tile",
+                                   (json_int_t)cost->tile_width_px, (json_int_t)cost->tile_height_px);
+        if (pass->kind == TP_REPORT_RENDER)
+            object = with_ratio(object, "overdraw", (double)cost->fragments_shaded, pixels);
+        gpus = with(gpus, report->gpus[gpu].name, with_cost(object, cost));
+    }
+
+    json_t *object = json_pack("{ss ss}", "kind", tp_report_kind_names[pass->kind], "label", pass->label);
+    object = with(object, "width", count(pass->width_px));
+    object = with(object, "height", count(pass->height_px));
+    object = with(object, "layers", count(pass->layers));
+    object = with(object, "samples", count(pass->samples));
+    if (pass->kind == TP_REPORT_RENDER)
+        object = with(object, "draws", count(pass->draws));
+    else if (pass->kind == TP_REPORT_COMPUTE)
+        object = with(object, "invocations", count(pass->invocations));
+    else
+        object = with(object, "command", json_string(pass->command));
+    return with(object, "gpus", gpus);
+}
+
+static json_t *totals_json(const struct tp_report *report, const struct tp_report_frame *frame)
+{
+    json_t *gpus = json_object();
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++) {
+        const struct tp_cost cost = tp_frame_cost(frame, gpu);
+        const uint64_t total_B = tp_cost_total_B(&cost);
+        const struct tp_rate rate = tp_report_rate(report, gpu, total_B);
+        json_t *object =
+            json_pack("{so sf sf}", "total_B", count(total_B), "GB_per_s", rate.GB_per_s, "mW", rate.mW);
+        gpus = with(gpus, report->gpus[gpu].name, with_cost(object, &cost));
+    }
+    return gpus;
+}
+
+static void put_frame(struct writer *writer, const struct tp_report_frame *frame)
+{
+    fprintf(writer->file, "{\"index\": %" PRIu64 ", \"device\": %" PRIu32, frame->index, frame->device);
+    put(writer, ", \"gpus\": ", totals_json(writer->report, frame));
+    fputs(", \"passes\": [", writer->file);
+    for (size_t pass = 0; pass < frame->pass_count; pass++) {
+        fputs(pass > 0 ? "," : "", writer->file);
+        put(writer, writer->line_break, pass_json(writer->report, &frame->passes[pass]));
+    }
+    fputs("]}", writer->file);
+}
+
+static json_t *names_json(const struct tp_report_names *names)
+{
+    json_t *array = json_array();
+    for (size_t index = 0; index < names->count; index++)
+        array = followed_by(array, json_string(names->names[index]));
+    return array;
+}
+
+static json_t *gpus_json(const struct tp_report *report)
+{
+    json_t *gpus = json_object();
+    for (size_t index = 0; index < report->gpu_count; index++) {
+        const struct tp_report_gpu *gpu = &report->gpus[index];
+        json_t *assumed = json_object();
+        for (uint32_t figure = 0; figure < TP_FIGURE_COUNT; figure++) {
+            if (gpu->assumed[figure].count > 0)
+                assumed = with(assumed, tp_figure_names[figure], names_json(&gpu->assumed[figure]));
+        }
+        gpus = with(gpus, gpu->name,
+                    json_pack("{ss sb sf sf so}", "title", gpu->title, "hypothesis", gpu->is_hypothesis,
+                              "energy_pJ_per_B", gpu->energy_pJ_per_B, "power_budget_mW",
+                              gpu->power_budget_mW, "assumed", assumed));
+    }
+    return gpus;
+}
+
+static json_t *devices_json(const struct tp_report *report)
+{
+    json_t *array = json_array();
+    for (size_t index = 0; index < report->device_count; index++) {
+        const struct tp_report_device *device = &report->devices[index];
+        array = followed_by(
+            array, json_pack("{ss so}", "program", device->program, "frames", count(device->frame_count)));
+    }
+    return array;
+}
+
+static bool write_report(FILE *file, const void *contents)
+{
+    const struct tp_report *report = contents;
+    struct writer writer = {.file = file, .report = report, .line_break = "\n   "};
+    put(&writer, "{\"version\": ", count(TP_REPORT_VERSION));
+    put(&writer, ",\n \"generator\": ", json_string("tilepipe " TP_VERSION));
+    put(&writer, ",\n \"fps\": ", json_real(report->frames_per_s));
+    put(&writer, ",\n \"set\": ", names_json(&report->settings));
+    put(&writer, ",\n \"gpus\": ", gpus_json(report));
+    put(&writer, ",\n \"devices\": ", devices_json(report));
+    fputs(",\n \"frames\": [", file);
+    for (size_t frame = 0; frame < report->frame_count; frame++) {
+        fputs(frame > 0 ? ",\n  " : "\n  ", file);
+        put_frame(&writer, &report->frames[frame]);
+    }
+    fputs("],\n \"findings\": []}\n", file);
+    return !writer.failed;
+}
+
+bool tp_report_save(const struct tp_report *report, const char *path)
+{
+    return tp_output_write(path, write_report, report);
+}
+
+bool tp_frame_write_line(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame)
+{
+    struct writer writer = {.file = file, .report = report, .line_break = ""};
+    put_frame(&writer, frame);
+    fputc('\n', file);
+    return !writer.failed && !ferror(file);
+}

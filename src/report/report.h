@@ -1,0 +1,142 @@
+/* A report as plain data: what each pass of each analysed frame costs on each GPU. */
+#pragma once
+
+#include "util/arena.h"
+
+/* Members may be added within a version; none is ever removed, renamed or given another meaning. */
+#define TP_REPORT_VERSION 1
+#define TP_MAX_GPUS 64
+
+enum tp_traffic {
+    TP_TRAFFIC_COLOR,
+    TP_TRAFFIC_DEPTH,
+    TP_TRAFFIC_GEOMETRY,
+    TP_TRAFFIC_VERTEX,
+    TP_TRAFFIC_TEXTURE,
+    TP_TRAFFIC_BUFFER,
+    TP_TRAFFIC_COUNT,
+};
+
+/* A figure is one kind of traffic, or one of these. */
+enum {
+    TP_FIGURE_TILES = TP_TRAFFIC_COUNT,
+    TP_FIGURE_FRAGMENTS,
+    TP_FIGURE_POWER,
+    TP_FIGURE_COUNT,
+};
+
+enum tp_report_kind {
+    TP_REPORT_RENDER,
+    TP_REPORT_COMPUTE,
+    TP_REPORT_TRANSFER,
+    TP_REPORT_KIND_COUNT,
+};
+
+enum tp_mode {
+    TP_MODE_IMMEDIATE,
+    TP_MODE_BINNED,
+    TP_MODE_DIRECT,
+    TP_MODE_COUNT,
+};
+
+extern const char *const tp_figure_names[TP_FIGURE_COUNT];
+extern const char *const tp_report_kind_names[TP_REPORT_KIND_COUNT];
+extern const char *const tp_mode_names[TP_MODE_COUNT];
+
+/* Each is a member of struct tp_cost and a key of the JSON form. docs/report.schema.json describes them. */
+#define TP_COST_COUNTERS(COUNTER) \
+    COUNTER(tiles)                \
+    COUNTER(partial_renders)      \
+    COUNTER(hardware_passes)      \
+    COUNTER(vertices_shaded)      \
+    COUNTER(primitives)           \
+    COUNTER(primitives_culled)    \
+    COUNTER(fragments_rasterized) \
+    COUNTER(fragments_killed)     \
+    COUNTER(fragments_shaded)     \
+    COUNTER(cache_requests)       \
+    COUNTER(cache_hits)
+
+/* What one pass costs on one GPU. */
+struct tp_cost {
+    enum tp_mode mode;
+    uint32_t tile_width_px; /* 0 without tiles. */
+    uint32_t tile_height_px;
+    uint64_t read_B[TP_TRAFFIC_COUNT];
+    uint64_t written_B[TP_TRAFFIC_COUNT];
+#define TP_COST_MEMBER(name) uint64_t name;
+    TP_COST_COUNTERS(TP_COST_MEMBER)
+#undef TP_COST_MEMBER
+};
+
+struct tp_report_pass {
+    enum tp_report_kind kind;
+    const char *label;   /* The program's own; empty when it gave none. */
+    const char *command; /* What a transfer does; empty for the other kinds. */
+    uint32_t width_px;
+    uint32_t height_px;
+    uint32_t layers;
+    uint32_t samples;
+    uint64_t draws;
+    uint64_t invocations;  /* Of a dispatch. */
+    struct tp_cost *costs; /* One for each of the report's GPUs. */
+};
+
+struct tp_report_frame {
+    uint64_t index;
+    uint32_t device;
+    size_t pass_count;
+    struct tp_report_pass *passes;
+};
+
+struct tp_report_names {
+    size_t count;
+    const char **names;
+};
+
+struct tp_report_gpu {
+    const char *name;
+    const char *title;
+    bool is_hypothesis;
+    double energy_pJ_per_B;
+    double power_budget_mW; /* 0 when it has none. */
+    /* For each figure, the profile's keys that it rests on and that nobody has published. */
+    struct tp_report_names assumed[TP_FIGURE_COUNT];
+};
+
+/* One Vulkan device that the program, or a process that it started, worked with. */
+struct tp_report_device {
+    const char *program;
+    uint64_t frame_count; /* Analysed or not. */
+};
+
+/* All zeros is an empty report. Its text is valid UTF-8, and lives in its arena. */
+struct tp_report {
+    struct tp_arena arena;
+    double frames_per_s;
+    struct tp_report_names settings; /* The KEY=VALUE overrides that were applied to every profile. */
+    size_t gpu_count;
+    struct tp_report_gpu *gpus;
+    size_t device_count;
+    struct tp_report_device *devices;
+    size_t frame_count;
+    struct tp_report_frame *frames;
+};
+
+/* What a number of bytes in every frame amounts to. */
+struct tp_rate {
+    double GB_per_s;
+    double mW;
+};
+
+/* These return a zeroed element at the end of the list, or NULL when memory has run out. */
+struct tp_report_device *tp_report_add_device(struct tp_report *report);
+struct tp_report_frame *tp_report_add_frame(struct tp_report *report);
+void tp_report_free(struct tp_report *report);
+
+uint64_t tp_traffic_total_B(const uint64_t bytes[TP_TRAFFIC_COUNT]);
+/* Read and written. */
+uint64_t tp_cost_total_B(const struct tp_cost *cost);
+/* The sums of the bytes and counters of a frame's passes on one GPU. */
+struct tp_cost tp_frame_cost(const struct tp_report_frame *frame, size_t gpu);
+struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64_t frame_B);

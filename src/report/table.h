@@ -1,0 +1,13 @@
+/* A report as tables for a terminal. */
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+/* Of the frames that render or dispatch, the one of median traffic. NULL when the report has no frame. */
+const struct tp_report_frame *tp_report_typical_frame(const struct tp_report *report);
+
+/* One frame on every GPU, and its passes: all of them, or with `brief` only the costliest of many. */
+void tp_report_print(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame,
+                     bool brief);

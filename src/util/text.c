@@ -1,0 +1,150 @@
+/* Text that comes from users and their programs, made fit for files and terminals. */
+#include "util/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLACEMENT "\xEF\xBF\xBD"
+#define MAX_COMPARED_LENGTH 64
+
+/* The length of the character at `text`, or 0 if it is not well-formed UTF-8. */
+static size_t decode(const char *text, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text;
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8)
+        return 0;
+    const size_t length = 2 + (size_t)(bytes[0] >= 0xE0) + (size_t)(bytes[0] >= 0xF0);
+    *character &= 0x7FU >> length;
+    for (size_t index = 1; index < length; index++) {
+        if ((bytes[index] & 0xC0) != 0x80)
+            return 0;
+        *character = *character << 6 | (bytes[index] & 0x3F);
+    }
+    const bool is_surrogate = *character >= 0xD800 && *character <= 0xDFFF;
+    return *character >= smallest[length] && *character <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+const char *tp_text_copy(struct tp_arena *arena, const char *text)
+{
+    if (!text || text[0] == '\0')
+        return "";
+    char *copy = tp_arena_allocate(arena, strlen(text) * strlen(REPLACEMENT) + 1);
+    if (!copy)
+        return "";
+    char *end = copy;
+    while (*text != '\0') {
+        uint32_t character = 0;
+        const size_t length = decode(text, &character);
+        end = length > 0 ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT);
+        text += TP_MAX(length, 1);
+    }
+    *end = '\0';
+    return copy;
+}
+
+/* Control characters, and those that change the direction of the text after them. */
+static bool is_command(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) ||
+           (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+}
+
+void tp_text_print(FILE *file, const char *text, size_t limit)
+{
+    /* Standard error has no buffer, so harmless text goes out in long pieces. */
+    const char *piece = text;
+    for (size_t printed = 0; *text != '\0' && printed < limit; printed++) {
+        uint32_t character = 0;
+        const size_t length = decode(text, &character);
+        if (length == 0 || is_command(character)) {
+            fwrite(piece, 1, (size_t)(text - piece), file);
+            fputc('?', file);
+            piece = text + TP_MAX(length, 1);
+        }
+        text += TP_MAX(length, 1);
+    }
+    fwrite(piece, 1, (size_t)(text - piece), file);
+    if (*text != '\0')
+        fputs("...", file);
+}
+
+static size_t edit_distance(const char *first, const char *second)
+{
+    const size_t first_length = strnlen(first, MAX_COMPARED_LENGTH);
+    const size_t second_length = strnlen(second, MAX_COMPARED_LENGTH);
+    size_t distances[MAX_COMPARED_LENGTH + 1] = {0};
+    for (size_t column = 0; column <= second_length; column++)
+        distances[column] = column;
+    for (size_t row = 1; row <= first_length; row++) {
+        size_t diagonal = distances[0];
+        distances[0] = row;
+        for (size_t column = 1; column <= second_length; column++) {
+            const bool differs = tolower((uint8_t)first[row - 1]) != tolower((uint8_t)second[column - 1]);
+            const size_t by_gap = TP_MIN(distances[column], distances[column - 1]) + 1;
+            const size_t by_change = diagonal + differs;
+            diagonal = distances[column];
+            distances[column] = TP_MIN(by_gap, by_change);
+        }
+    }
+    return distances[second_length];
+}
+
+const char *tp_text_nearest(const char *text, const char *const *names, size_t count)
+{
+    const char *nearest = "";
+    size_t least = SIZE_MAX;
+    for (size_t index = 0; index < count; index++) {
+        /* Someone who types part of a name means that name, however long the rest is. */
+        const size_t penalty = strcasestr(names[index], text) ? 0 : MAX_COMPARED_LENGTH;
+        const size_t distance = edit_distance(text, names[index]) + penalty;
+        if (distance < least) {
+            least = distance;
+            nearest = names[index];
+        }
+    }
+    return nearest;
+}
+
+bool tp_text_to_count(const char *text, uint64_t *count)
+{
+    *count = 0;
+    if (!isdigit((uint8_t)text[0]))
+        return false;
+    for (; *text != '\0'; text++) {
+        if (*text == '_')
+            continue;
+        if (!isdigit((uint8_t)*text) || __builtin_mul_overflow(*count, 10, count) ||
+            __builtin_add_overflow(*count, *text - '0', count))
+            return false;
+    }
+    return true;
+}
+
+bool tp_text_to_real(const char *text, double *real)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return false;
+    char *rest = NULL;
+    *real = strtod_l(text, &rest, plain);
+    freelocale(plain);
+    return rest != text && *rest == '\0' && isfinite(*real);
+}
+
+char *tp_text_trim(char *text)
+{
+    while (isspace((uint8_t)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((uint8_t)text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
