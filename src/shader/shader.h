@@ -177,6 +177,7 @@ struct tp_shader_access {
             int32_t layer[TP_LANES]; /* Or depth slice. */
             int32_t level[TP_LANES];
             int32_t sample[TP_LANES];
+            uint32_t plane; /* Of a view with a YCbCr conversion; else zero. */
         } image;
     };
 };

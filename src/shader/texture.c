@@ -89,6 +89,12 @@ static void add_ycbcr_conversion(struct tp_texture *texture, const struct tp_tex
     key->narrow_range = conversion->range == VK_SAMPLER_YCBCR_RANGE_ITU_NARROW;
     key->cosited_x = conversion->x_chroma_offset == VK_CHROMA_LOCATION_COSITED_EVEN;
     key->cosited_y = conversion->y_chroma_offset == VK_CHROMA_LOCATION_COSITED_EVEN;
+    if (texture->format->block_width_px == 2 && texture->format->is_ycbcr) {
+        /* Texels that share their chroma are read as two planes in the same memory. */
+        texture->data[1] = texture->data[0];
+        texture->levels[TP_LEVEL_LAST_X][0] = 2 * texture->levels[TP_LEVEL_LAST_X][1] + 1;
+    }
+    key->one_level |= texture->format->is_ycbcr;
     for (uint32_t plane = 1; plane < texture->format->plane_count; plane++) {
         texture->data[plane] = description->image->planes[plane].data;
         set_level(texture, description, plane, &description->image->planes[plane], texture->first_level);
@@ -103,7 +109,8 @@ void tp_texture_init(struct tp_texture *texture, const struct tp_texture_descrip
     const uint32_t plane_index = tp_image_plane_of(image, aspects & -aspects);
     const struct tp_format *format = view_format(description, plane_index);
     const bool compressed = format->compression != TP_COMPRESSION_NONE;
-    const struct tp_plane *plane = compressed ? &image->decoded : &image->planes[plane_index];
+    const struct tp_plane *plane =
+        compressed ? tp_image_decoded_plane(image, format) : &image->planes[plane_index];
 
     *texture =
         (struct tp_texture){.data = {plane->data}, .image = image, .format = format, .plane = plane_index};

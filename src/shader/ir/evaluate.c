@@ -55,6 +55,8 @@ static uint64_t evaluate_pair(enum tp_ir_op op, uint64_t a, uint64_t b)
             half = x + y;
         else if (op == TP_OP_SUB_PAIR)
             half = x - y;
+        else if (op == TP_OP_UMUL_HIGH_PAIR)
+            half = (int64_t)(uint16_t)x * (uint16_t)y >> 16;
         else if (op == TP_OP_MUL_ROUND_PAIR)
             half = (half + 0x4000) >> 15;
         result += op == TP_OP_DOT_PAIR ? (uint64_t)half : (uint64_t)(uint16_t)half << shift;

@@ -58,6 +58,7 @@ enum tp_ir_op_flag {
     OP(ADD_PAIR, add_pair, 2, TP_IR_SYMMETRIC)                                                              \
     OP(SUB_PAIR, sub_pair, 2, TP_IR_PURE)                                                                   \
     OP(MUL_PAIR, mul_pair, 2, TP_IR_SYMMETRIC)                                                              \
+    OP(UMUL_HIGH_PAIR, umul_high_pair, 2, TP_IR_SYMMETRIC) /* Unsigned (a * b) >> 16. */                    \
     OP(MUL_ROUND_PAIR, mul_round_pair, 2, TP_IR_SYMMETRIC) /* Signed (a * b + 0x4000) >> 15. */             \
     OP(DOT_PAIR, dot_pair, 2, TP_IR_SYMMETRIC)             /* The two signed products, added in 32 bits. */ \
     OP(FADD, fadd, 2, TP_IR_SYMMETRIC)                                                                      \

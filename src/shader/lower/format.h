@@ -1,7 +1,7 @@
 /*
- * IR that converts texels of uncompressed, one-plane formats of up to 16 bytes. A texel is I32 words, lowest
- * first; a small one fills the low bits and leaves the others zero. Channels are I32 for integer formats,
- * else F32.
+ * IR that converts texels of uncompressed, one-plane formats with channels of up to 32 bits. A texel is I32
+ * words, lowest first; a small one fills the low bits and leaves the others zero. Channels are I32 for
+ * integer formats, else F32.
  */
 #pragma once
 
@@ -22,6 +22,8 @@ static inline uint32_t tp_texel_word_count(const struct tp_format *format)
 }
 
 enum tp_ir_type tp_channel_ir_type(const struct tp_format *format);
+/* Zero or one, of that type. */
+tp_value tp_channel_constant(struct tp_builder *builder, const struct tp_format *format, bool one);
 
 /* Missing channels are 0, 0, 0, 1. Only the format's own words are read. */
 void tp_build_unpack(struct tp_builder *builder, const struct tp_format *format, const tp_value words[4],

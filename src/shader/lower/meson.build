@@ -1,1 +1,17 @@
-shader_sources += files('../texture.c')
+shader_sources += files(
+  '../texture.c',
+  'buffer.c',
+  'cube.c',
+  'filter.c',
+  'filter_bytes.c',
+  'footprint.c',
+  'format.c',
+  'image.c',
+  'lod.c',
+  'record.c',
+  'resources.c',
+  'routine.c',
+  'sample.c',
+  'wrap.c',
+  'ycbcr.c',
+)

@@ -1,0 +1,65 @@
+/* One image operation while it is turned into IR, specialised on the keys of its texture and its sampler. */
+#pragma once
+
+#include "shader/ir/image_operation.h"
+#include "shader/lower/format.h"
+#include "shader/lower/keys.h"
+#include "shader/lower/lanes.h"
+#include "shader/lower/record.h"
+#include "shader/texture.h"
+
+#define TP_CUBE_FACES 6
+
+struct tp_image_access {
+    struct tp_builder *builder;
+    struct tp_access_recorder *recorder;
+    union tp_image_operation operation;
+    union tp_texture_key texture_key;
+    union tp_sampler_key sampler_key;
+    tp_value operands[TP_IMAGE_OPERAND_COUNT]; /* The two descriptors are uniform. */
+
+    /* tp_build_image_access fills in the rest. */
+    const struct tp_format *format;
+    tp_value texture; /* The address of the struct tp_texture. */
+    tp_value sampler;
+    uint32_t plane; /* Of a view with a YCbCr conversion. */
+};
+
+/* Level `index` + `step` of the view. */
+struct tp_level_choice {
+    tp_value index; /* NULL for zero. */
+    uint32_t step;
+};
+
+static inline bool tp_needs_sampler(union tp_image_operation operation)
+{
+    return operation.verb == TP_IMAGE_SAMPLE || operation.verb == TP_IMAGE_GATHER ||
+           operation.verb == TP_IMAGE_QUERY_LOD;
+}
+
+/* Four results, as I32 bits. */
+void tp_build_image_access(struct tp_image_access *access, tp_value results[4]);
+
+/* These give channels before the swizzle, except for the gather, which must look through it. */
+void tp_build_sample(const struct tp_image_access *access, tp_value channels[4]);
+void tp_build_gather(const struct tp_image_access *access, tp_value results[4]);
+void tp_build_lod_query(const struct tp_image_access *access, tp_value results[4]);
+/* With the swizzle and the conversion. */
+void tp_build_ycbcr_sample(const struct tp_image_access *access, tp_value results[4]);
+
+/* Coordinates before the layer; a cube has three. */
+uint32_t tp_coordinate_count(const struct tp_image_access *access);
+tp_value tp_level_field(const struct tp_image_access *access, struct tp_level_choice level,
+                        enum tp_level_field field);
+/* The size along an axis of the view's first level, as a uniform F32. */
+tp_value tp_base_size_px(const struct tp_image_access *access, uint32_t axis);
+tp_value tp_texture_data(const struct tp_image_access *access);
+/* Reads the texel at an offset that is inside the image in every lane, or else wherever `condition` holds. */
+void tp_load_image_texel(const struct tp_image_access *access, tp_value offset_B, tp_value condition,
+                         tp_value words[4]);
+tp_value tp_swizzled(const struct tp_image_access *access, const tp_value channels[4], uint32_t component);
+
+#define TP_TEXTURE_MEMBER(access, type, name) \
+    tp_load_member((access)->builder, type, (access)->texture, offsetof(struct tp_texture, name))
+#define TP_SAMPLER_MEMBER(access, name) \
+    tp_load_member((access)->builder, TP_IR_F32, (access)->sampler, offsetof(struct tp_sampler, name))

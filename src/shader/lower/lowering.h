@@ -1,0 +1,32 @@
+/* The state of tp_lower_resources, and the parts of it that have files of their own. */
+#pragma once
+
+#include "shader/lower/image.h"
+#include "shader/lower/resources.h"
+
+struct tp_lowering {
+    struct tp_ir_function *function;
+    const struct tp_resource_lowering *parameters;
+    struct tp_access_recorder recorder;
+    tp_value bindings;     /* The address of the struct tp_bindings. */
+    tp_value call_scratch; /* For the arguments of image routines; starts as NULL. */
+};
+
+/* What is known of a descriptor before the shader runs. */
+struct tp_descriptor_use {
+    tp_value address;
+    bool is_absent;  /* The layout has no such binding, so it counts as null. */
+    bool is_uniform; /* Its index is a constant. */
+    bool is_safe;    /* Its address is that of a descriptor in lanes that are off too. */
+};
+
+struct tp_descriptor_use tp_descriptor_use(const struct tp_lowering *lowering, tp_value descriptor);
+
+/* buffer.c. Each replaces or removes its node, where there is anything to do. */
+void tp_lower_buffer_size(struct tp_lowering *lowering, struct tp_ir_node *node);
+void tp_lower_buffer_access(struct tp_lowering *lowering, struct tp_ir_node *node);
+void tp_lower_address_access(struct tp_lowering *lowering, struct tp_ir_node *node);
+
+/* routine.c. Like tp_build_image_access, but the keys are read as the code runs, and may differ by lane. */
+void tp_call_image_routine(struct tp_lowering *lowering, const struct tp_image_access *access,
+                           tp_value results[4]);

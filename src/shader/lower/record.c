@@ -1,0 +1,62 @@
+/* IR that fills in a struct tp_shader_access on the stack and reports it. */
+#include "shader/lower/record.h"
+
+#include "shader/lower/lanes.h"
+
+#define MEMBER(name) offsetof(struct tp_shader_access, name)
+
+static tp_value access_scratch(struct tp_builder *builder, struct tp_access_recorder *recorder)
+{
+    return tp_shared_scratch(builder->function, &recorder->scratch, sizeof(struct tp_shader_access));
+}
+
+static void report(struct tp_builder *builder, struct tp_access_recorder *recorder,
+                   const struct tp_recorded_access *access, bool is_image)
+{
+    tp_value scratch = access_scratch(builder, recorder);
+    tp_value lanes = tp_lanes_where(builder, access->condition);
+    struct tp_ir_node *branch = tp_begin_if(builder, tp_ine(builder, lanes, tp_i32(builder, 0)));
+    tp_store_member(builder, scratch, MEMBER(descriptor),
+                    access->descriptor ? access->descriptor : tp_i64(builder, 0));
+    tp_store_member(builder, scratch, MEMBER(lanes), lanes);
+    tp_store_member(builder, scratch, MEMBER(is_image), tp_constant(builder, TP_IR_I8, is_image));
+    tp_store_member(builder, scratch, MEMBER(reads), tp_constant(builder, TP_IR_I8, access->reads));
+    tp_store_member(builder, scratch, MEMBER(writes), tp_constant(builder, TP_IR_I8, access->writes));
+    tp_value record =
+        tp_load_member(builder, TP_IR_I64, recorder->context, offsetof(struct tp_shader_context, record));
+    TP_EMIT(builder, CALL, TP_IR_VOID, .operands = {record, recorder->context, scratch});
+    tp_end(builder, branch);
+}
+
+void tp_record_bytes(struct tp_builder *builder, struct tp_access_recorder *recorder,
+                     const struct tp_recorded_access *access, tp_value offset_B, uint32_t size_B)
+{
+    if (recorder->mode == TP_RECORDING_OFF)
+        return;
+    tp_value scratch = access_scratch(builder, recorder);
+    tp_store_member(builder, scratch, MEMBER(buffer.size_B), tp_i32(builder, size_B));
+    tp_store_member_lanes(builder, scratch, MEMBER(buffer.offsets_B), offset_B);
+    report(builder, recorder, access, false);
+}
+
+void tp_record_texels(struct tp_builder *builder, struct tp_access_recorder *recorder,
+                      const struct tp_recorded_access *access, const struct tp_recorded_texels *texels)
+{
+    if (recorder->mode == TP_RECORDING_OFF)
+        return;
+    const struct {
+        size_t offset_B;
+        tp_value value;
+    } members[] = {
+        {MEMBER(image.x0), texels->x[0]},       {MEMBER(image.x1), texels->x[1]},
+        {MEMBER(image.y0), texels->y[0]},       {MEMBER(image.y1), texels->y[1]},
+        {MEMBER(image.layer), texels->layer},   {MEMBER(image.level), texels->level},
+        {MEMBER(image.sample), texels->sample},
+    };
+    tp_value scratch = access_scratch(builder, recorder);
+    for (size_t i = 0; i < TP_COUNT_OF(members); i++)
+        tp_store_member_lanes(builder, scratch, members[i].offset_B,
+                              members[i].value ? members[i].value : tp_i32(builder, 0));
+    tp_store_member(builder, scratch, MEMBER(image.plane), tp_i32(builder, texels->plane));
+    report(builder, recorder, access, true);
+}

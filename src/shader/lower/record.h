@@ -1,0 +1,35 @@
+/* IR that reports a shader's accesses to tp_shader_context.record. It builds nothing when recording is off.
+ */
+#pragma once
+
+#include "shader/ir/builder.h"
+#include "shader/shader.h"
+
+/* One for each function. */
+struct tp_access_recorder {
+    enum tp_recording mode;
+    tp_value context; /* The struct tp_shader_context, known at the start of the function. */
+    tp_value scratch; /* Starts as NULL. */
+};
+
+struct tp_recorded_access {
+    tp_value descriptor; /* Uniform; NULL for a device address. */
+    tp_value condition;  /* May be NULL. */
+    bool reads;
+    bool writes;
+};
+
+/* The members of tp_shader_access.image; NULL is zero. */
+struct tp_recorded_texels {
+    tp_value x[2];
+    tp_value y[2];
+    tp_value layer;
+    tp_value level;
+    tp_value sample;
+    uint32_t plane;
+};
+
+void tp_record_bytes(struct tp_builder *builder, struct tp_access_recorder *recorder,
+                     const struct tp_recorded_access *access, tp_value offset_B, uint32_t size_B);
+void tp_record_texels(struct tp_builder *builder, struct tp_access_recorder *recorder,
+                      const struct tp_recorded_access *access, const struct tp_recorded_texels *texels);

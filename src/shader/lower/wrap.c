@@ -1,0 +1,212 @@
+/* From coordinates to the indices of texels, by the sampler's address modes. NaN and infinity stay inside
+ * too. */
+#include "shader/lower/sampling.h"
+
+/* Positions, in subtexels, are kept to this so that they convert to integers. */
+#define FARTHEST_POSITION 0x1p30f
+
+/* One axis of one level. */
+struct line {
+    const struct tp_image_access *access;
+    const struct tp_sample_point *point;
+    VkSamplerAddressMode mode;
+    tp_value coordinate;
+    tp_value offset; /* May be NULL. */
+    tp_value last;
+};
+
+bool tp_is_seamless(const struct tp_image_access *access)
+{
+    return access->operation.shape == TP_IMAGE_CUBE && access->sampler_key.seamless;
+}
+
+static tp_value fraction_of(struct tp_builder *builder, tp_value value)
+{
+    return tp_fsub(builder, value, tp_ffloor(builder, value));
+}
+
+/* Takes off whole periods while that is exact. */
+static tp_value reduce(struct tp_builder *builder, VkSamplerAddressMode mode, tp_value coordinate)
+{
+    if (mode == VK_SAMPLER_ADDRESS_MODE_REPEAT)
+        return fraction_of(builder, coordinate);
+    if (mode != VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT)
+        return coordinate;
+    tp_value periods = tp_ffloor(builder, tp_fmul(builder, coordinate, tp_f32(builder, 0.5f)));
+    return tp_fma(builder, periods, tp_f32(builder, -2.0f), coordinate);
+}
+
+/* coordinate * size + addend, where all that does not depend on the level is shared between levels. */
+static tp_value scale_by_size(const struct line *line, tp_value coordinate, float addend)
+{
+    struct tp_builder *builder = line->access->builder;
+    tp_value once = tp_fadd(builder, coordinate, tp_f32(builder, addend));
+    if (line->access->sampler_key.unnormalized)
+        return once;
+    return tp_fma(builder, coordinate, tp_i2f(builder, TP_IR_F32, line->last), once);
+}
+
+static tp_value position_in_texels(const struct line *line)
+{
+    return scale_by_size(line, line->coordinate, -0.0f);
+}
+
+/* From the centre of the first texel. */
+static tp_value position_in_subtexels(const struct line *line)
+{
+    struct tp_builder *builder = line->access->builder;
+    tp_value subtexels = tp_f32(builder, TP_SUBTEXELS);
+    tp_value position =
+        scale_by_size(line, tp_fmul(builder, line->coordinate, subtexels), TP_SUBTEXELS / -2.0f);
+    if (!line->point->nearest)
+        return position;
+    tp_value whole = tp_fmul(builder, tp_ffloor(builder, position_in_texels(line)), subtexels);
+    return tp_select(builder, line->point->nearest, whole, position);
+}
+
+static tp_value whole_texels(struct tp_builder *builder, tp_value position)
+{
+    return tp_ishr(builder, position, tp_i32(builder, TP_SUBTEXEL_BITS));
+}
+
+static tp_value next_index(struct tp_builder *builder, tp_value index)
+{
+    return tp_iadd(builder, index, tp_i32(builder, 1));
+}
+
+/* The reduced coordinate is in [0, 1], so -1 is the only index to wrap, and an unsigned minimum does that. */
+static struct tp_axis repeat_axis(const struct line *line)
+{
+    struct tp_builder *builder = line->access->builder;
+    struct tp_axis axis = {.may_jump = true};
+    if (!line->point->linear) {
+        axis.indices[0] = tp_umin(builder, tp_f2i(builder, TP_IR_I32, position_in_texels(line)), line->last);
+        return axis;
+    }
+    axis.position = tp_f2i_round(builder, TP_IR_I32, position_in_subtexels(line));
+    axis.indices[0] = tp_umin(builder, whole_texels(builder, axis.position), line->last);
+    axis.is_last = tp_ieq(builder, axis.indices[0], line->last);
+    axis.indices[1] =
+        tp_select(builder, axis.is_last, tp_i32(builder, 0), next_index(builder, axis.indices[0]));
+    return axis;
+}
+
+/* Clamping the position gives the same blend as clamping both indices, and past the edge a weight of zero. */
+static struct tp_axis clamp_axis(const struct line *line)
+{
+    struct tp_builder *builder = line->access->builder;
+    const bool linear = line->point->linear;
+    tp_value unit = tp_f32(builder, linear ? TP_SUBTEXELS : 1.0f);
+    tp_value position = linear ? position_in_subtexels(line) : position_in_texels(line);
+    if (line->offset)
+        position = tp_fma(builder, tp_i2f(builder, TP_IR_F32, line->offset), unit, position);
+    position = tp_fclamp(builder, position, tp_f32(builder, 0.0f),
+                         tp_fmul(builder, tp_i2f(builder, TP_IR_F32, line->last), unit));
+
+    struct tp_axis axis = {0};
+    if (!linear) {
+        axis.indices[0] = tp_f2i(builder, TP_IR_I32, position);
+        return axis;
+    }
+    axis.position = tp_f2i_round(builder, TP_IR_I32, position);
+    axis.indices[0] = whole_texels(builder, axis.position);
+    axis.indices[1] = tp_umin(builder, next_index(builder, axis.indices[0]), line->last);
+    return axis;
+}
+
+/* Exact for the small indices that a reduced coordinate gives. */
+static tp_value modulo(struct tp_builder *builder, tp_value index, tp_value period)
+{
+    tp_value center = tp_fadd(builder, tp_i2f(builder, TP_IR_F32, index), tp_f32(builder, 0.5f));
+    tp_value periods = tp_ffloor(builder, tp_fdiv(builder, center, tp_i2f(builder, TP_IR_F32, period)));
+    return tp_isub(builder, index, tp_imul(builder, tp_f2i(builder, TP_IR_I32, periods), period));
+}
+
+static tp_value mirror(struct tp_builder *builder, tp_value index)
+{
+    return tp_imax(builder, index, tp_bit_not(builder, index));
+}
+
+/* The specification's "Wrapping Operation", short of the last clamp. */
+static tp_value wrap_index(const struct line *line, tp_value index)
+{
+    struct tp_builder *builder = line->access->builder;
+    tp_value size = next_index(builder, line->last);
+    switch (line->mode) {
+    case VK_SAMPLER_ADDRESS_MODE_REPEAT:
+        return modulo(builder, index, size);
+    case VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT: {
+        tp_value in_period = modulo(builder, index, tp_iadd(builder, size, size));
+        return tp_isub(builder, line->last, mirror(builder, tp_isub(builder, in_period, size)));
+    }
+    case VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE:
+        return mirror(builder, index);
+    default:
+        return tp_imax(builder, index, tp_i32(builder, 0));
+    }
+}
+
+static struct tp_axis general_axis(const struct line *line)
+{
+    struct tp_builder *builder = line->access->builder;
+    const bool linear = line->point->linear;
+    const bool has_outside = line->mode == VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+    struct tp_axis axis = {.may_jump = !has_outside && line->mode != VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+
+    tp_value position = linear ? position_in_subtexels(line) : tp_ffloor(builder, position_in_texels(line));
+    position =
+        tp_fclamp(builder, position, tp_f32(builder, -FARTHEST_POSITION), tp_f32(builder, FARTHEST_POSITION));
+    tp_value index = tp_f2i_round(builder, TP_IR_I32, position);
+    if (linear) {
+        axis.position = index;
+        index = whole_texels(builder, index);
+    }
+    if (line->offset)
+        index = tp_iadd(builder, index, line->offset);
+
+    for (uint32_t side = 0; side < (linear ? 2u : 1u); side++) {
+        axis.indices[side] = tp_umin(builder, wrap_index(line, index), line->last);
+        if (has_outside)
+            axis.outside[side] = tp_ine(builder, index, axis.indices[side]);
+        index = next_index(builder, index);
+    }
+    return axis;
+}
+
+static VkSamplerAddressMode address_mode(const struct tp_image_access *access,
+                                         const struct tp_sample_point *point, uint32_t axis)
+{
+    /* The other faces of a seamless cube are found like a border. */
+    if (tp_is_seamless(access))
+        return point->linear ? VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER
+                             : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    return access->sampler_key.address_modes[axis];
+}
+
+static struct tp_axis find_axis(const struct line *line)
+{
+    if (line->mode == VK_SAMPLER_ADDRESS_MODE_REPEAT && !line->offset)
+        return repeat_axis(line);
+    if (line->mode == VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE &&
+        line->access->operation.verb != TP_IMAGE_GATHER)
+        return clamp_axis(line);
+    return general_axis(line);
+}
+
+void tp_find_axes(const struct tp_image_access *access, const struct tp_sample_point *point,
+                  struct tp_level_choice level, struct tp_axis axes[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++)
+        axes[axis] = (struct tp_axis){0};
+    for (uint32_t axis = 0; axis < point->axis_count; axis++) {
+        struct line line = {
+            .access = access,
+            .point = point,
+            .mode = address_mode(access, point, axis),
+            .offset = access->operands[TP_IMAGE_OFFSET + axis],
+            .last = tp_level_field(access, level, point->face ? TP_LEVEL_LAST_X : TP_LEVEL_LAST_X + axis),
+        };
+        line.coordinate = reduce(access->builder, line.mode, point->coordinates[axis]);
+        axes[axis] = find_axis(&line);
+    }
+}
