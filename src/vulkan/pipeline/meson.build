@@ -1,0 +1,15 @@
+vulkan_sources += files(
+    'cache.c',
+    'framebuffer.c',
+    'graphics_info.c',
+    'graphics_state.c',
+    'pass_layout.c',
+    'pass_merge.c',
+    'pass_plan.c',
+    'pipeline.c',
+    'render_pass.c',
+    'render_pass_legacy.c',
+    'rendering_info.c',
+    'shader_module.c',
+    'tile_properties.c',
+)

@@ -1,0 +1,132 @@
+/*
+ * Pipeline barriers. Tiles of successive passes, transfers and dispatches always run in order, so the only
+ * thing that a barrier has to hold back is binning.
+ */
+#include "gpu/transfer/transfer.h"
+#include "vulkan/command/executor.h"
+#include "vulkan/image.h"
+
+/* Blocks that were written through an uncompressed view have not been decoded yet. */
+static bool leaves_blocks_undecoded(const struct tp_barrier *barrier)
+{
+    const VkAccessFlags2 writes = VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT |
+                                  VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT;
+    return barrier->image && (barrier->image->flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT) &&
+           (barrier->source_access & writes);
+}
+
+void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier)
+{
+    bool holds_binning = tp_barrier_holds_binning(barrier);
+
+    /* Barriers chain, so what one puts after the tiles is a source of them for the next. */
+    if (executor->stages_after_tiles && tp_barrier_follows(barrier, executor->stages_after_tiles)) {
+        executor->stages_after_tiles |= barrier->destination_stages;
+        if (holds_binning)
+            tp_executor_wait_for_tiles(executor);
+    }
+
+    if (executor->subpass) {
+        if (holds_binning && tp_barrier_follows(barrier, TP_BINNING_STAGES))
+            tp_gpu_draw_recorded(executor->gpu);
+    } else if (leaves_blocks_undecoded(barrier)) {
+        (void)tp_transfer_refresh_decoded(executor->gpu, barrier->image, &barrier->range);
+    }
+}
+
+static void execute_barrier(struct tp_executor *executor, const void *arguments)
+{
+    tp_executor_barrier(executor, arguments);
+}
+
+static void record_memory_barrier(VkCommandBuffer handle, const VkMemoryBarrier2 *info)
+{
+    struct tp_barrier barrier = {
+        .source_stages = info->srcStageMask,
+        .source_access = info->srcAccessMask,
+        .destination_stages = info->dstStageMask,
+        .destination_access = info->dstAccessMask,
+    };
+    TP_RECORD(tp_command_buffer_from_handle(handle), execute_barrier, barrier);
+}
+
+static void record_buffer_barrier(VkCommandBuffer handle, const VkBufferMemoryBarrier2 *info)
+{
+    struct tp_barrier barrier = {
+        .source_stages = info->srcStageMask,
+        .source_access = info->srcAccessMask,
+        .destination_stages = info->dstStageMask,
+        .destination_access = info->dstAccessMask,
+        .buffer = tp_buffer_get_range(tp_buffer_from_handle(info->buffer), info->offset, info->size),
+    };
+    TP_RECORD(tp_command_buffer_from_handle(handle), execute_barrier, barrier);
+}
+
+static void record_image_barrier(VkCommandBuffer handle, const VkImageMemoryBarrier2 *info)
+{
+    struct tp_barrier barrier = {
+        .source_stages = info->srcStageMask,
+        .source_access = info->srcAccessMask,
+        .destination_stages = info->dstStageMask,
+        .destination_access = info->dstAccessMask,
+        .image = tp_image_from_handle(info->image),
+        .range = info->subresourceRange,
+        .old_layout = info->oldLayout,
+        .new_layout = info->newLayout,
+    };
+    TP_RECORD(tp_command_buffer_from_handle(handle), execute_barrier, barrier);
+}
+
+void tp_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+    for (uint32_t index = 0; index < info->memoryBarrierCount; index++)
+        record_memory_barrier(handle, &info->pMemoryBarriers[index]);
+    for (uint32_t index = 0; index < info->bufferMemoryBarrierCount; index++)
+        record_buffer_barrier(handle, &info->pBufferMemoryBarriers[index]);
+    for (uint32_t index = 0; index < info->imageMemoryBarrierCount; index++)
+        record_image_barrier(handle, &info->pImageMemoryBarriers[index]);
+}
+
+void tp_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags source,
+                           VkPipelineStageFlags destination, VkDependencyFlags flags, uint32_t memory_count,
+                           const VkMemoryBarrier *memories, uint32_t buffer_count,
+                           const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                           const VkImageMemoryBarrier *images)
+{
+    /* The stages are ordered even when no memory is named. */
+    if (memory_count + buffer_count + image_count == 0)
+        record_memory_barrier(handle,
+                              &(VkMemoryBarrier2){.srcStageMask = source, .dstStageMask = destination});
+
+    for (uint32_t index = 0; index < memory_count; index++) {
+        record_memory_barrier(handle, &(VkMemoryBarrier2){
+                                          .srcStageMask = source,
+                                          .srcAccessMask = memories[index].srcAccessMask,
+                                          .dstStageMask = destination,
+                                          .dstAccessMask = memories[index].dstAccessMask,
+                                      });
+    }
+    for (uint32_t index = 0; index < buffer_count; index++) {
+        record_buffer_barrier(handle, &(VkBufferMemoryBarrier2){
+                                          .srcStageMask = source,
+                                          .srcAccessMask = buffers[index].srcAccessMask,
+                                          .dstStageMask = destination,
+                                          .dstAccessMask = buffers[index].dstAccessMask,
+                                          .buffer = buffers[index].buffer,
+                                          .offset = buffers[index].offset,
+                                          .size = buffers[index].size,
+                                      });
+    }
+    for (uint32_t index = 0; index < image_count; index++) {
+        record_image_barrier(handle, &(VkImageMemoryBarrier2){
+                                         .srcStageMask = source,
+                                         .srcAccessMask = images[index].srcAccessMask,
+                                         .dstStageMask = destination,
+                                         .dstAccessMask = images[index].dstAccessMask,
+                                         .oldLayout = images[index].oldLayout,
+                                         .newLayout = images[index].newLayout,
+                                         .image = images[index].image,
+                                         .subresourceRange = images[index].subresourceRange,
+                                     });
+    }
+}

@@ -1,0 +1,283 @@
+/* Draw commands: direct, multiple and indirect. */
+#include "vulkan/command/executor.h"
+
+#include <string.h>
+
+/* The draw lacks what only execution knows: its final state, statistics, feedback and label. */
+struct draw_command {
+    const struct tp_graphics_state *state;
+    struct tp_draw draw;
+};
+
+struct indirect_command {
+    struct draw_command base;
+    const uint8_t *arguments;
+    const uint8_t *count; /* May be NULL. */
+    uint32_t max_count;
+    uint32_t stride_B;
+};
+
+struct byte_count_command {
+    struct draw_command base;
+    const uint8_t *counter;
+    uint32_t counter_offset_B;
+    uint32_t vertex_stride_B;
+};
+
+/* The engine prepares a state once for all the draws in a row that share it, so equal ones are shared. */
+static const struct tp_draw_state *finish_state(struct tp_executor *executor,
+                                                const struct tp_graphics_state *recorded)
+{
+    if (recorded == executor->recorded_state)
+        return executor->draw_state;
+
+    struct tp_graphics_state state;
+    memcpy(&state, recorded, sizeof(state));
+    tp_graphics_state_finish(&state, &executor->targets);
+    if (!executor->draw_state ||
+        memcmp((const void *)executor->draw_state, (const void *)&state.draw, sizeof(state.draw)) != 0)
+        executor->draw_state = tp_executor_copy_for_pass(executor, &state.draw, sizeof(state.draw));
+    executor->recorded_state = recorded;
+    return executor->draw_state;
+}
+
+static void submit_draw(struct tp_executor *executor, const struct tp_graphics_state *state,
+                        struct tp_draw draw)
+{
+    if (executor->condition_failed || draw.count == 0 || draw.instance_count == 0)
+        return;
+    draw.state = finish_state(executor, state);
+    draw.statistics = tp_executor_statistics(executor);
+    draw.feedback = executor->feedback;
+    draw.label = executor->label;
+    if (draw.state)
+        tp_gpu_draw(executor->gpu, &draw);
+}
+
+static void execute_draw(struct tp_executor *executor, const void *arguments)
+{
+    const struct draw_command *command = arguments;
+    submit_draw(executor, command->state, command->draw);
+}
+
+static void read_indirect_arguments(struct tp_draw *draw, const uint8_t *source)
+{
+    if (draw->index_size_B) {
+        VkDrawIndexedIndirectCommand arguments;
+        memcpy(&arguments, source, sizeof(arguments));
+        draw->first = arguments.firstIndex;
+        draw->count = arguments.indexCount;
+        draw->vertex_offset = arguments.vertexOffset;
+        draw->first_instance = arguments.firstInstance;
+        draw->instance_count = arguments.instanceCount;
+    } else {
+        VkDrawIndirectCommand arguments;
+        memcpy(&arguments, source, sizeof(arguments));
+        draw->first = arguments.firstVertex;
+        draw->count = arguments.vertexCount;
+        draw->first_instance = arguments.firstInstance;
+        draw->instance_count = arguments.instanceCount;
+    }
+}
+
+static void execute_indirect(struct tp_executor *executor, const void *arguments)
+{
+    const struct indirect_command *command = arguments;
+    uint32_t count =
+        command->count ? TP_MIN(tp_read_word(command->count), command->max_count) : command->max_count;
+    struct tp_draw draw = command->base.draw;
+    for (; draw.draw_index < count; draw.draw_index++) {
+        read_indirect_arguments(&draw, command->arguments + (size_t)draw.draw_index * command->stride_B);
+        submit_draw(executor, command->base.state, draw);
+    }
+}
+
+static void execute_byte_count(struct tp_executor *executor, const void *arguments)
+{
+    const struct byte_count_command *command = arguments;
+    uint32_t written_B = tp_read_word(command->counter);
+    struct tp_draw draw = command->base.draw;
+    if (written_B > command->counter_offset_B)
+        draw.count = (written_B - command->counter_offset_B) / command->vertex_stride_B;
+    submit_draw(executor, command->base.state, draw);
+}
+
+static uint32_t count_vertex_bindings(const struct tp_vertex_input_state *input)
+{
+    uint32_t count = 0;
+    for (uint32_t location = 0; location < TP_MAX_VERTEX_ATTRIBUTES; location++) {
+        if (input->attributes[location].format != VK_FORMAT_UNDEFINED)
+            count = TP_MAX(count, input->attributes[location].binding + 1U);
+    }
+    return count;
+}
+
+static const struct tp_graphics_state *join_state(struct tp_command_buffer *buffer)
+{
+    const struct tp_recording_state *state = &buffer->state;
+    const struct tp_pipeline *pipeline = state->graphics.pipeline;
+    if (!pipeline->dynamic_members)
+        return &pipeline->graphics;
+
+    struct tp_graphics_state joined;
+    memcpy(&joined, &pipeline->graphics, sizeof(joined));
+    tp_graphics_state_override(&joined, &state->dynamic, pipeline->dynamic_members);
+    if (state->saved_state &&
+        memcmp((const void *)state->saved_state, (const void *)&joined, sizeof(joined)) == 0)
+        return state->saved_state;
+    return tp_arena_copy(&buffer->arena, &joined, sizeof(joined));
+}
+
+static void save_state(struct tp_command_buffer *buffer)
+{
+    struct tp_recording_state *state = &buffer->state;
+    const struct tp_graphics_state *joined = join_state(buffer);
+    state->state_changed = false;
+    if (joined && joined != state->saved_state) {
+        state->saved_state = joined;
+        state->vertex_binding_count = count_vertex_bindings(&joined->draw.vertex_input);
+        state->saved_vertex_buffers = NULL;
+    }
+}
+
+static void save_vertex_buffers(struct tp_command_buffer *buffer)
+{
+    struct tp_recording_state *state = &buffer->state;
+    struct tp_vertex_buffer *saved =
+        tp_arena_allocate(&buffer->arena, state->vertex_binding_count * sizeof(*saved));
+    for (uint32_t binding = 0; saved && binding < state->vertex_binding_count; binding++) {
+        saved[binding] = (struct tp_vertex_buffer){
+            .range = state->vertex_buffers[binding],
+            .stride_B = state->saved_state->strides_B[binding],
+        };
+    }
+    state->saved_vertex_buffers = saved;
+}
+
+/* Completes a draw with what is bound. If memory runs out, the command buffer fails and never runs it. */
+static struct draw_command prepare_draw(struct tp_command_buffer *buffer, bool is_indexed,
+                                        struct tp_draw draw)
+{
+    struct tp_recording_state *state = &buffer->state;
+    if (state->state_changed)
+        save_state(buffer);
+    if (!state->saved_vertex_buffers)
+        save_vertex_buffers(buffer);
+
+    draw.bindings = tp_bind_point_save(buffer, &state->graphics);
+    draw.vertex_buffers = state->saved_vertex_buffers;
+    if (is_indexed) {
+        draw.indices = state->indices;
+        draw.index_size_B = state->index_size_B;
+    }
+    return (struct draw_command){.state = state->saved_state, .draw = draw};
+}
+
+static void record_draw(VkCommandBuffer handle, bool is_indexed, struct tp_draw draw)
+{
+    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
+    struct draw_command command = prepare_draw(buffer, is_indexed, draw);
+    TP_RECORD(buffer, execute_draw, command);
+}
+
+void tp_CmdDraw(VkCommandBuffer handle, uint32_t vertex_count, uint32_t instance_count, uint32_t first_vertex,
+                uint32_t first_instance)
+{
+    VkMultiDrawInfoEXT info = {.firstVertex = first_vertex, .vertexCount = vertex_count};
+    tp_CmdDrawMultiEXT(handle, 1, &info, instance_count, first_instance, sizeof(info));
+}
+
+void tp_CmdDrawIndexed(VkCommandBuffer handle, uint32_t index_count, uint32_t instance_count,
+                       uint32_t first_index, int32_t vertex_offset, uint32_t first_instance)
+{
+    VkMultiDrawIndexedInfoEXT info = {.firstIndex = first_index, .indexCount = index_count};
+    tp_CmdDrawMultiIndexedEXT(handle, 1, &info, instance_count, first_instance, sizeof(info), &vertex_offset);
+}
+
+void tp_CmdDrawMultiEXT(VkCommandBuffer handle, uint32_t count, const VkMultiDrawInfoEXT *infos,
+                        uint32_t instance_count, uint32_t first_instance, uint32_t stride_B)
+{
+    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
+    for (; draw.draw_index < count; draw.draw_index++) {
+        const VkMultiDrawInfoEXT *info =
+            (const void *)((const uint8_t *)infos + (size_t)draw.draw_index * stride_B);
+        draw.first = info->firstVertex;
+        draw.count = info->vertexCount;
+        record_draw(handle, false, draw);
+    }
+}
+
+void tp_CmdDrawMultiIndexedEXT(VkCommandBuffer handle, uint32_t count, const VkMultiDrawIndexedInfoEXT *infos,
+                               uint32_t instance_count, uint32_t first_instance, uint32_t stride_B,
+                               const int32_t *vertex_offset)
+{
+    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
+    for (; draw.draw_index < count; draw.draw_index++) {
+        const VkMultiDrawIndexedInfoEXT *info =
+            (const void *)((const uint8_t *)infos + (size_t)draw.draw_index * stride_B);
+        draw.first = info->firstIndex;
+        draw.count = info->indexCount;
+        draw.vertex_offset = vertex_offset ? *vertex_offset : info->vertexOffset;
+        record_draw(handle, true, draw);
+    }
+}
+
+static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct indirect_command command)
+{
+    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
+    command.base = prepare_draw(buffer, is_indexed, (struct tp_draw){0});
+    TP_RECORD(buffer, execute_indirect, command);
+}
+
+void tp_CmdDrawIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B, uint32_t count,
+                        uint32_t stride_B)
+{
+    tp_CmdDrawIndirectCount(handle, buffer, offset_B, VK_NULL_HANDLE, 0, count, stride_B);
+}
+
+void tp_CmdDrawIndexedIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B, uint32_t count,
+                               uint32_t stride_B)
+{
+    tp_CmdDrawIndexedIndirectCount(handle, buffer, offset_B, VK_NULL_HANDLE, 0, count, stride_B);
+}
+
+void tp_CmdDrawIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B,
+                             VkBuffer count_buffer, VkDeviceSize count_offset_B, uint32_t max_count,
+                             uint32_t stride_B)
+{
+    record_indirect(handle, false,
+                    (struct indirect_command){
+                        .arguments = tp_buffer_address(buffer, offset_B),
+                        .count = tp_buffer_address(count_buffer, count_offset_B),
+                        .max_count = max_count,
+                        .stride_B = stride_B,
+                    });
+}
+
+void tp_CmdDrawIndexedIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B,
+                                    VkBuffer count_buffer, VkDeviceSize count_offset_B, uint32_t max_count,
+                                    uint32_t stride_B)
+{
+    record_indirect(handle, true,
+                    (struct indirect_command){
+                        .arguments = tp_buffer_address(buffer, offset_B),
+                        .count = tp_buffer_address(count_buffer, count_offset_B),
+                        .max_count = max_count,
+                        .stride_B = stride_B,
+                    });
+}
+
+void tp_CmdDrawIndirectByteCountEXT(VkCommandBuffer handle, uint32_t instance_count, uint32_t first_instance,
+                                    VkBuffer counter_buffer, VkDeviceSize offset_B, uint32_t counter_offset_B,
+                                    uint32_t vertex_stride_B)
+{
+    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
+    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
+    struct byte_count_command command = {
+        .base = prepare_draw(buffer, false, draw),
+        .counter = tp_buffer_address(counter_buffer, offset_B),
+        .counter_offset_B = counter_offset_B,
+        .vertex_stride_B = vertex_stride_B,
+    };
+    TP_RECORD(buffer, execute_byte_count, command);
+}

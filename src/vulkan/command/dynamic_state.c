@@ -1,0 +1,205 @@
+/* Commands that set dynamic state. They record nothing: the next draw saves what they leave. */
+#include "vulkan/command/command_buffer.h"
+
+#include <string.h>
+
+static struct tp_graphics_state *change_state(VkCommandBuffer handle)
+{
+    struct tp_recording_state *state = &tp_command_buffer_from_handle(handle)->state;
+    state->state_changed = true;
+    return &state->dynamic;
+}
+
+void tp_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkViewport *viewports)
+{
+    memcpy(&change_state(handle)->draw.viewports[first], viewports, count * sizeof(*viewports));
+}
+
+void tp_CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count, const VkViewport *viewports)
+{
+    change_state(handle)->draw.viewport_count = count;
+    tp_CmdSetViewport(handle, 0, count, viewports);
+}
+
+void tp_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkRect2D *scissors)
+{
+    memcpy(&change_state(handle)->draw.scissors[first], scissors, count * sizeof(*scissors));
+}
+
+void tp_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count, const VkRect2D *scissors)
+{
+    tp_CmdSetScissor(handle, 0, count, scissors);
+}
+
+void tp_CmdSetLineWidth(VkCommandBuffer handle, float width_px)
+{
+    change_state(handle)->draw.raster.line_width_px = width_px;
+}
+
+void tp_CmdSetDepthBiasEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.raster.depth_bias = enable;
+}
+
+void tp_CmdSetCullMode(VkCommandBuffer handle, VkCullModeFlags mode)
+{
+    change_state(handle)->draw.raster.cull_mode = mode;
+}
+
+void tp_CmdSetFrontFace(VkCommandBuffer handle, VkFrontFace face)
+{
+    change_state(handle)->draw.raster.front_face = face;
+}
+
+void tp_CmdSetPrimitiveTopology(VkCommandBuffer handle, VkPrimitiveTopology topology)
+{
+    change_state(handle)->draw.raster.topology = topology;
+}
+
+void tp_CmdSetPrimitiveRestartEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.raster.primitive_restart = enable;
+}
+
+void tp_CmdSetPatchControlPointsEXT(VkCommandBuffer handle, uint32_t count)
+{
+    change_state(handle)->draw.raster.patch_control_points = count;
+}
+
+void tp_CmdSetRasterizerDiscardEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.raster.discard = enable;
+}
+
+void tp_CmdSetDepthTestEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.depth_stencil.depth_test = enable;
+}
+
+void tp_CmdSetDepthWriteEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.depth_stencil.depth_write = enable;
+}
+
+void tp_CmdSetDepthCompareOp(VkCommandBuffer handle, VkCompareOp compare)
+{
+    change_state(handle)->draw.depth_stencil.depth_compare = compare;
+}
+
+void tp_CmdSetDepthBoundsTestEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.depth_stencil.depth_bounds_test = enable;
+}
+
+void tp_CmdSetStencilTestEnable(VkCommandBuffer handle, VkBool32 enable)
+{
+    change_state(handle)->draw.depth_stencil.stencil_test = enable;
+}
+
+void tp_CmdSetLogicOpEXT(VkCommandBuffer handle, VkLogicOp operation)
+{
+    change_state(handle)->draw.output.logic_op = (uint8_t)operation;
+}
+
+void tp_CmdSetStencilCompareMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
+{
+    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
+    if (faces & VK_STENCIL_FACE_FRONT_BIT)
+        state->front.compare_mask = (uint8_t)mask;
+    if (faces & VK_STENCIL_FACE_BACK_BIT)
+        state->back.compare_mask = (uint8_t)mask;
+}
+
+void tp_CmdSetStencilWriteMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
+{
+    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
+    if (faces & VK_STENCIL_FACE_FRONT_BIT)
+        state->front.write_mask = (uint8_t)mask;
+    if (faces & VK_STENCIL_FACE_BACK_BIT)
+        state->back.write_mask = (uint8_t)mask;
+}
+
+void tp_CmdSetStencilReference(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t reference)
+{
+    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
+    if (faces & VK_STENCIL_FACE_FRONT_BIT)
+        state->front.reference = (uint8_t)reference;
+    if (faces & VK_STENCIL_FACE_BACK_BIT)
+        state->back.reference = (uint8_t)reference;
+}
+
+void tp_CmdSetStencilOp(VkCommandBuffer handle, VkStencilFaceFlags faces, VkStencilOp fail, VkStencilOp pass,
+                        VkStencilOp depth_fail, VkCompareOp compare)
+{
+    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
+    TP_FOR_EACH_BIT (bit, faces) {
+        struct tp_stencil_face *face =
+            (1U << bit) == VK_STENCIL_FACE_FRONT_BIT ? &state->front : &state->back;
+        face->fail = fail;
+        face->pass = pass;
+        face->depth_fail = depth_fail;
+        face->compare = compare;
+    }
+}
+
+void tp_CmdSetDepthBias(VkCommandBuffer handle, float constant, float clamp, float slope)
+{
+    struct tp_raster_state *raster = &change_state(handle)->draw.raster;
+    raster->depth_bias_constant = constant;
+    raster->depth_bias_clamp = clamp;
+    raster->depth_bias_slope = slope;
+}
+
+void tp_CmdSetDepthBounds(VkCommandBuffer handle, float minimum, float maximum)
+{
+    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
+    state->min_depth_bound = minimum;
+    state->max_depth_bound = maximum;
+}
+
+void tp_CmdSetLineStipple(VkCommandBuffer handle, uint32_t factor, uint16_t pattern)
+{
+    struct tp_raster_state *raster = &change_state(handle)->draw.raster;
+    raster->line_stipple_factor = factor;
+    raster->line_stipple_pattern = pattern;
+}
+
+void tp_CmdSetBlendConstants(VkCommandBuffer handle, const float constants[4])
+{
+    struct tp_draw_state *draw = &change_state(handle)->draw;
+    memcpy(draw->blend_constants, constants, sizeof(draw->blend_constants));
+}
+
+void tp_CmdSetColorWriteEnableEXT(VkCommandBuffer handle, uint32_t count, const VkBool32 *enables)
+{
+    uint32_t disabled = 0;
+    for (uint32_t index = 0; index < count; index++)
+        disabled |= enables[index] ? 0 : 1U << index;
+    change_state(handle)->disabled_colors = disabled;
+}
+
+void tp_CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
+                             const VkVertexInputBindingDescription2EXT *bindings, uint32_t attribute_count,
+                             const VkVertexInputAttributeDescription2EXT *attributes)
+{
+    struct tp_graphics_state *state = change_state(handle);
+    memset(&state->draw.vertex_input, 0, sizeof(state->draw.vertex_input));
+    memset(state->draw.instance_divisors, 0, sizeof(state->draw.instance_divisors));
+
+    bool per_instance[TP_MAX_VERTEX_BINDINGS] = {0};
+    for (uint32_t index = 0; index < binding_count; index++) {
+        uint32_t binding = bindings[index].binding;
+        per_instance[binding] = bindings[index].inputRate == VK_VERTEX_INPUT_RATE_INSTANCE;
+        state->strides_B[binding] = bindings[index].stride;
+        state->draw.instance_divisors[binding] = per_instance[binding] ? bindings[index].divisor : 0;
+    }
+    for (uint32_t index = 0; index < attribute_count; index++) {
+        const VkVertexInputAttributeDescription2EXT *attribute = &attributes[index];
+        state->draw.vertex_input.attributes[attribute->location] = (struct tp_vertex_attribute){
+            .format = attribute->format,
+            .offset_B = (uint16_t)attribute->offset,
+            .binding = (uint8_t)attribute->binding,
+            .per_instance = per_instance[attribute->binding],
+        };
+    }
+}

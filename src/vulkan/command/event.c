@@ -1,0 +1,116 @@
+/* Events, and the commands that set, reset and wait for them. */
+#include "vulkan/command/executor.h"
+
+#include <time.h>
+
+/* A wait is long only when the host has yet to set the event, which is rare enough to poll for. */
+#define POLL_PERIOD_NS 100000
+
+struct tp_event {
+    struct tp_object base;
+    atomic_bool is_set;
+};
+TP_DEFINE_HANDLE(tp_event, VkEvent)
+
+struct event_command {
+    struct tp_event *event;
+    bool sets;
+};
+
+VkResult tp_CreateEvent(VkDevice device, const VkEventCreateInfo *info,
+                        const VkAllocationCallbacks *allocator, VkEvent *handle)
+{
+    struct tp_event *event =
+        tp_object_create(tp_device_from_handle(device), allocator, sizeof(*event), VK_OBJECT_TYPE_EVENT);
+    if (!event)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *handle = tp_event_to_handle(event);
+    return VK_SUCCESS;
+}
+
+void tp_DestroyEvent(VkDevice device, VkEvent event, const VkAllocationCallbacks *allocator)
+{
+    tp_object_destroy(tp_device_from_handle(device), allocator, tp_event_from_handle(event));
+}
+
+VkResult tp_GetEventStatus(VkDevice device, VkEvent event)
+{
+    if (tp_device_is_lost(tp_device_from_handle(device)))
+        return VK_ERROR_DEVICE_LOST;
+    return atomic_load(&tp_event_from_handle(event)->is_set) ? VK_EVENT_SET : VK_EVENT_RESET;
+}
+
+VkResult tp_SetEvent(VkDevice device, VkEvent event)
+{
+    atomic_store(&tp_event_from_handle(event)->is_set, true);
+    return VK_SUCCESS;
+}
+
+VkResult tp_ResetEvent(VkDevice device, VkEvent event)
+{
+    atomic_store(&tp_event_from_handle(event)->is_set, false);
+    return VK_SUCCESS;
+}
+
+/* The host may be watching, so all earlier work is finished first. */
+static void execute_change(struct tp_executor *executor, const void *arguments)
+{
+    const struct event_command *command = arguments;
+    tp_executor_wait_for_tiles(executor);
+    tp_executor_settle_queries(executor);
+    atomic_store(&command->event->is_set, command->sets);
+}
+
+static void execute_wait(struct tp_executor *executor, const void *arguments)
+{
+    const struct event_command *command = arguments;
+    while (!atomic_load(&command->event->is_set) && !tp_device_is_lost(executor->device))
+        nanosleep(&(struct timespec){.tv_nsec = POLL_PERIOD_NS}, NULL);
+}
+
+static void record_event(VkCommandBuffer handle, tp_command_function execute, VkEvent event, bool sets)
+{
+    struct event_command command = {.event = tp_event_from_handle(event), .sets = sets};
+    TP_RECORD(tp_command_buffer_from_handle(handle), execute, command);
+}
+
+void tp_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependencyInfo *info)
+{
+    record_event(handle, execute_change, event, true);
+}
+
+void tp_CmdSetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+{
+    record_event(handle, execute_change, event, true);
+}
+
+void tp_CmdResetEvent2(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags2 stages)
+{
+    record_event(handle, execute_change, event, false);
+}
+
+void tp_CmdResetEvent(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages)
+{
+    tp_CmdResetEvent2(handle, event, stages);
+}
+
+void tp_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                       const VkDependencyInfo *infos)
+{
+    for (uint32_t index = 0; index < count; index++) {
+        record_event(handle, execute_wait, events[index], false);
+        tp_CmdPipelineBarrier2(handle, &infos[index]);
+    }
+}
+
+void tp_CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                      VkPipelineStageFlags source, VkPipelineStageFlags destination, uint32_t memory_count,
+                      const VkMemoryBarrier *memories, uint32_t buffer_count,
+                      const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                      const VkImageMemoryBarrier *images)
+{
+    for (uint32_t index = 0; index < count; index++)
+        record_event(handle, execute_wait, events[index], false);
+    tp_CmdPipelineBarrier(handle, source, destination, 0, memory_count, memories, buffer_count, buffers,
+                          image_count, images);
+}

@@ -1,0 +1,81 @@
+/* What is known only while a batch of command buffers runs. */
+#pragma once
+
+#include "vulkan/buffer.h"
+#include "vulkan/command/command_buffer.h"
+#include "vulkan/device.h"
+
+#include <string.h>
+
+struct tp_label;
+struct tp_query_pool;
+struct tp_query_span;
+struct tp_ended_query;
+
+/* One of each type and stream: occlusion, statistics, feedback and generated primitives. */
+#define TP_MAX_ACTIVE_QUERIES (2 + 2 * TP_MAX_FEEDBACK_BUFFERS)
+
+struct tp_query_reference {
+    struct tp_query_pool *pool;
+    uint32_t query;
+    uint32_t stream;
+};
+
+struct tp_active_queries {
+    uint32_t count;
+    struct tp_query_reference references[TP_MAX_ACTIVE_QUERIES];
+};
+
+struct tp_query_state {
+    struct tp_active_queries active;
+    struct tp_query_span *spans; /* Not yet added to their queries; the newest is first. */
+    bool span_is_current;
+    struct tp_ended_query *first_ended; /* Not yet available. */
+    struct tp_ended_query *last_ended;
+    bool has_timestamps;
+};
+
+struct tp_executor {
+    struct tp_device *device;
+    struct tp_gpu *gpu;
+    struct tp_arena arena; /* For the whole batch. */
+    /* The stages that barriers have so far put after the tiles that may still be shading. */
+    VkPipelineStageFlags2 stages_after_tiles;
+
+    const struct tp_planned_subpass *subpass; /* NULL outside a render pass. */
+    struct tp_draw_targets targets;
+    const struct tp_graphics_state *recorded_state; /* What draw_state was made from. */
+    const struct tp_draw_state *draw_state;
+    struct tp_feedback *feedback;
+
+    bool condition_failed;
+    const struct tp_label *labels;
+    const char *label; /* The innermost, or NULL. */
+    struct tp_query_state queries;
+};
+
+/* Zeroed memory for the batch, or for the present pass. Without it the device is lost, and they return NULL.
+ */
+void *tp_executor_allocate(struct tp_executor *executor, size_t size_B);
+void *tp_executor_copy_for_pass(struct tp_executor *executor, const void *source, size_t size_B);
+
+void tp_executor_wait_for_tiles(struct tp_executor *executor);
+void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier);
+
+/* Where a draw or dispatch counts now; NULL when no query is active. */
+struct tp_statistics *tp_executor_statistics(struct tp_executor *executor);
+/* Outside a render pass, waits for what queries have counted and makes the ended ones available. */
+void tp_executor_settle_queries(struct tp_executor *executor);
+
+/* Of arguments that a command reads when it runs. NULL for a null buffer. */
+static inline uint8_t *tp_buffer_address(VkBuffer buffer, VkDeviceSize offset_B)
+{
+    return tp_buffer_get_range(tp_buffer_from_handle(buffer), offset_B, VK_WHOLE_SIZE).data;
+}
+
+static inline uint32_t tp_read_word(const uint8_t *address)
+{
+    uint32_t word;
+    memcpy(&word, address, sizeof(word));
+    return word;
+}

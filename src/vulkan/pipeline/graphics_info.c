@@ -1,0 +1,219 @@
+/* Reads the fixed-function state out of a graphics pipeline's create info. */
+#include "vulkan/object.h"
+#include "vulkan/pipeline/graphics_state.h"
+
+#include <string.h>
+
+static bool is_dynamic(tp_dynamic_members members, VkDynamicState state)
+{
+    return members & tp_dynamic_members_of(state);
+}
+
+static void read_vertex_input(struct tp_graphics_state *state,
+                              const VkPipelineVertexInputStateCreateInfo *info)
+{
+    bool per_instance[TP_MAX_VERTEX_BINDINGS] = {0};
+    for (uint32_t index = 0; index < info->vertexBindingDescriptionCount; index++) {
+        const VkVertexInputBindingDescription *binding = &info->pVertexBindingDescriptions[index];
+        per_instance[binding->binding] = binding->inputRate == VK_VERTEX_INPUT_RATE_INSTANCE;
+        state->strides_B[binding->binding] = binding->stride;
+        state->draw.instance_divisors[binding->binding] = per_instance[binding->binding] ? 1 : 0;
+    }
+    for (uint32_t index = 0; index < info->vertexAttributeDescriptionCount; index++) {
+        const VkVertexInputAttributeDescription *attribute = &info->pVertexAttributeDescriptions[index];
+        state->draw.vertex_input.attributes[attribute->location] = (struct tp_vertex_attribute){
+            .format = attribute->format,
+            .offset_B = (uint16_t)attribute->offset,
+            .binding = (uint8_t)attribute->binding,
+            .per_instance = per_instance[attribute->binding],
+        };
+    }
+
+    const VkPipelineVertexInputDivisorStateCreateInfo *divisors =
+        TP_FIND(info->pNext, PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO);
+    for (uint32_t index = 0; divisors && index < divisors->vertexBindingDivisorCount; index++) {
+        const VkVertexInputBindingDivisorDescription *divisor = &divisors->pVertexBindingDivisors[index];
+        state->draw.instance_divisors[divisor->binding] = divisor->divisor;
+    }
+}
+
+static void read_tessellation(struct tp_raster_state *raster,
+                              const VkPipelineTessellationStateCreateInfo *info)
+{
+    const VkPipelineTessellationDomainOriginStateCreateInfo *origin =
+        TP_FIND(info->pNext, PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO);
+    raster->patch_control_points = info->patchControlPoints;
+    raster->domain_origin_lower_left =
+        origin && origin->domainOrigin == VK_TESSELLATION_DOMAIN_ORIGIN_LOWER_LEFT;
+}
+
+static void read_rasterization(struct tp_raster_state *raster,
+                               const VkPipelineRasterizationStateCreateInfo *info)
+{
+    raster->discard = info->rasterizerDiscardEnable;
+    raster->polygon_mode = info->polygonMode;
+    raster->cull_mode = info->cullMode;
+    raster->front_face = info->frontFace;
+    raster->depth_clamp = info->depthClampEnable;
+    raster->depth_bias = info->depthBiasEnable;
+    raster->depth_bias_constant = info->depthBiasConstantFactor;
+    raster->depth_bias_slope = info->depthBiasSlopeFactor;
+    raster->depth_bias_clamp = info->depthBiasClamp;
+    raster->line_width_px = info->lineWidth;
+
+    const VkPipelineRasterizationDepthClipStateCreateInfoEXT *clip =
+        TP_FIND(info->pNext, PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT);
+    raster->depth_clip = clip ? clip->depthClipEnable != VK_FALSE : !info->depthClampEnable;
+
+    const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT *provoking =
+        TP_FIND(info->pNext, PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT);
+    raster->provoking_last =
+        provoking && provoking->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
+
+    const VkPipelineRasterizationStateStreamCreateInfoEXT *stream =
+        TP_FIND(info->pNext, PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
+    raster->stream = stream ? stream->rasterizationStream : 0;
+
+    const VkPipelineRasterizationLineStateCreateInfo *line =
+        TP_FIND(info->pNext, PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO);
+    if (line) {
+        raster->line_mode = line->lineRasterizationMode;
+        raster->line_stipple = line->stippledLineEnable;
+        raster->line_stipple_pattern = line->lineStipplePattern;
+        raster->line_stipple_factor = line->lineStippleFactor;
+    }
+}
+
+static void read_viewports(struct tp_draw_state *draw, const VkPipelineViewportStateCreateInfo *info,
+                           tp_dynamic_members dynamic)
+{
+    const VkPipelineViewportDepthClipControlCreateInfoEXT *control =
+        TP_FIND(info->pNext, PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT);
+    draw->raster.depth_minus_one_to_one = control && control->negativeOneToOne;
+    draw->viewport_count = info->viewportCount;
+
+    if (!is_dynamic(dynamic, VK_DYNAMIC_STATE_VIEWPORT) &&
+        !is_dynamic(dynamic, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT))
+        memcpy(draw->viewports, info->pViewports, info->viewportCount * sizeof(draw->viewports[0]));
+    if (!is_dynamic(dynamic, VK_DYNAMIC_STATE_SCISSOR) &&
+        !is_dynamic(dynamic, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT))
+        memcpy(draw->scissors, info->pScissors, info->scissorCount * sizeof(draw->scissors[0]));
+}
+
+static void read_multisample(struct tp_draw_state *draw, const VkPipelineMultisampleStateCreateInfo *info)
+{
+    uint32_t sample_count = info->rasterizationSamples;
+    uint32_t all_samples = (1U << sample_count) - 1;
+    draw->raster.sample_mask = info->pSampleMask ? info->pSampleMask[0] & all_samples : all_samples;
+    draw->output.sample_count = (uint8_t)sample_count;
+    draw->output.sample_shading =
+        info->sampleShadingEnable && info->minSampleShading * (float)sample_count > 1;
+    draw->output.alpha_to_coverage = info->alphaToCoverageEnable != VK_FALSE;
+    draw->output.alpha_to_one = info->alphaToOneEnable != VK_FALSE;
+}
+
+static void read_stencil_face(struct tp_stencil_face *face, const VkStencilOpState *info)
+{
+    face->compare = info->compareOp;
+    face->fail = info->failOp;
+    face->depth_fail = info->depthFailOp;
+    face->pass = info->passOp;
+    face->compare_mask = (uint8_t)info->compareMask;
+    face->write_mask = (uint8_t)info->writeMask;
+    face->reference = (uint8_t)info->reference;
+}
+
+static void read_depth_stencil(struct tp_depth_stencil_state *state,
+                               const VkPipelineDepthStencilStateCreateInfo *info)
+{
+    state->depth_test = info->depthTestEnable;
+    state->depth_write = info->depthWriteEnable;
+    state->depth_compare = info->depthCompareOp;
+    state->depth_bounds_test = info->depthBoundsTestEnable;
+    state->min_depth_bound = info->minDepthBounds;
+    state->max_depth_bound = info->maxDepthBounds;
+    state->stencil_test = info->stencilTestEnable;
+    read_stencil_face(&state->front, &info->front);
+    read_stencil_face(&state->back, &info->back);
+}
+
+static void read_blending(struct tp_graphics_state *state, const VkPipelineColorBlendStateCreateInfo *info)
+{
+    struct tp_output_state *output = &state->draw.output;
+    output->logic_op_enable = info->logicOpEnable != VK_FALSE;
+    output->logic_op = (uint8_t)info->logicOp;
+    memcpy(state->draw.blend_constants, info->blendConstants, sizeof(state->draw.blend_constants));
+
+    const VkPipelineColorWriteCreateInfoEXT *writes =
+        TP_FIND(info->pNext, PIPELINE_COLOR_WRITE_CREATE_INFO_EXT);
+    for (uint32_t index = 0; index < TP_MIN(info->attachmentCount, TP_MAX_COLOR_TARGETS); index++) {
+        const VkPipelineColorBlendAttachmentState *blend = &info->pAttachments[index];
+        output->targets[index] = (struct tp_color_target_state){
+            .write_mask = (uint8_t)blend->colorWriteMask,
+            .blend_enable = blend->blendEnable != VK_FALSE,
+            .source_color_factor = (uint8_t)blend->srcColorBlendFactor,
+            .destination_color_factor = (uint8_t)blend->dstColorBlendFactor,
+            .source_alpha_factor = (uint8_t)blend->srcAlphaBlendFactor,
+            .destination_alpha_factor = (uint8_t)blend->dstAlphaBlendFactor,
+            .color_op = (uint8_t)blend->colorBlendOp,
+            .alpha_op = (uint8_t)blend->alphaBlendOp,
+        };
+        if (writes && writes->pColorWriteEnables && index < writes->attachmentCount &&
+            !writes->pColorWriteEnables[index])
+            state->disabled_colors |= 1U << index;
+    }
+}
+
+static bool has_tessellation(const VkGraphicsPipelineCreateInfo *info)
+{
+    for (uint32_t index = 0; index < info->stageCount; index++) {
+        if (info->pStages[index].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
+            return true;
+    }
+    return false;
+}
+
+static tp_dynamic_members read_dynamic_members(const VkPipelineDynamicStateCreateInfo *info)
+{
+    tp_dynamic_members members = 0;
+    for (uint32_t index = 0; info && index < info->dynamicStateCount; index++)
+        members |= tp_dynamic_members_of(info->pDynamicStates[index]);
+    return members;
+}
+
+bool tp_pipeline_may_rasterize(const VkGraphicsPipelineCreateInfo *info)
+{
+    return !info->pRasterizationState->rasterizerDiscardEnable ||
+           is_dynamic(read_dynamic_members(info->pDynamicState), VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
+}
+
+tp_dynamic_members tp_graphics_state_read(struct tp_graphics_state *state,
+                                          const VkGraphicsPipelineCreateInfo *info,
+                                          struct tp_pipeline_outputs outputs)
+{
+    tp_dynamic_members dynamic = read_dynamic_members(info->pDynamicState);
+    struct tp_draw_state *draw = &state->draw;
+
+    if (!is_dynamic(dynamic, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT))
+        read_vertex_input(state, info->pVertexInputState);
+    draw->raster.topology = info->pInputAssemblyState->topology;
+    draw->raster.primitive_restart = info->pInputAssemblyState->primitiveRestartEnable;
+    if (has_tessellation(info) && info->pTessellationState)
+        read_tessellation(&draw->raster, info->pTessellationState);
+    read_rasterization(&draw->raster, info->pRasterizationState);
+
+    draw->output.sample_count = 1;
+    draw->raster.sample_mask = 1;
+    if (!tp_pipeline_may_rasterize(info))
+        return dynamic;
+
+    if (info->pViewportState)
+        read_viewports(draw, info->pViewportState, dynamic);
+    if (info->pMultisampleState)
+        read_multisample(draw, info->pMultisampleState);
+    if (outputs.has_depth_stencil && info->pDepthStencilState)
+        read_depth_stencil(&draw->depth_stencil, info->pDepthStencilState);
+    if (outputs.has_color && info->pColorBlendState)
+        read_blending(state, info->pColorBlendState);
+    return dynamic;
+}

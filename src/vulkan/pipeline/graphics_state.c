@@ -1,0 +1,200 @@
+/* Joins static and dynamic graphics state, and reduces it to one form for each effect. */
+#include "vulkan/pipeline/graphics_state.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define ALL_CHANNELS 0xfU
+
+struct dynamic_member {
+    VkDynamicState state;
+    uint32_t start_B;
+    uint32_t end_B;
+};
+
+#define START_OF(member) offsetof(struct tp_graphics_state, member)
+#define END_OF(member) (START_OF(member) + sizeof(((struct tp_graphics_state *)NULL)->member))
+#define MEMBERS(state, first, last) {VK_DYNAMIC_STATE_##state, START_OF(first), END_OF(last)}
+#define MEMBER(state, member) MEMBERS(state, member, member)
+
+static const struct dynamic_member dynamic_members[] = {
+    MEMBER(VIEWPORT, draw.viewports),
+    MEMBER(SCISSOR, draw.scissors),
+    MEMBERS(VIEWPORT_WITH_COUNT, draw.viewport_count, draw.viewports),
+    MEMBER(SCISSOR_WITH_COUNT, draw.scissors),
+    MEMBER(LINE_WIDTH, draw.raster.line_width_px),
+    MEMBERS(LINE_STIPPLE, draw.raster.line_stipple_pattern, draw.raster.line_stipple_factor),
+    MEMBERS(DEPTH_BIAS, draw.raster.depth_bias_constant, draw.raster.depth_bias_clamp),
+    MEMBER(DEPTH_BIAS_ENABLE, draw.raster.depth_bias),
+    MEMBER(CULL_MODE, draw.raster.cull_mode),
+    MEMBER(FRONT_FACE, draw.raster.front_face),
+    MEMBER(PRIMITIVE_TOPOLOGY, draw.raster.topology),
+    MEMBER(PRIMITIVE_RESTART_ENABLE, draw.raster.primitive_restart),
+    MEMBER(PATCH_CONTROL_POINTS_EXT, draw.raster.patch_control_points),
+    MEMBER(RASTERIZER_DISCARD_ENABLE, draw.raster.discard),
+    MEMBER(DEPTH_TEST_ENABLE, draw.depth_stencil.depth_test),
+    MEMBER(DEPTH_WRITE_ENABLE, draw.depth_stencil.depth_write),
+    MEMBER(DEPTH_COMPARE_OP, draw.depth_stencil.depth_compare),
+    MEMBER(DEPTH_BOUNDS_TEST_ENABLE, draw.depth_stencil.depth_bounds_test),
+    MEMBERS(DEPTH_BOUNDS, draw.depth_stencil.min_depth_bound, draw.depth_stencil.max_depth_bound),
+    MEMBER(STENCIL_TEST_ENABLE, draw.depth_stencil.stencil_test),
+    MEMBERS(STENCIL_OP, draw.depth_stencil.front.compare, draw.depth_stencil.front.pass),
+    MEMBERS(STENCIL_OP, draw.depth_stencil.back.compare, draw.depth_stencil.back.pass),
+    MEMBER(STENCIL_COMPARE_MASK, draw.depth_stencil.front.compare_mask),
+    MEMBER(STENCIL_COMPARE_MASK, draw.depth_stencil.back.compare_mask),
+    MEMBER(STENCIL_WRITE_MASK, draw.depth_stencil.front.write_mask),
+    MEMBER(STENCIL_WRITE_MASK, draw.depth_stencil.back.write_mask),
+    MEMBER(STENCIL_REFERENCE, draw.depth_stencil.front.reference),
+    MEMBER(STENCIL_REFERENCE, draw.depth_stencil.back.reference),
+    MEMBER(BLEND_CONSTANTS, draw.blend_constants),
+    MEMBER(LOGIC_OP_EXT, draw.output.logic_op),
+    MEMBER(COLOR_WRITE_ENABLE_EXT, disabled_colors),
+    MEMBER(VERTEX_INPUT_BINDING_STRIDE, strides_B),
+    MEMBER(VERTEX_INPUT_EXT, draw.vertex_input),
+    MEMBER(VERTEX_INPUT_EXT, draw.instance_divisors),
+    MEMBER(VERTEX_INPUT_EXT, strides_B),
+};
+static_assert(TP_COUNT_OF(dynamic_members) <= 64, "tp_dynamic_members has a bit for each row");
+
+tp_dynamic_members tp_dynamic_members_of(VkDynamicState state)
+{
+    tp_dynamic_members members = 0;
+    for (size_t row = 0; row < TP_COUNT_OF(dynamic_members); row++) {
+        if (dynamic_members[row].state == state)
+            members |= UINT64_C(1) << row;
+    }
+    return members;
+}
+
+void tp_graphics_state_override(struct tp_graphics_state *state, const struct tp_graphics_state *dynamic,
+                                tp_dynamic_members members)
+{
+    TP_FOR_EACH_BIT (row, members) {
+        const struct dynamic_member *member = &dynamic_members[row];
+        memcpy((uint8_t *)state + member->start_B, (const uint8_t *)dynamic + member->start_B,
+               member->end_B - member->start_B);
+    }
+}
+
+static void drop_unread_attributes(struct tp_draw_state *draw)
+{
+    const struct tp_shader_info *info = tp_shader_info(draw->shaders[TP_STAGE_VERTEX]);
+    for (uint32_t location = 0; location < TP_MAX_VERTEX_ATTRIBUTES; location++) {
+        if (!info->inputs[location])
+            draw->vertex_input.attributes[location] = (struct tp_vertex_attribute){0};
+    }
+}
+
+static void simplify_raster(struct tp_draw_state *draw)
+{
+    struct tp_raster_state *raster = &draw->raster;
+    if (!raster->depth_bias || (raster->depth_bias_constant == 0 && raster->depth_bias_slope == 0)) {
+        raster->depth_bias = false;
+        raster->depth_bias_constant = 0;
+        raster->depth_bias_slope = 0;
+        raster->depth_bias_clamp = 0;
+    }
+    if (!raster->line_stipple) {
+        raster->line_stipple_pattern = 0;
+        raster->line_stipple_factor = 0;
+    }
+    if (raster->topology != VK_PRIMITIVE_TOPOLOGY_PATCH_LIST)
+        raster->patch_control_points = 0;
+    if (raster->discard)
+        draw->shaders[TP_STAGE_FRAGMENT] = NULL;
+}
+
+static bool stencil_face_is_idle(const struct tp_stencil_face *face)
+{
+    bool keeps = face->pass == VK_STENCIL_OP_KEEP && face->depth_fail == VK_STENCIL_OP_KEEP;
+    return face->compare == VK_COMPARE_OP_ALWAYS && (keeps || face->write_mask == 0);
+}
+
+static void simplify_depth_stencil(struct tp_depth_stencil_state *state, const struct tp_subpass *subpass)
+{
+    bool has_depth = subpass->depth != TP_NO_ATTACHMENT;
+    bool depth_is_idle = state->depth_compare == VK_COMPARE_OP_ALWAYS && !state->depth_write;
+    if (!has_depth || !state->depth_test || depth_is_idle) {
+        state->depth_test = false;
+        state->depth_write = false;
+        state->depth_compare = VK_COMPARE_OP_ALWAYS;
+    }
+    if (!has_depth || !state->depth_bounds_test) {
+        state->depth_bounds_test = false;
+        state->min_depth_bound = 0;
+        state->max_depth_bound = 0;
+    }
+    bool stencil_is_idle = stencil_face_is_idle(&state->front) && stencil_face_is_idle(&state->back);
+    if (subpass->stencil == TP_NO_ATTACHMENT || !state->stencil_test || stencil_is_idle) {
+        state->stencil_test = false;
+        memset(&state->front, 0, sizeof(state->front));
+        memset(&state->back, 0, sizeof(state->back));
+    }
+}
+
+static bool blend_replaces(const struct tp_color_target_state *target)
+{
+    return target->color_op == VK_BLEND_OP_ADD && target->alpha_op == VK_BLEND_OP_ADD &&
+           target->source_color_factor == VK_BLEND_FACTOR_ONE &&
+           target->source_alpha_factor == VK_BLEND_FACTOR_ONE &&
+           target->destination_color_factor == VK_BLEND_FACTOR_ZERO &&
+           target->destination_alpha_factor == VK_BLEND_FACTOR_ZERO;
+}
+
+static struct tp_color_target_state fit_target(struct tp_color_target_state target,
+                                               const struct tp_format *format, bool may_blend)
+{
+    uint32_t present = 0;
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        const struct tp_channel *layout = &format->channels[channel];
+        if (layout->type != TP_CHANNEL_NONE)
+            present |= 1U << channel;
+        if (layout->type == TP_CHANNEL_UINT || layout->type == TP_CHANNEL_SINT)
+            may_blend = false;
+    }
+
+    /* Channels that the format lacks count as written, so that a whole write always has a full mask. */
+    target.format = format->id;
+    target.write_mask = (target.write_mask & present) ? (target.write_mask | ~present) & ALL_CHANNELS : 0;
+    if (may_blend && target.blend_enable && target.write_mask && !blend_replaces(&target))
+        return target;
+    return (struct tp_color_target_state){.format = target.format, .write_mask = target.write_mask};
+}
+
+static void fit_outputs(struct tp_graphics_state *state, const struct tp_draw_targets *targets)
+{
+    struct tp_output_state *output = &state->draw.output;
+    struct tp_color_target_state by_attachment[TP_MAX_COLOR_TARGETS];
+    memcpy(by_attachment, output->targets, sizeof(by_attachment));
+    memset(output->targets, 0, sizeof(output->targets));
+
+    bool blends = false;
+    for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++) {
+        uint16_t in_pass = targets->subpass->colors[location];
+        if (in_pass == TP_NO_ATTACHMENT)
+            continue;
+        uint16_t attachment = targets->attachment_of_location[location];
+        struct tp_color_target_state target = by_attachment[attachment];
+        if ((state->disabled_colors >> attachment) & 1)
+            target.write_mask = 0;
+        const struct tp_format *format = targets->attachments[in_pass].surface.format;
+        output->targets[location] = fit_target(target, format, !output->logic_op_enable);
+        blends |= output->targets[location].blend_enable;
+    }
+
+    if (!blends)
+        memset(state->draw.blend_constants, 0, sizeof(state->draw.blend_constants));
+    if (!output->logic_op_enable || output->logic_op == VK_LOGIC_OP_COPY) {
+        output->logic_op_enable = false;
+        output->logic_op = 0;
+    }
+}
+
+void tp_graphics_state_finish(struct tp_graphics_state *state, const struct tp_draw_targets *targets)
+{
+    state->draw.subpass = targets->subpass;
+    drop_unread_attributes(&state->draw);
+    simplify_raster(&state->draw);
+    simplify_depth_stencil(&state->draw.depth_stencil, targets->subpass);
+    fit_outputs(state, targets);
+}

@@ -1,0 +1,264 @@
+/* Creates pipelines. Their shaders become IR here, and machine code at the first draw or dispatch. */
+#include "vulkan/pipeline/pipeline.h"
+
+#include "util/clock.h"
+#include "vulkan/device.h"
+#include "vulkan/pipeline/render_pass.h"
+#include "vulkan/pipeline/shader_module.h"
+#include "vulkan/pipeline_layout.h"
+
+/* What the two kinds of create info have in common. */
+struct request {
+    struct tp_device *device;
+    const VkAllocationCallbacks *allocator;
+    const void *chain;
+    VkPipelineCreateFlags2 flags;
+    VkPipelineLayout layout;
+    uint32_t stage_count;
+    const VkPipelineShaderStageCreateInfo *stages;
+    const VkGraphicsPipelineCreateInfo *graphics; /* NULL for compute. */
+};
+
+struct robustness {
+    bool buffers;
+    bool vertices;
+    bool images;
+};
+
+static bool is_robust_buffer(VkPipelineRobustnessBufferBehavior behavior, bool by_default)
+{
+    if (behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT)
+        return by_default;
+    return behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
+}
+
+static struct robustness stage_robustness(const struct request *request,
+                                          const VkPipelineShaderStageCreateInfo *stage)
+{
+    const struct tp_features *features = &request->device->features;
+    struct robustness robustness = {
+        .buffers = features->robustBufferAccess,
+        .vertices = features->robustBufferAccess,
+        .images = features->robustImageAccess || features->robustImageAccess2,
+    };
+
+    const VkPipelineRobustnessCreateInfo *info = TP_FIND(stage->pNext, PIPELINE_ROBUSTNESS_CREATE_INFO);
+    if (!info)
+        info = TP_FIND(request->chain, PIPELINE_ROBUSTNESS_CREATE_INFO);
+    if (info) {
+        robustness.buffers = is_robust_buffer(info->storageBuffers, robustness.buffers) ||
+                             is_robust_buffer(info->uniformBuffers, robustness.buffers);
+        robustness.vertices = is_robust_buffer(info->vertexInputs, robustness.vertices);
+        if (info->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DEVICE_DEFAULT)
+            robustness.images = info->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED;
+    }
+
+    /* A null descriptor is an empty range, every access to which is out of bounds. */
+    if (features->nullDescriptor)
+        return (struct robustness){.buffers = true, .vertices = true, .images = true};
+    return robustness;
+}
+
+static struct tp_shader **shader_of_stage(struct tp_pipeline *pipeline, VkShaderStageFlagBits stage)
+{
+    struct tp_shader **shaders = pipeline->graphics.draw.shaders;
+    switch (stage) {
+    case VK_SHADER_STAGE_VERTEX_BIT:
+        return &shaders[TP_STAGE_VERTEX];
+    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
+        return &shaders[TP_STAGE_TESSELLATION_CONTROL];
+    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT:
+        return &shaders[TP_STAGE_TESSELLATION_EVALUATION];
+    case VK_SHADER_STAGE_GEOMETRY_BIT:
+        return &shaders[TP_STAGE_GEOMETRY];
+    case VK_SHADER_STAGE_FRAGMENT_BIT:
+        return &shaders[TP_STAGE_FRAGMENT];
+    default:
+        return &pipeline->compute_shader;
+    }
+}
+
+static VkResult create_stage(const struct request *request, const VkPipelineShaderStageCreateInfo *stage,
+                             struct tp_pipeline *pipeline)
+{
+    const struct tp_pipeline_layout *layout = tp_pipeline_layout_from_handle(request->layout);
+    struct robustness robustness = stage_robustness(request, stage);
+    struct tp_shader_description description = {
+        .stage = stage->stage,
+        .entry_point = stage->pName,
+        .specialization = stage->pSpecializationInfo,
+        .places = layout->places,
+        .place_count = layout->place_count,
+        .robust_buffers = robustness.buffers,
+        .robust_images = robustness.images,
+    };
+
+    const struct tp_shader_module *module = tp_shader_module_from_handle(stage->module);
+    if (module) {
+        description.spirv = module->words;
+        description.spirv_size_B = module->size_B;
+    } else {
+        const VkShaderModuleCreateInfo *code = TP_FIND(stage->pNext, SHADER_MODULE_CREATE_INFO);
+        description.spirv = code->pCode;
+        description.spirv_size_B = code->codeSize;
+    }
+
+    if (stage->stage == VK_SHADER_STAGE_VERTEX_BIT)
+        pipeline->graphics.draw.robust_vertices = robustness.vertices;
+    return tp_shader_create(request->device->compiler, &description, shader_of_stage(pipeline, stage->stage));
+}
+
+static struct tp_pipeline_outputs outputs_of(const VkGraphicsPipelineCreateInfo *info)
+{
+    struct tp_pipeline_outputs outputs = {0};
+    if (!tp_pipeline_may_rasterize(info))
+        return outputs;
+
+    if (info->renderPass) {
+        const struct tp_subpass_layout *subpass =
+            &tp_render_pass_from_handle(info->renderPass)->layout.subpasses[info->subpass];
+        for (uint32_t color = 0; color < TP_MAX_COLOR_TARGETS; color++)
+            outputs.has_color |= subpass->colors[color] != TP_NO_SLOT;
+        outputs.has_depth_stencil = subpass->depth != TP_NO_SLOT || subpass->stencil != TP_NO_SLOT;
+        return outputs;
+    }
+
+    const VkPipelineRenderingCreateInfo *rendering = TP_FIND(info->pNext, PIPELINE_RENDERING_CREATE_INFO);
+    if (rendering) {
+        for (uint32_t color = 0; color < rendering->colorAttachmentCount; color++)
+            outputs.has_color |= rendering->pColorAttachmentFormats[color] != VK_FORMAT_UNDEFINED;
+        outputs.has_depth_stencil = rendering->depthAttachmentFormat != VK_FORMAT_UNDEFINED ||
+                                    rendering->stencilAttachmentFormat != VK_FORMAT_UNDEFINED;
+    }
+    return outputs;
+}
+
+static void destroy_pipeline(struct tp_device *device, const VkAllocationCallbacks *allocator,
+                             struct tp_pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    for (uint32_t stage = 0; stage < TP_GRAPHICS_STAGE_COUNT; stage++) {
+        if (pipeline->graphics.draw.shaders[stage])
+            tp_shader_destroy(pipeline->graphics.draw.shaders[stage]);
+    }
+    if (pipeline->compute_shader)
+        tp_shader_destroy(pipeline->compute_shader);
+    tp_object_destroy(device, allocator, pipeline);
+}
+
+static VkPipelineCreationFeedback feedback_since(uint64_t start_ns)
+{
+    return (VkPipelineCreationFeedback){
+        .flags = VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT,
+        .duration = tp_clock_ns() - start_ns,
+    };
+}
+
+static VkResult create_pipeline(const struct request *request, VkPipeline *handle)
+{
+    uint64_t start_ns = tp_clock_ns();
+    const VkPipelineCreationFeedbackCreateInfo *feedback =
+        TP_FIND(request->chain, PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+    if (request->flags & VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
+        return VK_PIPELINE_COMPILE_REQUIRED;
+
+    struct tp_pipeline *pipeline =
+        tp_object_create(request->device, request->allocator, sizeof(*pipeline), VK_OBJECT_TYPE_PIPELINE);
+    if (!pipeline)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (request->graphics) {
+        pipeline->dynamic_members =
+            tp_graphics_state_read(&pipeline->graphics, request->graphics, outputs_of(request->graphics));
+    }
+
+    for (uint32_t index = 0; index < request->stage_count; index++) {
+        uint64_t stage_start_ns = tp_clock_ns();
+        VkResult result = create_stage(request, &request->stages[index], pipeline);
+        if (result != VK_SUCCESS) {
+            destroy_pipeline(request->device, request->allocator, pipeline);
+            return result;
+        }
+        if (feedback && index < feedback->pipelineStageCreationFeedbackCount)
+            feedback->pPipelineStageCreationFeedbacks[index] = feedback_since(stage_start_ns);
+    }
+
+    if (feedback)
+        *feedback->pPipelineCreationFeedback = feedback_since(start_ns);
+    *handle = tp_pipeline_to_handle(pipeline);
+    return VK_SUCCESS;
+}
+
+/* One call's worth of pipelines. */
+struct batch {
+    VkResult result;
+    bool has_stopped;
+};
+
+static void create_in_batch(struct batch *batch, struct request request, VkPipeline *handle)
+{
+    *handle = VK_NULL_HANDLE;
+    if (batch->has_stopped)
+        return;
+
+    const VkPipelineCreateFlags2CreateInfo *flags =
+        TP_FIND(request.chain, PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    if (flags)
+        request.flags = flags->flags;
+    VkResult result = create_pipeline(&request, handle);
+    if (result == VK_SUCCESS)
+        return;
+
+    /* Errors are negative, and outrank VK_PIPELINE_COMPILE_REQUIRED. */
+    if (batch->result >= VK_SUCCESS)
+        batch->result = result;
+    batch->has_stopped = request.flags & VK_PIPELINE_CREATE_2_EARLY_RETURN_ON_FAILURE_BIT;
+}
+
+VkResult tp_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                    const VkGraphicsPipelineCreateInfo *infos,
+                                    const VkAllocationCallbacks *allocator, VkPipeline *handles)
+{
+    struct batch batch = {.result = VK_SUCCESS};
+    for (uint32_t index = 0; index < count; index++) {
+        const VkGraphicsPipelineCreateInfo *info = &infos[index];
+        struct request request = {
+            .device = tp_device_from_handle(device),
+            .allocator = allocator,
+            .chain = info->pNext,
+            .flags = info->flags,
+            .layout = info->layout,
+            .stage_count = info->stageCount,
+            .stages = info->pStages,
+            .graphics = info,
+        };
+        create_in_batch(&batch, request, &handles[index]);
+    }
+    return batch.result;
+}
+
+VkResult tp_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                   const VkComputePipelineCreateInfo *infos,
+                                   const VkAllocationCallbacks *allocator, VkPipeline *handles)
+{
+    struct batch batch = {.result = VK_SUCCESS};
+    for (uint32_t index = 0; index < count; index++) {
+        const VkComputePipelineCreateInfo *info = &infos[index];
+        struct request request = {
+            .device = tp_device_from_handle(device),
+            .allocator = allocator,
+            .chain = info->pNext,
+            .flags = info->flags,
+            .layout = info->layout,
+            .stage_count = 1,
+            .stages = &info->stage,
+        };
+        create_in_batch(&batch, request, &handles[index]);
+    }
+    return batch.result;
+}
+
+void tp_DestroyPipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator)
+{
+    destroy_pipeline(tp_device_from_handle(device), allocator, tp_pipeline_from_handle(pipeline));
+}
