@@ -1,0 +1,7 @@
+foreach name : ['codecs', 'layout', 'texels']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [image_dep, cmocka, xxhash]),
+       suite: 'image')
+endforeach
+
+print_formats = executable('print_formats', 'print_formats.c', dependencies: image_dep)
+test('format_table', python, args: [files('test_format_table.py'), print_formats, vk_xml], suite: 'image')

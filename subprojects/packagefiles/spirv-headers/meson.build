@@ -1,0 +1,2 @@
+project('spirv-headers')
+root = meson.current_source_dir()

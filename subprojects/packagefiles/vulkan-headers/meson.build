@@ -1,0 +1,2 @@
+project('vulkan-headers')
+root = meson.current_source_dir()
