@@ -16,15 +16,18 @@ struct tp_descriptor_set {
     /* The pool's list. */
     struct tp_descriptor_set *previous;
     struct tp_descriptor_set *next;
-    size_t size_B;
 };
 TP_DEFINE_HANDLE(tp_descriptor_set, VkDescriptorSet)
 
+void tp_descriptor_set_sampler(struct tp_descriptor *descriptor, VkSampler sampler);
 /* Puts the layout's immutable samplers into the first `count` descriptors of a table. */
 void tp_descriptors_set_immutable_samplers(const struct tp_descriptor_tables *tables, uint32_t count);
 
 /* dstSet is not read. */
 void tp_descriptors_write(const struct tp_descriptor_tables *tables, const VkWriteDescriptorSet *write);
+/* One entry of a template; its offset counts from `data`. */
+void tp_descriptors_write_entry(const struct tp_descriptor_tables *tables,
+                                const VkDescriptorUpdateTemplateEntry *entry, const void *data);
 void tp_descriptors_write_with_template(const struct tp_descriptor_tables *tables,
                                         VkDescriptorUpdateTemplate update_template, const void *data);
 /* Of a template for push descriptors. */

@@ -4,6 +4,7 @@
 #include "gpu/gpu.h"
 #include "vulkan/limits.h"
 #include "vulkan/object.h"
+#include "vulkan/wait.h"
 
 #include <pthread.h>
 
@@ -22,6 +23,8 @@ struct tp_device {
     struct tp_gpu *gpu; /* Only the queue's thread drives it. */
     struct tp_queue *queue;
 
+    struct tp_wakeup progress; /* Told of everything that a host wait or the queue may be waiting for. */
+    uint32_t fork_count;       /* The process's, when the device was created. */
     atomic_bool is_lost;
     atomic_uint resource_count;
     atomic_uint_least64_t private_data_slot_count;
@@ -32,7 +35,8 @@ TP_DEFINE_HANDLE(tp_device, VkDevice)
 /* Gives up on the device, with a message, and ends every wait. Thread-safe. */
 void tp_device_lose(struct tp_device *device, const char *reason);
 
-/* True too in the child of a fork, which has none of the device's threads. */
+/* True in the child of a fork, which has none of the device's threads. It is lost there. */
+bool tp_device_belongs_to_parent(const struct tp_device *device);
 bool tp_device_is_lost(const struct tp_device *device);
 
 static inline struct tp_resource tp_device_new_resource(struct tp_device *device)

@@ -15,6 +15,3 @@ static inline const struct tp_image *tp_image_from_handle(VkImage handle)
 {
     return &tp_image_object_from_handle(handle)->image;
 }
-
-/* Describes and lays out an image that has no memory yet. */
-VkResult tp_image_describe(struct tp_image *image, const VkImageCreateInfo *info);

@@ -1,23 +1,11 @@
-/* The instance, and its one physical device. */
+/* The instance. */
 #pragma once
 
-#include "util/settings.h"
-#include "vulkan/object.h"
+#include "vulkan/physical_device.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 struct tp_messenger;
-
-struct tp_physical_device {
-    struct tp_object base;
-    struct tp_instance *instance;
-    struct tp_settings settings;
-    struct tp_properties properties;
-    uint64_t heap_size_B;
-    atomic_uint_least64_t heap_usage_B;
-};
-TP_DEFINE_HANDLE(tp_physical_device, VkPhysicalDevice)
 
 struct tp_instance {
     struct tp_object base;

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "gpu/pass.h"
+#include "shader/texture.h"
 
 #define TP_SAMPLE_COUNTS \
     (VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT | VK_SAMPLE_COUNT_8_BIT)
 #define TP_MAX_IMAGE_3D_SIZE_PX 2048
 #define TP_MAX_IMAGE_LAYERS TP_MAX_FRAMEBUFFER_LAYERS
-/* Shaders reach every byte of a resource with a signed 32-bit offset. */
-#define TP_MAX_RESOURCE_SIZE_B (UINT64_C(1) << 31)
+#define TP_MAX_RESOURCE_SIZE_B TP_MAX_TEXTURE_SIZE_B
+#define TP_MAX_TEXEL_BUFFER_ELEMENTS (1U << 27)
 #define TP_MAX_VIEWS 8
 #define TP_MAX_PUSH_DESCRIPTORS 32
-#define TP_MAX_DYNAMIC_BUFFERS 32 /* Uniform and storage together. */
-#define TP_MAX_SET_DESCRIPTORS (1U << 20)
+#define TP_MAX_DYNAMIC_BUFFERS 32         /* Uniform and storage together. */
+#define TP_MAX_SET_DESCRIPTORS (1U << 20) /* Of each type. */
+#define TP_MAX_LAYOUT_DESCRIPTORS (UINT64_C(8) * TP_MAX_SET_DESCRIPTORS)
 #define TP_MAX_INLINE_BLOCK_B 4096
 #define TP_MAX_INLINE_BLOCKS 16
 #define TP_MAX_WORKGROUP_INVOCATIONS 1024

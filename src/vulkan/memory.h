@@ -22,10 +22,6 @@ struct tp_memory {
 };
 TP_DEFINE_HANDLE(tp_memory, VkDeviceMemory)
 
-/* Zeroed memory of the general type, for the driver's own images. */
-VkResult tp_memory_allocate_private(struct tp_memory *memory, uint64_t size_B);
-void tp_memory_release(struct tp_memory *memory);
-
 void tp_memory_requirements_fill(VkMemoryRequirements2 *requirements, uint64_t size_B, uint32_t type_bits);
 /* What buffers and images can do with a type of external memory. */
 VkExternalMemoryProperties tp_external_memory_properties(VkExternalMemoryHandleTypeFlagBits type);

@@ -5,8 +5,35 @@ vulkan_api = custom_target('vulkan_api',
                            command: [python, '-B', '@INPUT@', '@OUTPUT@'])
 
 vulkan_sources = files(
+    'buffer.c',
+    'buffer_view.c',
+    'debug_utils.c',
+    'descriptor_pool.c',
+    'descriptor_set.c',
+    'descriptor_set_layout.c',
+    'descriptor_template.c',
+    'device.c',
+    'exit.c',
+    'fence.c',
+    'format_features.c',
+    'host_image_copy.c',
+    'image.c',
+    'image_format.c',
+    'image_view.c',
+    'instance.c',
+    'memory.c',
     'object.c',
+    'physical_device.c',
+    'pipeline_layout.c',
     'private_data.c',
+    'properties.c',
+    'queue.c',
+    'sampler.c',
+    'semaphore.c',
+    'shared_file.c',
+    'sparse.c',
+    'submit.c',
+    'wait.c',
     'registry/tables.c',
 )
 vulkan_dependencies = [gpu_dep, xxhash]
@@ -16,11 +43,12 @@ subdir('pipeline')
 subdir('wsi')
 
 # The driver's own copy of LLVM must neither be seen by the program nor bind to another, and it is C++. The
-# library stays loaded, since LLVM leaves exit handlers behind.
+# library stays loaded, since LLVM's static objects are never destroyed (exit.c).
 driver = shared_module('vulkan_tilepipe', vulkan_sources, vulkan_api,
                        dependencies: vulkan_dependencies,
                        implicit_include_directories: false,
                        link_language: 'cpp',
                        link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-                                   '-Wl,-Bsymbolic', '-Wl,-z,nodelete', '-Wl,--gc-sections'],
+                                   '-Wl,-Bsymbolic', '-Wl,-z,nodelete', '-Wl,--gc-sections',
+                                   '-Wl,--wrap=__cxa_atexit'],
                        link_depends: 'exports.map')

@@ -40,7 +40,7 @@ def header(registry: Registry) -> Iterator[str]:
     yield from flat_structure("tp_features", registry.structures("VkPhysicalDeviceFeatures"))
     yield from flat_structure("tp_properties", registry.structures("VkPhysicalDeviceProperties"))
     yield from prototypes(registry.commands(), for_platforms=False)
-    yield "#ifdef TP_WINDOW_SYSTEMS"
+    yield "#ifdef TP_PLATFORMS"
     yield from prototypes(registry.commands(), for_platforms=True)
     yield "#endif"
 
@@ -86,7 +86,7 @@ def member_table(name: str, flat_type: str, structures: list[Structure]) -> Iter
 
 def source(registry: Registry) -> Iterator[str]:
     yield BANNER
-    yield '#include "vulkan/wsi/window_systems.h"'
+    yield '#include "vulkan/wsi/platforms.h"'
     yield '#include "vulkan/registry/tables.h"'
     yield from entry_point_table([command for command in registry.commands() if command.is_offered])
     extension_rows = [

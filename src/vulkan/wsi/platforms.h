@@ -10,5 +10,5 @@
 #include <vulkan/vulkan_xcb.h>
 #include <vulkan/vulkan_xlib.h>
 
-#define TP_WINDOW_SYSTEMS
+#define TP_PLATFORMS
 #include "vulkan/api.h"

@@ -1,0 +1,88 @@
+/* Buffers. */
+#include "vulkan/buffer.h"
+
+#include "vulkan/device.h"
+#include "vulkan/memory.h"
+
+VkResult tp_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkBuffer *handle)
+{
+    struct tp_device *device = tp_device_from_handle(device_handle);
+    if (info->size > TP_MAX_RESOURCE_SIZE_B)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    struct tp_buffer *buffer = tp_object_create(device, allocator, sizeof(*buffer), VK_OBJECT_TYPE_BUFFER);
+    if (!buffer)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    buffer->resource = tp_device_new_resource(device);
+    buffer->size_B = info->size;
+    *handle = tp_buffer_to_handle(buffer);
+    return VK_SUCCESS;
+}
+
+void tp_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
+{
+    tp_object_destroy(tp_device_from_handle(device), allocator, tp_buffer_from_handle(buffer));
+}
+
+void tp_GetDeviceBufferMemoryRequirements(VkDevice device, const VkDeviceBufferMemoryRequirements *info,
+                                          VkMemoryRequirements2 *requirements)
+{
+    tp_memory_requirements_fill(requirements, info->pCreateInfo->size, TP_GENERAL_MEMORY_BITS);
+}
+
+void tp_GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequirementsInfo2 *info,
+                                     VkMemoryRequirements2 *requirements)
+{
+    tp_memory_requirements_fill(requirements, tp_buffer_from_handle(info->buffer)->size_B,
+                                TP_GENERAL_MEMORY_BITS);
+}
+
+void tp_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *requirements)
+{
+    VkBufferMemoryRequirementsInfo2 info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_REQUIREMENTS_INFO_2,
+        .buffer = buffer,
+    };
+    VkMemoryRequirements2 second = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+    tp_GetBufferMemoryRequirements2(device, &info, &second);
+    *requirements = second.memoryRequirements;
+}
+
+VkResult tp_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo *infos)
+{
+    for (const VkBindBufferMemoryInfo *info = infos; info < infos + count; info++) {
+        tp_buffer_from_handle(info->buffer)->data =
+            tp_memory_from_handle(info->memory)->data + info->memoryOffset;
+        tp_memory_report_binding(info, VK_SUCCESS);
+    }
+    return VK_SUCCESS;
+}
+
+VkResult tp_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset_B)
+{
+    VkBindBufferMemoryInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BIND_BUFFER_MEMORY_INFO,
+        .buffer = buffer,
+        .memory = memory,
+        .memoryOffset = offset_B,
+    };
+    return tp_BindBufferMemory2(device, 1, &info);
+}
+
+VkDeviceAddress tp_GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo *info)
+{
+    return (uintptr_t)tp_buffer_from_handle(info->buffer)->data;
+}
+
+/* Only for bufferDeviceAddressCaptureReplay, which is not offered. */
+uint64_t tp_GetBufferOpaqueCaptureAddress(VkDevice device, const VkBufferDeviceAddressInfo *info)
+{
+    return 0;
+}
+
+void tp_GetPhysicalDeviceExternalBufferProperties(VkPhysicalDevice physical_device,
+                                                  const VkPhysicalDeviceExternalBufferInfo *info,
+                                                  VkExternalBufferProperties *properties)
+{
+    properties->externalMemoryProperties = tp_external_memory_properties(info->handleType);
+}

@@ -1,0 +1,174 @@
+/* The logical device: it owns the compiler, the engine and the queue. */
+#include "vulkan/device.h"
+
+#include "util/log.h"
+#include "vulkan/instance.h"
+#include "vulkan/queue.h"
+#include "vulkan/registry/tables.h"
+
+/* How many forks lie between the process that loaded the driver and this one. */
+static atomic_uint fork_count;
+
+static void count_fork(void)
+{
+    fork_count++;
+}
+
+static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+bool tp_device_belongs_to_parent(const struct tp_device *device)
+{
+    return device->fork_count != fork_count;
+}
+
+bool tp_device_is_lost(const struct tp_device *device)
+{
+    return device->is_lost || tp_device_belongs_to_parent(device);
+}
+
+void tp_device_lose(struct tp_device *device, const char *reason)
+{
+    if (!atomic_exchange(&device->is_lost, true))
+        tp_log("the device is lost: %s", reason);
+    tp_wakeup_notify(&device->progress);
+}
+
+static VkResult check_queue_priority(const VkDeviceCreateInfo *info)
+{
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+        const VkDeviceQueueGlobalPriorityCreateInfo *priority =
+            TP_FIND(&info->pQueueCreateInfos[i], DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO);
+        if (priority && priority->globalPriority > VK_QUEUE_GLOBAL_PRIORITY_MEDIUM)
+            return VK_ERROR_NOT_PERMITTED;
+    }
+    return VK_SUCCESS;
+}
+
+static VkResult enable_requests(struct tp_device *device, const VkDeviceCreateInfo *info)
+{
+    VkResult result = tp_extensions_enable(&device->extensions, true, info->ppEnabledExtensionNames,
+                                           info->enabledExtensionCount);
+    if (result != VK_SUCCESS)
+        return result;
+    VkPhysicalDeviceFeatures2 features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+        .pNext = (void *)info->pNext,
+    };
+    if (info->pEnabledFeatures)
+        features.features = *info->pEnabledFeatures;
+    result = tp_features_enable(&device->features, &features);
+    return result == VK_SUCCESS ? check_queue_priority(info) : result;
+}
+
+static VkResult start_engine(struct tp_device *device)
+{
+    device->queue =
+        tp_host_allocate(&device->allocator, sizeof(*device->queue), VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+    if (!device->queue)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    device->compiler = tp_compiler_create(&device->settings);
+    if (!device->compiler)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    device->gpu = tp_gpu_create(&device->settings, device->compiler);
+    if (!device->gpu)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    return tp_queue_start(device->queue, device);
+}
+
+/* For a device in any state of creation whose queue is not running. */
+static void free_device(struct tp_device *device)
+{
+    /* After a fork the engine's threads are gone and their locks may be held, so the child leaves it be. */
+    if (device->gpu && !tp_device_belongs_to_parent(device))
+        tp_gpu_destroy(device->gpu);
+    if (device->compiler && !tp_device_belongs_to_parent(device))
+        tp_compiler_destroy(device->compiler);
+    tp_object_destroy(device, NULL, device->queue);
+    tp_object_finish(device, &device->base);
+    pthread_mutex_destroy(&device->private_data_mutex);
+    VkAllocationCallbacks allocator = device->allocator;
+    tp_host_free(&allocator, device);
+}
+
+VkResult tp_CreateDevice(VkPhysicalDevice physical_device_handle, const VkDeviceCreateInfo *info,
+                         const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+
+    struct tp_physical_device *physical_device = tp_physical_device_from_handle(physical_device_handle);
+    const struct tp_instance *instance = physical_device->instance;
+    allocator = tp_instance_allocator(instance, allocator);
+    struct tp_device *device =
+        tp_host_allocate(allocator, sizeof(*device), VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    tp_object_init(&device->base, VK_OBJECT_TYPE_DEVICE);
+    device->physical_device = physical_device;
+    device->allocator = *allocator;
+    device->api_version = TP_MIN(instance->api_version, TP_API_VERSION);
+    device->extensions = instance->extensions;
+    device->settings = physical_device->settings;
+    device->fork_count = fork_count;
+    pthread_mutex_init(&device->private_data_mutex, NULL);
+
+    VkResult result = enable_requests(device, info);
+    if (result == VK_SUCCESS)
+        result = start_engine(device);
+    if (result != VK_SUCCESS) {
+        free_device(device);
+        return result;
+    }
+    *handle = tp_device_to_handle(device);
+    return VK_SUCCESS;
+}
+
+void tp_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    struct tp_device *device = tp_device_from_handle(handle);
+    if (!device)
+        return;
+    if (!tp_device_belongs_to_parent(device))
+        tp_queue_stop(device->queue);
+    free_device(device);
+}
+
+PFN_vkVoidFunction tp_GetDeviceProcAddr(VkDevice handle, const char *name)
+{
+    const struct tp_device *device = tp_device_from_handle(handle);
+    const struct tp_entry_point *entry_point = tp_entry_point_find(name);
+    if (!entry_point || entry_point->level != TP_LEVEL_DEVICE)
+        return NULL;
+    return entry_point->is_enabled(device->api_version, &device->extensions) ? entry_point->function : NULL;
+}
+
+void tp_GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue *queue)
+{
+    /* A queue is found only with the flags that it was created with, and none of those is offered. */
+    *queue = info->flags == 0 ? tp_queue_to_handle(tp_device_from_handle(device)->queue) : VK_NULL_HANDLE;
+}
+
+void tp_GetDeviceQueue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
+{
+    VkDeviceQueueInfo2 info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
+        .queueFamilyIndex = family,
+        .queueIndex = index,
+    };
+    tp_GetDeviceQueue2(device, &info, queue);
+}
+
+VkResult tp_DeviceWaitIdle(VkDevice device)
+{
+    return tp_QueueWaitIdle(tp_queue_to_handle(tp_device_from_handle(device)->queue));
+}
+
+void tp_GetDeviceGroupPeerMemoryFeatures(VkDevice device, uint32_t heap, uint32_t local_device,
+                                         uint32_t remote_device, VkPeerMemoryFeatureFlags *features)
+{
+    *features = VK_PEER_MEMORY_FEATURE_COPY_SRC_BIT | VK_PEER_MEMORY_FEATURE_COPY_DST_BIT |
+                VK_PEER_MEMORY_FEATURE_GENERIC_SRC_BIT | VK_PEER_MEMORY_FEATURE_GENERIC_DST_BIT;
+}

@@ -1,0 +1,247 @@
+/* Device memory. It always starts as zeros, so that a program that reads it too early still repeats itself.
+ */
+#include "vulkan/memory.h"
+
+#include "vulkan/device.h"
+#include "vulkan/physical_device.h"
+#include "vulkan/shared_file.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HANDLE_TYPE VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
+#define HUGE_PAGE_B (UINT64_C(2) << 20)
+/* Vector code may read this far past the end of a resource. */
+#define SLACK_B TP_IMAGE_SLACK_B
+#define PAGES_PER_QUERY 4096
+
+static uint8_t *align_pointer(void *pointer, uint64_t alignment_B)
+{
+    uintptr_t address = (uintptr_t)pointer;
+    return (uint8_t *)pointer + (tp_align_up(address, alignment_B) - address);
+}
+
+static bool allocate_small(struct tp_memory *memory)
+{
+    memory->allocation = calloc(1, TP_MEMORY_ALIGNMENT_B + memory->size_B + SLACK_B);
+    if (!memory->allocation)
+        return false;
+    memory->data = align_pointer(memory->allocation, TP_MEMORY_ALIGNMENT_B);
+    return true;
+}
+
+static bool map_anonymous(struct tp_memory *memory, uint64_t alignment_B, int advice)
+{
+    size_t size_B = alignment_B + memory->size_B + SLACK_B;
+    void *mapping = mmap(NULL, size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    memory->allocation = mapping;
+    memory->mapping_size_B = size_B;
+    memory->data = align_pointer(mapping, alignment_B);
+    /* It is only advice: a kernel without huge pages refuses it, and nothing is lost. */
+    (void)madvise(memory->data, memory->size_B, advice);
+    return true;
+}
+
+static bool map_file(struct tp_memory *memory, int file)
+{
+    memory->allocation = tp_shared_file_map(file, memory->size_B + SLACK_B);
+    if (!memory->allocation)
+        return false;
+    memory->mapping_size_B = memory->size_B + SLACK_B;
+    memory->data = memory->allocation;
+    memory->file = file;
+    return true;
+}
+
+static bool allocate_exportable(struct tp_memory *memory)
+{
+    int file = tp_shared_file_create("tilepipe memory", memory->size_B + SLACK_B);
+    if (file < 0)
+        return false;
+    if (!map_file(memory, file)) {
+        close(file);
+        return false;
+    }
+    return true;
+}
+
+static VkResult obtain_pages(struct tp_memory *memory, const VkMemoryAllocateInfo *info)
+{
+    const VkImportMemoryFdInfoKHR *import = TP_FIND(info, IMPORT_MEMORY_FD_INFO_KHR);
+    if (import && import->handleType) {
+        bool is_imported = import->handleType == HANDLE_TYPE && map_file(memory, import->fd);
+        return is_imported ? VK_SUCCESS : VK_ERROR_INVALID_EXTERNAL_HANDLE;
+    }
+
+    const VkExportMemoryAllocateInfo *export = TP_FIND(info, EXPORT_MEMORY_ALLOCATE_INFO);
+    bool is_allocated;
+    if (export && export->handleTypes)
+        is_allocated = allocate_exportable(memory);
+    else if (memory->type == TP_MEMORY_TYPE_LAZY)
+        is_allocated = map_anonymous(memory, TP_MEMORY_ALIGNMENT_B, MADV_NOHUGEPAGE);
+    else if (memory->size_B >= HUGE_PAGE_B)
+        is_allocated = map_anonymous(memory, HUGE_PAGE_B, MADV_HUGEPAGE);
+    else
+        is_allocated = allocate_small(memory);
+    return is_allocated ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+/* Lazy memory is not charged to the heap, since it is mostly never used. */
+static uint64_t heap_charge_B(const struct tp_memory *memory)
+{
+    return memory->type == TP_MEMORY_TYPE_LAZY ? 0 : memory->size_B;
+}
+
+VkResult tp_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
+                           const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
+{
+    struct tp_device *device = tp_device_from_handle(device_handle);
+    struct tp_physical_device *physical_device = device->physical_device;
+    if (info->allocationSize > physical_device->heap_size_B)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    struct tp_memory *memory =
+        tp_object_create(device, allocator, sizeof(*memory), VK_OBJECT_TYPE_DEVICE_MEMORY);
+    if (!memory)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    memory->type = info->memoryTypeIndex;
+    memory->size_B = info->allocationSize;
+    memory->file = -1;
+
+    uint64_t usage_B = physical_device->heap_usage_B += heap_charge_B(memory);
+    VkResult result =
+        usage_B > physical_device->heap_size_B ? VK_ERROR_OUT_OF_DEVICE_MEMORY : obtain_pages(memory, info);
+    if (result != VK_SUCCESS) {
+        tp_FreeMemory(device_handle, tp_memory_to_handle(memory), allocator);
+        return result;
+    }
+    *handle = tp_memory_to_handle(memory);
+    return VK_SUCCESS;
+}
+
+void tp_FreeMemory(VkDevice device_handle, VkDeviceMemory handle, const VkAllocationCallbacks *allocator)
+{
+    struct tp_device *device = tp_device_from_handle(device_handle);
+    struct tp_memory *memory = tp_memory_from_handle(handle);
+    if (!memory)
+        return;
+    device->physical_device->heap_usage_B -= heap_charge_B(memory);
+    if (memory->mapping_size_B > 0)
+        munmap(memory->allocation, memory->mapping_size_B);
+    else
+        free(memory->allocation);
+    if (memory->file >= 0)
+        close(memory->file);
+    tp_object_destroy(device, allocator, memory);
+}
+
+/* Asks the kernel which pages exist. Where it will not say, all of them may. */
+void tp_GetDeviceMemoryCommitment(VkDevice device, VkDeviceMemory handle, VkDeviceSize *committed_B)
+{
+    const struct tp_memory *memory = tp_memory_from_handle(handle);
+    uint64_t page_B = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t page_count = tp_divide_up(memory->size_B, page_B);
+    uint64_t resident_count = 0;
+    for (uint64_t first = 0; first < page_count; first += PAGES_PER_QUERY) {
+        unsigned char states[PAGES_PER_QUERY];
+        uint64_t count = TP_MIN(page_count - first, PAGES_PER_QUERY);
+        bool is_known = mincore(memory->data + first * page_B, count * page_B, states) == 0;
+        for (uint64_t i = 0; i < count; i++)
+            resident_count += is_known ? states[i] & 1U : 1;
+    }
+    *committed_B = TP_MIN(resident_count * page_B, memory->size_B);
+}
+
+VkResult tp_MapMemory2(VkDevice device, const VkMemoryMapInfo *info, void **data)
+{
+    *data = tp_memory_from_handle(info->memory)->data + info->offset;
+    return VK_SUCCESS;
+}
+
+VkResult tp_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset_B, VkDeviceSize size_B,
+                      VkMemoryMapFlags flags, void **data)
+{
+    VkMemoryMapInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_MAP_INFO,
+        .flags = flags,
+        .memory = memory,
+        .offset = offset_B,
+        .size = size_B,
+    };
+    return tp_MapMemory2(device, &info, data);
+}
+
+/* Memory is always mapped and coherent, which leaves nothing for these four to do. */
+VkResult tp_UnmapMemory2(VkDevice device, const VkMemoryUnmapInfo *info)
+{
+    return VK_SUCCESS;
+}
+
+void tp_UnmapMemory(VkDevice device, VkDeviceMemory memory)
+{
+}
+
+VkResult tp_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+VkResult tp_InvalidateMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+/* Only for bufferDeviceAddressCaptureReplay, which is not offered. */
+uint64_t tp_GetDeviceMemoryOpaqueCaptureAddress(VkDevice device,
+                                                const VkDeviceMemoryOpaqueCaptureAddressInfo *info)
+{
+    return 0;
+}
+
+VkResult tp_GetMemoryFdKHR(VkDevice device, const VkMemoryGetFdInfoKHR *info, int *file)
+{
+    *file = tp_shared_file_export(tp_memory_from_handle(info->memory)->file);
+    return *file >= 0 ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS;
+}
+
+/* This may not be asked of an opaque file, and no other kind is offered. */
+VkResult tp_GetMemoryFdPropertiesKHR(VkDevice device, VkExternalMemoryHandleTypeFlagBits type, int file,
+                                     VkMemoryFdPropertiesKHR *properties)
+{
+    return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+}
+
+VkExternalMemoryProperties tp_external_memory_properties(VkExternalMemoryHandleTypeFlagBits type)
+{
+    if (type != HANDLE_TYPE)
+        return (VkExternalMemoryProperties){.compatibleHandleTypes = type};
+    return (VkExternalMemoryProperties){
+        .externalMemoryFeatures =
+            VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT,
+        .exportFromImportedHandleTypes = HANDLE_TYPE,
+        .compatibleHandleTypes = HANDLE_TYPE,
+    };
+}
+
+void tp_memory_requirements_fill(VkMemoryRequirements2 *requirements, uint64_t size_B, uint32_t type_bits)
+{
+    requirements->memoryRequirements = (VkMemoryRequirements){
+        .size = size_B,
+        .alignment = TP_MEMORY_ALIGNMENT_B,
+        .memoryTypeBits = type_bits,
+    };
+    VkMemoryDedicatedRequirements *dedicated = TP_FIND(requirements->pNext, MEMORY_DEDICATED_REQUIREMENTS);
+    if (dedicated) {
+        dedicated->prefersDedicatedAllocation = VK_FALSE;
+        dedicated->requiresDedicatedAllocation = VK_FALSE;
+    }
+}
+
+void tp_memory_report_binding(const void *chain, VkResult result)
+{
+    const VkBindMemoryStatus *status = TP_FIND(chain, BIND_MEMORY_STATUS);
+    if (status)
+        *status->pResult = result;
+}

@@ -1,0 +1,51 @@
+/* The device's one queue, and the thread that drives the engine for it. */
+#pragma once
+
+#include "vulkan/fence.h"
+#include "vulkan/semaphore.h"
+
+struct tp_command_buffer;
+
+/* One batch of work. Its parts happen in the order of the members. */
+struct tp_submission {
+    uint32_t wait_count;
+    struct tp_semaphore_operation *waits;
+    uint32_t command_buffer_count;
+    struct tp_command_buffer **command_buffers;
+    /* Runs on the queue's thread when all earlier work is done, unless the device is lost. May be NULL. */
+    void (*action)(void *context);
+    void *action_context;
+    uint32_t signal_count;
+    struct tp_semaphore_operation *signals;
+    struct tp_fence *fence;
+
+    struct tp_submission *next;
+};
+
+struct tp_queue {
+    struct tp_object base;
+    struct tp_device *device;
+    pthread_t thread;
+    pthread_mutex_t mutex; /* Guards the list. */
+    struct tp_submission *first;
+    struct tp_submission *last;
+    struct tp_wakeup work;
+    atomic_uint_least64_t submitted_count;
+    atomic_uint_least64_t completed_count;
+    atomic_bool is_stopping;
+};
+TP_DEFINE_HANDLE(tp_queue, VkQueue)
+
+VkResult tp_queue_start(struct tp_queue *queue, struct tp_device *device);
+/* Does the work that waits for nothing, drops the rest, and ends the thread. */
+void tp_queue_stop(struct tp_queue *queue);
+
+/* With arrays of these sizes for the caller to fill in; NULL when memory runs out. */
+struct tp_submission *tp_submission_create(uint32_t wait_count, uint32_t command_buffer_count,
+                                           uint32_t signal_count);
+/* Takes over the submission, and returns its serial number. */
+uint64_t tp_queue_push(struct tp_queue *queue, struct tp_submission *submission);
+/* Waits until the submission with that number is complete. Number 0 always is. */
+VkResult tp_queue_wait(struct tp_queue *queue, uint64_t serial, uint64_t deadline_ns);
+/* The same, for a caller about to free what the submission uses: the loss of the device does not end it. */
+void tp_queue_drain(struct tp_queue *queue, uint64_t serial);

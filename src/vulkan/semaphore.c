@@ -1,0 +1,261 @@
+/* Semaphores. Both kinds are a counter; a binary one goes to 1, and its wait takes it back to 0. */
+#include "vulkan/semaphore.h"
+
+#include "vulkan/shared_file.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HANDLE_TYPE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+/* A sleeper hears one wakeup alone, so a wait that involves a shared counter looks around now and then. */
+#define SHARED_POLL_INTERVAL_NS 1000000
+#define CANCEL_POLL_INTERVAL_NS 50000000
+
+struct counter {
+    atomic_uint_least64_t value;
+    struct tp_wakeup wakeup; /* Used when the counter is shared. */
+};
+
+/* It comes from malloc, since the queue may free it, and a program's allocator serves its own threads only.
+ */
+struct tp_semaphore_payload {
+    atomic_uint reference_count;
+    bool is_timeline;
+    int file;                /* Holds the counter when it is shared, else -1. */
+    struct counter *counter; /* The file's, or own_counter. */
+    struct counter own_counter;
+};
+
+struct tp_semaphore {
+    struct tp_object base;
+    struct tp_semaphore_payload *permanent;
+    struct tp_semaphore_payload *temporary;
+};
+TP_DEFINE_HANDLE(tp_semaphore, VkSemaphore)
+
+struct queue_wait {
+    struct tp_semaphore_operation operation;
+    const atomic_bool *is_cancelled;
+};
+
+static bool is_shared(const struct tp_semaphore_payload *payload)
+{
+    return payload->file >= 0;
+}
+
+/* On success the payload owns the file, which is -1 for a counter of its own. */
+static VkResult create_payload(bool is_timeline, int file, struct tp_semaphore_payload **result)
+{
+    struct tp_semaphore_payload *payload = calloc(1, sizeof(*payload));
+    if (!payload)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    payload->reference_count = 1;
+    payload->is_timeline = is_timeline;
+    payload->file = file;
+    payload->counter =
+        is_shared(payload) ? tp_shared_file_map(file, sizeof(struct counter)) : &payload->own_counter;
+    if (!payload->counter) {
+        free(payload);
+        return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+    }
+    *result = payload;
+    return VK_SUCCESS;
+}
+
+static VkResult create_exportable_payload(bool is_timeline, struct tp_semaphore_payload **payload)
+{
+    int file = tp_shared_file_create("tilepipe semaphore", sizeof(struct counter));
+    if (file < 0)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (create_payload(is_timeline, file, payload) != VK_SUCCESS) {
+        close(file);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
+}
+
+static void release_payload(struct tp_semaphore_payload *payload)
+{
+    if (!payload || --payload->reference_count > 0)
+        return;
+    if (is_shared(payload)) {
+        munmap(payload->counter, sizeof(struct counter));
+        close(payload->file);
+    }
+    free(payload);
+}
+
+static struct tp_semaphore_payload *payload_of(VkSemaphore handle)
+{
+    const struct tp_semaphore *semaphore = tp_semaphore_from_handle(handle);
+    return semaphore->temporary ? semaphore->temporary : semaphore->permanent;
+}
+
+VkResult tp_CreateSemaphore(VkDevice device_handle, const VkSemaphoreCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkSemaphore *handle)
+{
+    struct tp_device *device = tp_device_from_handle(device_handle);
+    const VkSemaphoreTypeCreateInfo *type = TP_FIND(info, SEMAPHORE_TYPE_CREATE_INFO);
+    const VkExportSemaphoreCreateInfo *export = TP_FIND(info, EXPORT_SEMAPHORE_CREATE_INFO);
+    bool is_timeline = type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+
+    struct tp_semaphore *semaphore =
+        tp_object_create(device, allocator, sizeof(*semaphore), VK_OBJECT_TYPE_SEMAPHORE);
+    if (!semaphore)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = export && export->handleTypes
+                          ? create_exportable_payload(is_timeline, &semaphore->permanent)
+                          : create_payload(is_timeline, -1, &semaphore->permanent);
+    if (result != VK_SUCCESS) {
+        tp_object_destroy(device, allocator, semaphore);
+        return result;
+    }
+    if (is_timeline)
+        semaphore->permanent->counter->value = type->initialValue;
+    *handle = tp_semaphore_to_handle(semaphore);
+    return VK_SUCCESS;
+}
+
+void tp_DestroySemaphore(VkDevice device, VkSemaphore handle, const VkAllocationCallbacks *allocator)
+{
+    struct tp_semaphore *semaphore = tp_semaphore_from_handle(handle);
+    if (!semaphore)
+        return;
+    release_payload(semaphore->permanent);
+    release_payload(semaphore->temporary);
+    tp_object_destroy(tp_device_from_handle(device), allocator, semaphore);
+}
+
+struct tp_semaphore_operation tp_semaphore_prepare_signal(VkSemaphore semaphore, uint64_t value)
+{
+    struct tp_semaphore_payload *payload = payload_of(semaphore);
+    payload->reference_count++;
+    return (struct tp_semaphore_operation){.payload = payload, .value = payload->is_timeline ? value : 1};
+}
+
+struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore handle, uint64_t value)
+{
+    struct tp_semaphore_operation operation = tp_semaphore_prepare_signal(handle, value);
+    struct tp_semaphore *semaphore = tp_semaphore_from_handle(handle);
+    if (semaphore->temporary) {
+        release_payload(semaphore->temporary);
+        semaphore->temporary = NULL;
+    }
+    return operation;
+}
+
+static bool is_reached(const struct tp_semaphore_payload *payload, uint64_t value)
+{
+    return payload->counter->value >= value;
+}
+
+static bool queue_wait_is_over(const void *context)
+{
+    const struct queue_wait *wait = context;
+    return is_reached(wait->operation.payload, wait->operation.value) || *wait->is_cancelled;
+}
+
+bool tp_semaphore_wait(struct tp_device *device, struct tp_semaphore_operation operation,
+                       const atomic_bool *is_cancelled)
+{
+    struct tp_semaphore_payload *payload = operation.payload;
+    struct queue_wait context = {.operation = operation, .is_cancelled = is_cancelled};
+    struct tp_wait wait = {.is_over = queue_wait_is_over, .context = &context, .deadline_ns = TP_FOREVER};
+    if (is_shared(payload)) {
+        wait.wakeup = &payload->counter->wakeup;
+        wait.poll_interval_ns = CANCEL_POLL_INTERVAL_NS;
+    }
+    bool succeeded = tp_wait(device, &wait) == VK_SUCCESS && is_reached(payload, operation.value);
+    if (succeeded && !payload->is_timeline)
+        payload->counter->value--;
+    release_payload(payload);
+    return succeeded;
+}
+
+void tp_semaphore_signal(struct tp_device *device, struct tp_semaphore_operation operation)
+{
+    struct counter *counter = operation.payload->counter;
+    /* A binary semaphore counts, since another device may signal again before a slow wait has taken the last.
+     */
+    if (operation.payload->is_timeline)
+        counter->value = operation.value;
+    else
+        counter->value++;
+    if (is_shared(operation.payload))
+        tp_wakeup_notify(&counter->wakeup);
+    release_payload(operation.payload);
+    tp_wakeup_notify(&device->progress);
+}
+
+VkResult tp_SignalSemaphore(VkDevice device, const VkSemaphoreSignalInfo *info)
+{
+    tp_semaphore_signal(tp_device_from_handle(device),
+                        tp_semaphore_prepare_signal(info->semaphore, info->value));
+    return VK_SUCCESS;
+}
+
+VkResult tp_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
+{
+    *value = payload_of(semaphore)->counter->value;
+    return tp_device_is_lost(tp_device_from_handle(device)) ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+}
+
+static bool host_wait_is_over(const void *context)
+{
+    const VkSemaphoreWaitInfo *info = context;
+    uint32_t reached_count = 0;
+    for (uint32_t i = 0; i < info->semaphoreCount; i++)
+        reached_count += is_reached(payload_of(info->pSemaphores[i]), info->pValues[i]);
+    return reached_count >= (info->flags & VK_SEMAPHORE_WAIT_ANY_BIT ? 1 : info->semaphoreCount);
+}
+
+VkResult tp_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout_ns)
+{
+    struct tp_wait wait = {
+        .is_over = host_wait_is_over, .context = info, .deadline_ns = tp_deadline_after(timeout_ns)};
+    for (uint32_t i = 0; i < info->semaphoreCount; i++) {
+        struct tp_semaphore_payload *payload = payload_of(info->pSemaphores[i]);
+        if (is_shared(payload)) {
+            wait.wakeup = &payload->counter->wakeup;
+            wait.poll_interval_ns =
+                info->semaphoreCount > 1 ? SHARED_POLL_INTERVAL_NS : CANCEL_POLL_INTERVAL_NS;
+        }
+    }
+    return tp_wait(tp_device_from_handle(device), &wait);
+}
+
+VkResult tp_GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR *info, int *file)
+{
+    *file = tp_shared_file_export(payload_of(info->semaphore)->file);
+    return *file >= 0 ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS;
+}
+
+VkResult tp_ImportSemaphoreFdKHR(VkDevice device, const VkImportSemaphoreFdInfoKHR *info)
+{
+    if (info->handleType != HANDLE_TYPE || info->fd < 0)
+        return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+    struct tp_semaphore *semaphore = tp_semaphore_from_handle(info->semaphore);
+    struct tp_semaphore_payload *payload;
+    VkResult result = create_payload(semaphore->permanent->is_timeline, info->fd, &payload);
+    if (result != VK_SUCCESS)
+        return result;
+    struct tp_semaphore_payload **place =
+        info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT ? &semaphore->temporary : &semaphore->permanent;
+    release_payload(*place);
+    *place = payload;
+    return VK_SUCCESS;
+}
+
+void tp_GetPhysicalDeviceExternalSemaphoreProperties(VkPhysicalDevice physical_device,
+                                                     const VkPhysicalDeviceExternalSemaphoreInfo *info,
+                                                     VkExternalSemaphoreProperties *properties)
+{
+    *properties = (VkExternalSemaphoreProperties){.sType = properties->sType, .pNext = properties->pNext};
+    if (info->handleType != HANDLE_TYPE)
+        return;
+    properties->exportFromImportedHandleTypes = HANDLE_TYPE;
+    properties->compatibleHandleTypes = HANDLE_TYPE;
+    properties->externalSemaphoreFeatures =
+        VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT;
+}

@@ -1,0 +1,21 @@
+/* Binary and timeline semaphores, as the queue sees them. */
+#pragma once
+
+#include "vulkan/device.h"
+
+struct tp_semaphore_payload;
+
+/* A wait or a signal that is yet to happen. It keeps its payload alive, whatever becomes of the semaphore. */
+struct tp_semaphore_operation {
+    struct tp_semaphore_payload *payload;
+    uint64_t value;
+};
+
+/* The value of a binary semaphore is not read. A wait ends a temporary import. */
+struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore semaphore, uint64_t value);
+struct tp_semaphore_operation tp_semaphore_prepare_signal(VkSemaphore semaphore, uint64_t value);
+
+/* Each uses up the operation. A wait gives up when the device is lost or `is_cancelled` is set. */
+bool tp_semaphore_wait(struct tp_device *device, struct tp_semaphore_operation operation,
+                       const atomic_bool *is_cancelled);
+void tp_semaphore_signal(struct tp_device *device, struct tp_semaphore_operation operation);
