@@ -1,19 +1,22 @@
-vulkan_sources += files(
+# Those that decide what the engine does when, which are tested without it.
+schedule_sources = files(
     'attachments.c',
     'barrier.c',
-    'bind.c',
     'command_buffer.c',
+    'execute.c',
+    'label.c',
+    'query.c',
+    'query_pool.c',
+    'rendering.c',
+)
+vulkan_sources += schedule_sources + files(
+    'bind.c',
     'conditional.c',
     'dispatch.c',
     'draw.c',
     'dynamic_state.c',
     'event.c',
-    'execute.c',
     'feedback.c',
-    'label.c',
-    'query.c',
-    'query_pool.c',
-    'rendering.c',
     'transfer.c',
     'transfer_legacy.c',
 )

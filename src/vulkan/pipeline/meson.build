@@ -1,15 +1,18 @@
-vulkan_sources += files(
-    'cache.c',
+# Those that plan passes, which are tested without the engine.
+pass_sources = files(
     'framebuffer.c',
-    'graphics_info.c',
-    'graphics_state.c',
     'pass_layout.c',
     'pass_merge.c',
     'pass_plan.c',
-    'pipeline.c',
     'render_pass.c',
-    'render_pass_legacy.c',
     'rendering_info.c',
+)
+vulkan_sources += pass_sources + files(
+    'cache.c',
+    'graphics_info.c',
+    'graphics_state.c',
+    'pipeline.c',
+    'render_pass_legacy.c',
     'shader_module.c',
     'tile_properties.c',
 )
