@@ -1,0 +1,73 @@
+// Descriptor sets and pipelines from short descriptions.
+#pragma once
+
+#include "common/pass.h"
+
+// Wraps the array in a shader's generated header.
+#define EX_SHADER(words) ((struct ex_shader){words, sizeof(words)})
+
+enum {
+    EX_MAXIMUM_BINDINGS = 12
+};
+
+struct ex_shader {
+    const uint32_t *words;
+    size_t size_B;
+};
+
+struct ex_binding {
+    VkDescriptorType type;
+    const struct ex_buffer *buffer;
+    const struct ex_image *image;
+    VkSampler sampler;
+    VkImageLayout layout; // zero for the image's resting layout
+};
+
+// One descriptor set, and a pipeline layout of that set and 128 bytes of push constants.
+struct ex_bindings {
+    VkPipelineLayout layout;
+    VkDescriptorSet set;
+};
+
+enum ex_depth {
+    EX_DEPTH_OFF,
+    EX_DEPTH_WRITE,
+    EX_DEPTH_TEST_ONLY
+};
+enum ex_blend {
+    EX_OPAQUE,
+    EX_PREMULTIPLIED_ALPHA,
+    EX_NO_COLOR
+};
+
+struct ex_pipeline_info {
+    struct ex_shader vertex;   // empty for one triangle that covers the screen
+    struct ex_shader fragment; // empty for depth alone
+    const struct ex_bindings *bindings;
+    const struct ex_pass *pass;
+    uint32_t subpass;
+    bool mesh_input; // reads struct ex_vertex
+    VkCullModeFlags cull;
+    enum ex_depth depth; // the test is "less or equal"
+    enum ex_blend blend;
+    VkPipelineColorBlendStateCreateFlags blend_flags;
+    const void *next; // extends VkGraphicsPipelineCreateInfo
+};
+
+struct ex_pipeline {
+    VkPipeline handle;
+    VkPipelineBindPoint bind_point;
+    struct ex_bindings bindings;
+};
+
+// Bindings are numbered in order, from 0.
+struct ex_bindings ex_create_bindings(struct ex_app *app, const struct ex_binding *bindings, uint32_t count);
+struct ex_pipeline ex_create_pipeline(struct ex_app *app, const struct ex_pipeline_info *info);
+struct ex_pipeline ex_create_compute_pipeline(struct ex_app *app, struct ex_shader shader,
+                                              const struct ex_bindings *bindings);
+
+// Binds a pipeline and its descriptor set.
+void ex_bind(const struct ex_app *app, const struct ex_pipeline *pipeline);
+void ex_push(const struct ex_app *app, const struct ex_pipeline *pipeline, const void *data, uint32_t size_B);
+// Binds a pipeline and draws one triangle without vertex input.
+void ex_draw_screen(const struct ex_app *app, const struct ex_pipeline *pipeline);
