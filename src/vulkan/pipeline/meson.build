@@ -1,6 +1,7 @@
-# Those that plan passes, which are tested without the engine.
+# Those that plan passes and state, which are tested without the engine.
 pass_sources = files(
     'framebuffer.c',
+    'graphics_state.c',
     'pass_layout.c',
     'pass_merge.c',
     'pass_plan.c',
@@ -10,7 +11,6 @@ pass_sources = files(
 vulkan_sources += pass_sources + files(
     'cache.c',
     'graphics_info.c',
-    'graphics_state.c',
     'pipeline.c',
     'render_pass_legacy.c',
     'shader_module.c',

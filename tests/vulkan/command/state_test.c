@@ -1,0 +1,110 @@
+/* Graphics state: what a pipeline leaves to the command buffer, and the one form that each effect takes. */
+#include "spy.h"
+
+#define RED_GREEN (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT)
+#define ALL_CHANNELS (RED_GREEN | VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT)
+
+/* The vertex shader reads location 0 alone. */
+const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader)
+{
+    static const struct tp_shader_info info = {.inputs = {0xf}};
+    return &info;
+}
+
+static const struct tp_color_target_state additive = {
+    .write_mask = ALL_CHANNELS,
+    .blend_enable = true,
+    .source_color_factor = VK_BLEND_FACTOR_ONE,
+    .destination_color_factor = VK_BLEND_FACTOR_ONE,
+};
+
+/* Location 0 is the second attachment, of two channels; location 1 is the first, of integers. No depth. */
+static void finish(struct tp_graphics_state *state)
+{
+    static struct tp_subpass subpass = {.depth = TP_NO_ATTACHMENT, .stencil = TP_NO_ATTACHMENT};
+    for (uint16_t location = 0; location < TP_MAX_COLOR_TARGETS; location++)
+        subpass.colors[location] = location < 2 ? 1 - location : TP_NO_ATTACHMENT;
+    struct tp_attachment attachments[] = {{.surface.format = tp_format_get(VK_FORMAT_R8G8B8A8_UINT)},
+                                          {.surface.format = tp_format_get(VK_FORMAT_R8G8_UNORM)}};
+    tp_graphics_state_finish(state, &(struct tp_draw_targets){.subpass = &subpass,
+                                                              .attachments = attachments,
+                                                              .attachment_of_location = {1, 0}});
+}
+
+static void blend_state_follows_its_attachment_to_its_location(void **unused)
+{
+    struct tp_graphics_state state = {.draw.output.targets = {additive, additive}};
+    state.draw.output.targets[0].write_mask = VK_COLOR_COMPONENT_B_BIT;
+    state.draw.output.targets[1].write_mask = RED_GREEN;
+    finish(&state);
+
+    const struct tp_color_target_state *targets = state.draw.output.targets;
+    assert_int_equal(targets[0].format, VK_FORMAT_R8G8_UNORM);
+    assert_int_equal(targets[0].write_mask, ALL_CHANNELS);
+    assert_true(targets[0].blend_enable);
+    assert_int_equal(targets[1].format, VK_FORMAT_R8G8B8A8_UINT);
+    assert_int_equal(targets[1].write_mask, VK_COLOR_COMPONENT_B_BIT);
+    assert_false(targets[1].blend_enable);
+}
+
+static void a_logic_operation_turns_blending_off_even_when_it_copies(void **unused)
+{
+    struct tp_graphics_state state = {.draw.output = {.targets = {additive, additive},
+                                                      .logic_op_enable = true,
+                                                      .logic_op = VK_LOGIC_OP_COPY}};
+    finish(&state);
+    assert_false(state.draw.output.targets[0].blend_enable);
+    assert_false(state.draw.output.logic_op_enable);
+}
+
+static void state_with_no_effect_leaves_no_trace(void **unused)
+{
+    static struct tp_graphics_state plain;
+    static struct tp_graphics_state noisy;
+    noisy.draw.output.targets[0] = additive;
+    noisy.disabled_colors = 0x1;
+    noisy.draw.output.targets[2] = additive;
+    noisy.draw.output.logic_op = VK_LOGIC_OP_XOR;
+    noisy.draw.blend_constants[0] = 1;
+    noisy.draw.vertex_input.attributes[1].format = VK_FORMAT_R32_SFLOAT;
+    noisy.draw.raster.depth_bias_slope = 2;
+    noisy.draw.depth_stencil.depth_test = true;
+    noisy.draw.depth_stencil.depth_write = true;
+    noisy.draw.depth_stencil.stencil_test = true;
+    noisy.draw.depth_stencil.back.reference = 3;
+
+    finish(&plain);
+    finish(&noisy);
+    assert_memory_equal(&plain.draw, &noisy.draw, sizeof(plain.draw));
+}
+
+static void only_dynamic_members_come_from_the_command_buffer(void **unused)
+{
+    VkCommandBuffer commands = spy_record();
+    tp_CmdSetStencilReference(commands, VK_STENCIL_FACE_BACK_BIT, 0x105);
+    tp_CmdSetStencilWriteMask(commands, VK_STENCIL_FACE_FRONT_AND_BACK, 9);
+    tp_CmdSetScissor(commands, 1, 1, &(VkRect2D){.extent.width = 7});
+    tp_CmdSetViewportWithCount(commands, 1, &(VkViewport){.width = 8});
+
+    struct tp_graphics_state state = {.draw.depth_stencil.back = {.write_mask = 1, .reference = 2},
+                                      .draw.viewport_count = 2};
+    tp_graphics_state_override(&state, &tp_command_buffer_from_handle(commands)->state.dynamic,
+                               tp_dynamic_members_of(VK_DYNAMIC_STATE_STENCIL_REFERENCE) |
+                                   tp_dynamic_members_of(VK_DYNAMIC_STATE_SCISSOR));
+    assert_int_equal(state.draw.depth_stencil.back.reference, 5);
+    assert_int_equal(state.draw.depth_stencil.front.reference, 0);
+    assert_int_equal(state.draw.depth_stencil.back.write_mask, 1);
+    assert_int_equal(state.draw.scissors[1].extent.width, 7);
+    assert_int_equal(state.draw.viewport_count, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(blend_state_follows_its_attachment_to_its_location),
+        cmocka_unit_test(a_logic_operation_turns_blending_off_even_when_it_copies),
+        cmocka_unit_test(state_with_no_effect_leaves_no_trace),
+        SPY_TEST(only_dynamic_members_come_from_the_command_buffer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
