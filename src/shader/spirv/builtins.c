@@ -1,0 +1,149 @@
+/* Built-in variables: those that the engine supplies, and those that are computed from them. */
+#include "shader/spirv/translator.h"
+
+static const SpvBuiltIn engine_builtins[TP_BUILTIN_COUNT] = {
+    [TP_BUILTIN_VERTEX_INDEX] = SpvBuiltInVertexIndex,
+    [TP_BUILTIN_INSTANCE_INDEX] = SpvBuiltInInstanceIndex,
+    [TP_BUILTIN_BASE_VERTEX] = SpvBuiltInBaseVertex,
+    [TP_BUILTIN_BASE_INSTANCE] = SpvBuiltInBaseInstance,
+    [TP_BUILTIN_DRAW_INDEX] = SpvBuiltInDrawIndex,
+    [TP_BUILTIN_VIEW_INDEX] = SpvBuiltInViewIndex,
+    [TP_BUILTIN_POSITION] = SpvBuiltInPosition,
+    [TP_BUILTIN_POINT_SIZE] = SpvBuiltInPointSize,
+    [TP_BUILTIN_CLIP_DISTANCE] = SpvBuiltInClipDistance,
+    [TP_BUILTIN_CULL_DISTANCE] = SpvBuiltInCullDistance,
+    [TP_BUILTIN_LAYER] = SpvBuiltInLayer,
+    [TP_BUILTIN_VIEWPORT_INDEX] = SpvBuiltInViewportIndex,
+    [TP_BUILTIN_PRIMITIVE_ID] = SpvBuiltInPrimitiveId,
+    [TP_BUILTIN_INVOCATION_ID] = SpvBuiltInInvocationId,
+    [TP_BUILTIN_PATCH_VERTICES] = SpvBuiltInPatchVertices,
+    [TP_BUILTIN_TESS_LEVEL_OUTER] = SpvBuiltInTessLevelOuter,
+    [TP_BUILTIN_TESS_LEVEL_INNER] = SpvBuiltInTessLevelInner,
+    [TP_BUILTIN_TESS_COORD] = SpvBuiltInTessCoord,
+    [TP_BUILTIN_FRAG_COORD] = SpvBuiltInFragCoord,
+    [TP_BUILTIN_FRONT_FACING] = SpvBuiltInFrontFacing,
+    [TP_BUILTIN_POINT_COORD] = SpvBuiltInPointCoord,
+    [TP_BUILTIN_SAMPLE_ID] = SpvBuiltInSampleId,
+    [TP_BUILTIN_SAMPLE_POSITION] = SpvBuiltInSamplePosition,
+    [TP_BUILTIN_SAMPLE_MASK] = SpvBuiltInSampleMask,
+    [TP_BUILTIN_FRAG_DEPTH] = SpvBuiltInFragDepth,
+    [TP_BUILTIN_FRAG_STENCIL_REF] = SpvBuiltInFragStencilRefEXT,
+    [TP_BUILTIN_HELPER_INVOCATION] = SpvBuiltInHelperInvocation,
+    [TP_BUILTIN_WORKGROUP_ID] = SpvBuiltInWorkgroupId,
+    [TP_BUILTIN_NUM_WORKGROUPS] = SpvBuiltInNumWorkgroups,
+    [TP_BUILTIN_SUBGROUP_ID] = SpvBuiltInSubgroupId,
+    [TP_BUILTIN_TILE_OFFSET] = SpvBuiltInTileOffsetQCOM,
+    [TP_BUILTIN_TILE_DIMENSION] = SpvBuiltInTileDimensionQCOM,
+    [TP_BUILTIN_TILE_APRON_SIZE] = SpvBuiltInTileApronSizeQCOM,
+};
+
+enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
+{
+    enum tp_builtin found = 0;
+    while (found < TP_BUILTIN_COUNT && engine_builtins[found] != builtin)
+        found++;
+    return found;
+}
+
+static tp_value load_builtin(struct tp_spirv *spirv, enum tp_builtin builtin, uint32_t component)
+{
+    return TP_EMIT(&spirv->builder, LOAD_INPUT, TP_IR_I32,
+                   .immediates = {TP_IR_BUILTIN_LOCATION + builtin, component});
+}
+
+uint32_t tp_spirv_invocation_count(const struct tp_spirv *spirv)
+{
+    const uint32_t *size = spirv->info->compute.workgroup_size;
+    return size[0] * size[1] * size[2];
+}
+
+static tp_value first_lane_index(struct tp_spirv *spirv)
+{
+    struct tp_builder *builder = &spirv->builder;
+    return tp_imul(builder, load_builtin(spirv, TP_BUILTIN_SUBGROUP_ID, 0), tp_i32(builder, TP_LANES));
+}
+
+static tp_value local_index(struct tp_spirv *spirv)
+{
+    return tp_iadd(&spirv->builder, first_lane_index(spirv), tp_lane(&spirv->builder));
+}
+
+/* `start` plus the local id. When rows are whole subgroups, x is uniform + lane, and y and z are uniform. */
+static tp_value invocation_id(struct tp_spirv *spirv, uint32_t axis, tp_value start)
+{
+    struct tp_builder *builder = &spirv->builder;
+    const uint32_t *size = spirv->info->compute.workgroup_size;
+    if (size[axis] == 1)
+        return start;
+    uint32_t below = 1;
+    for (uint32_t i = 0; i < axis; i++)
+        below *= size[i];
+    bool is_last = below * size[axis] == tp_spirv_invocation_count(spirv);
+    bool runs_with_lanes = below == 1 && (is_last || size[axis] % TP_LANES == 0);
+    bool is_uniform = below % TP_LANES == 0;
+
+    tp_value index = runs_with_lanes || is_uniform ? first_lane_index(spirv) : local_index(spirv);
+    tp_value id = tp_udiv(builder, index, tp_i32(builder, below));
+    if (!is_last)
+        id = tp_urem(builder, id, tp_i32(builder, size[axis]));
+    id = tp_iadd(builder, start, id);
+    return runs_with_lanes ? tp_iadd(builder, id, tp_lane(builder)) : id;
+}
+
+static tp_value workgroup_builtin(struct tp_spirv *spirv, SpvBuiltIn builtin, uint32_t axis)
+{
+    struct tp_builder *builder = &spirv->builder;
+    if (spirv->info->stage != VK_SHADER_STAGE_COMPUTE_BIT || axis >= 3)
+        tp_spirv_unsupported(spirv, "built-in", builtin);
+    tp_value size = tp_i32(builder, spirv->info->compute.workgroup_size[axis]);
+    switch (builtin) {
+    case SpvBuiltInWorkgroupSize:
+        return size;
+    case SpvBuiltInNumSubgroups:
+        return tp_i32(builder, (uint32_t)tp_divide_up(tp_spirv_invocation_count(spirv), TP_LANES));
+    case SpvBuiltInLocalInvocationIndex:
+        return local_index(spirv);
+    case SpvBuiltInLocalInvocationId:
+        return invocation_id(spirv, axis, tp_i32(builder, 0));
+    case SpvBuiltInGlobalInvocationId:
+        return invocation_id(spirv, axis,
+                             tp_imul(builder, load_builtin(spirv, TP_BUILTIN_WORKGROUP_ID, axis), size));
+    default:
+        tp_spirv_unsupported(spirv, "built-in", builtin);
+    }
+}
+
+tp_value tp_spirv_lane_mask(struct tp_builder *builder, SpvBuiltIn builtin)
+{
+    tp_value own = tp_shl(builder, tp_i32(builder, 1), tp_lane(builder));
+    tp_value lower = tp_isub(builder, own, tp_i32(builder, 1));
+    switch (builtin) {
+    case SpvBuiltInSubgroupEqMask:
+        return own;
+    case SpvBuiltInSubgroupLtMask:
+        return lower;
+    case SpvBuiltInSubgroupLeMask:
+        return tp_bit_or(builder, lower, own);
+    case SpvBuiltInSubgroupGeMask:
+        return tp_bit_xor(builder, lower, tp_i32(builder, TP_SPIRV_ALL_LANES));
+    default:
+        return tp_bit_xor(builder, tp_bit_or(builder, lower, own), tp_i32(builder, TP_SPIRV_ALL_LANES));
+    }
+}
+
+tp_value tp_spirv_compute_builtin(struct tp_spirv *spirv, SpvBuiltIn builtin, uint32_t component)
+{
+    struct tp_builder *builder = &spirv->builder;
+    switch (builtin) {
+    case SpvBuiltInDeviceIndex:
+        return tp_i32(builder, 0);
+    case SpvBuiltInSubgroupSize:
+        return tp_i32(builder, TP_LANES);
+    case SpvBuiltInSubgroupLocalInvocationId:
+        return tp_lane(builder);
+    case SpvBuiltInSubgroupEqMask ... SpvBuiltInSubgroupLtMask:
+        return component == 0 ? tp_spirv_lane_mask(builder, builtin) : tp_i32(builder, 0);
+    default:
+        return workgroup_builtin(spirv, builtin, component);
+    }
+}

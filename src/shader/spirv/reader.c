@@ -1,0 +1,179 @@
+/* Checked access to a SPIR-V module's words, names and decorations. */
+#include "shader/spirv/translator.h"
+#include "util/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void tp_spirv_fail(struct tp_spirv *spirv, const char *format, ...)
+{
+    char reason[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+
+    /* Without memory the builder gives dummies, which make a sound module look wrong. */
+    if (spirv->arena.failed || spirv->builder.function->arena.failed) {
+        spirv->status = VK_ERROR_OUT_OF_HOST_MEMORY;
+        tp_log("out of memory while reading a shader");
+    } else if (spirv->instruction) {
+        tp_log("cannot compile a shader: %s (SPIR-V opcode %u)", reason, (unsigned)tp_spirv_opcode(spirv));
+    } else {
+        tp_log("cannot compile a shader: %s", reason);
+    }
+    longjmp(spirv->failure, 1);
+}
+
+void tp_spirv_unsupported(struct tp_spirv *spirv, const char *what, uint32_t number)
+{
+    tp_spirv_fail(spirv, "%s %u is not supported here", what, number);
+}
+
+void *tp_spirv_allocate(struct tp_spirv *spirv, size_t size_B)
+{
+    /* Memory counts as work, so the limit on steps caps it too. */
+    tp_spirv_spend(spirv, size_B / (4 * sizeof(tp_value)));
+    void *memory = tp_arena_zeroed(&spirv->arena, TP_MAX(size_B, 1));
+    if (!memory)
+        tp_spirv_fail(spirv, "out of memory");
+    return memory;
+}
+
+void tp_spirv_spend(struct tp_spirv *spirv, uint64_t steps)
+{
+    const struct tp_ir_function *function = spirv->builder.function;
+    spirv->steps += steps;
+    if (function->arena.failed)
+        tp_spirv_fail(spirv, "out of memory");
+    if (spirv->steps > TP_SPIRV_MAX_STEPS || function->node_count > TP_SPIRV_MAX_NODES)
+        tp_spirv_fail(
+            spirv, "it is too large once its calls are inlined (the limits are %u steps and %u operations)",
+            TP_SPIRV_MAX_STEPS, TP_SPIRV_MAX_NODES);
+}
+
+void tp_spirv_nest(struct tp_spirv *spirv)
+{
+    if (++spirv->nesting > TP_SPIRV_MAX_NESTING)
+        tp_spirv_fail(spirv, "its control flow and calls nest more than %u deep", TP_SPIRV_MAX_NESTING);
+}
+
+bool tp_spirv_seek(struct tp_spirv *spirv, const uint32_t *instruction)
+{
+    spirv->instruction = instruction == spirv->end ? NULL : instruction;
+    if (!spirv->instruction)
+        return false;
+    if (tp_spirv_length(spirv) == 0 || tp_spirv_length(spirv) > (size_t)(spirv->end - instruction))
+        tp_spirv_fail(spirv, "an instruction is empty, or runs past the end of the module");
+    return true;
+}
+
+bool tp_spirv_advance(struct tp_spirv *spirv)
+{
+    return tp_spirv_seek(spirv, spirv->instruction + tp_spirv_length(spirv));
+}
+
+uint32_t tp_spirv_word(struct tp_spirv *spirv, uint32_t word)
+{
+    if (word >= tp_spirv_length(spirv))
+        tp_spirv_fail(spirv, "an instruction lacks an operand");
+    return spirv->instruction[word];
+}
+
+const char *tp_spirv_string(struct tp_spirv *spirv, uint32_t word)
+{
+    uint32_t length = tp_spirv_length(spirv);
+    if (word >= length || !memchr(spirv->instruction + word, 0, (length - word) * sizeof(uint32_t)))
+        tp_spirv_fail(spirv, "a string has no end");
+    return (const char *)(spirv->instruction + word);
+}
+
+struct tp_spirv_id *tp_spirv_id(struct tp_spirv *spirv, uint32_t id)
+{
+    if (id >= spirv->id_count)
+        tp_spirv_fail(spirv, "%%%u is beyond the module's bound", id);
+    return &spirv->ids[id];
+}
+
+void *tp_spirv_object(struct tp_spirv *spirv, uint32_t id, enum tp_spirv_id_kind kind)
+{
+    const struct tp_spirv_id *entry = tp_spirv_id(spirv, id);
+    if (entry->kind != kind)
+        tp_spirv_fail(spirv, "%%%u is not defined before its use, or is the wrong kind of thing", id);
+    return entry->object;
+}
+
+void tp_spirv_name(struct tp_spirv *spirv, uint32_t id, enum tp_spirv_id_kind kind, void *object)
+{
+    /* A function's values are defined anew by each call. */
+    struct tp_spirv_id *entry = tp_spirv_id(spirv, id);
+    if (entry->kind != TP_SPIRV_UNDEFINED_ID && (entry->kind != kind || kind != TP_SPIRV_VALUE_ID))
+        tp_spirv_fail(spirv, "%%%u is defined twice", id);
+    entry->kind = kind;
+    entry->object = object;
+}
+
+static void decorate(struct tp_spirv *spirv, uint32_t id, struct tp_spirv_decoration decoration)
+{
+    /* Some compilers put this one on nearly every value, and nothing here needs it. */
+    if (decoration.kind == SpvDecorationRelaxedPrecision)
+        return;
+    struct tp_spirv_id *entry = tp_spirv_id(spirv, id);
+    decoration.next = entry->decorations;
+    entry->decorations = TP_SPIRV_NEW(spirv, struct tp_spirv_decoration, 1);
+    *entry->decorations = decoration;
+}
+
+static void read_decoration(struct tp_spirv *spirv, uint32_t member, uint32_t word)
+{
+    struct tp_spirv_decoration decoration = {.member = member,
+                                             .kind = (SpvDecoration)tp_spirv_word(spirv, word)};
+    if (word + 1 < tp_spirv_length(spirv))
+        decoration.operand = tp_spirv_word(spirv, word + 1);
+    decorate(spirv, tp_spirv_word(spirv, 1), decoration);
+}
+
+static void apply_group(struct tp_spirv *spirv, bool to_members)
+{
+    const struct tp_spirv_decoration *group = tp_spirv_id(spirv, tp_spirv_word(spirv, 1))->decorations;
+    for (uint32_t word = 2; word < tp_spirv_length(spirv); word += to_members ? 2 : 1) {
+        for (const struct tp_spirv_decoration *source = group; source; source = source->next) {
+            struct tp_spirv_decoration copy = *source;
+            copy.member = to_members ? tp_spirv_word(spirv, word + 1) : TP_SPIRV_WHOLE;
+            tp_spirv_spend(spirv, 1);
+            decorate(spirv, tp_spirv_word(spirv, word), copy);
+        }
+    }
+}
+
+void tp_spirv_read_annotation(struct tp_spirv *spirv)
+{
+    switch (tp_spirv_opcode(spirv)) {
+    case SpvOpDecorate:
+        read_decoration(spirv, TP_SPIRV_WHOLE, 2);
+        break;
+    case SpvOpMemberDecorate:
+        read_decoration(spirv, tp_spirv_word(spirv, 2), 3);
+        break;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+        apply_group(spirv, tp_spirv_opcode(spirv) == SpvOpGroupMemberDecorate);
+        break;
+    default:
+        break;
+    }
+}
+
+bool tp_spirv_decorated(struct tp_spirv *spirv, uint32_t id, uint32_t member, SpvDecoration kind,
+                        uint32_t *operand)
+{
+    const struct tp_spirv_decoration *decoration = tp_spirv_id(spirv, id)->decorations;
+    uint32_t passed = 0;
+    for (; decoration && (decoration->kind != kind || decoration->member != member); passed++)
+        decoration = decoration->next;
+    tp_spirv_spend(spirv, passed / 16);
+    if (decoration && operand)
+        *operand = decoration->operand;
+    return decoration != NULL;
+}
