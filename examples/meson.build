@@ -1,12 +1,24 @@
 # One folder for each program: its C files, then its shaders.
 example_sources = {
+  'blur': [['blur.c'], ['blur.frag']],
+  'deferred': [['deferred.c'], ['gbuffer.frag', 'gbuffer_lighting.frag']],
   'forward': [['forward.c'], ['foliage.frag']],
+  'hdr_resolve': [['hdr_resolve.c'],
+                  ['radiance.frag', 'radiance_and_coverage.frag', 'resolve_distinct.frag', 'resolve_stored.frag']],
   'layers': [['layers.c'], ['layer.vert', 'layer.frag']],
+  'luminance': [['luminance.c'], ['exposed.frag', 'luminance_in_memory.comp', 'luminance_on_tile.comp']],
+  'matrix_product': [['matrix_product.c'], ['matrix_product.comp']],
   'reduction': [['reduction.c'], ['reduction.comp']],
+  'shadow': [['shadow.c'], ['caster.vert', 'show_depth.frag']],
+  'sprites': [['sprites.c'], ['sprite.vert', 'sprite.frag']],
+  'tile_lights': [['tile_lights.c'], ['slim_gbuffer.frag', 'lights_in_memory.comp', 'lights_on_tile.comp']],
+  'tiny_passes': [['tiny_passes.c'], ['swatch.vert', 'swatch.frag']],
+  'transparency': [['transparency.c'],
+                   ['insert_in_list.frag', 'insert_on_tile.frag', 'composite_list.frag', 'composite_tile.frag']],
 }
 common_sources = [
   ['app.c', 'field.c', 'mesh.c', 'options.c', 'pass.c', 'picture.c', 'pipeline.c', 'resources.c', 'texture.c',
-   'vectors.c', 'window.c'],
+   'tile_shading.c', 'vectors.c', 'window.c'],
   ['lit.frag', 'object.vert', 'screen.vert'],
 ]
 
@@ -23,6 +35,10 @@ foreach need : example_libraries + [glslang]
 endforeach
 
 compile_glsl = [glslang, '--quiet', '--target-env', 'vulkan1.1', '-I' + meson.current_source_dir()]
+if run_command(compile_glsl, '-o', '/dev/null', files('common/probe.comp'), check: false).returncode() != 0
+  assert(not wanted.enabled(), 'The examples need a glslang that knows GL_QCOM_tile_shading: set -Dtools_prefix')
+  subdir_done()
+endif
 
 example_files = {}
 foreach folder, sources : example_sources + {'common': common_sources}
@@ -38,7 +54,8 @@ foreach folder, sources : example_sources + {'common': common_sources}
   example_files += {folder: folder_files}
 endforeach
 
-example_dependencies = example_libraries + [khronos, libm]
+# glslang's headers use uint32_t without including anything.
+example_dependencies = example_libraries + [khronos, libm, declare_dependency(compile_args: '-includestdint.h')]
 example_common = static_library('example_common', example_files['common'], dependencies: example_dependencies)
 foreach name : example_sources.keys()
   examples += executable(name, example_files[name], link_with: example_common, dependencies: example_dependencies)

@@ -135,11 +135,11 @@ void ex_set_view(struct ex_view *view, const struct ex_camera *camera, VkExtent2
     view->ray_per_y = ex_extend(ex_scale(up, -2 / (float)size.height), 0);
 }
 
-void ex_move_field(const struct ex_app *app, const struct ex_field *field)
+void ex_move_view(const struct ex_app *app, const struct ex_buffer *buffer)
 {
     static const struct ex_vec4 light_colors[EX_LIGHT_COUNT] = {
         {260, 220, 170}, {60, 100, 190}, {150, 70, 50}, {60, 110, 90}};
-    struct ex_view *view = field->view.data;
+    struct ex_view *view = buffer->data;
     struct ex_vec3 eye = {0.6F * sinf(2 * app->time_s), 0.4F * sinf(3 * app->time_s), 0};
     struct ex_camera camera =
         ex_look_at(eye, ex_field_point(app, 0, 0, 0.5F), half_view_height, ex_aspect(app->settings.size));

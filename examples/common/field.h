@@ -59,7 +59,7 @@ struct ex_pipeline_info ex_field_pipeline(const struct ex_field *field, const st
 struct ex_shader ex_lit_shader(void);
 
 // Moves the camera and the lights to where they are in this frame.
-void ex_move_field(const struct ex_app *app, const struct ex_field *field);
+void ex_move_view(const struct ex_app *app, const struct ex_buffer *buffer);
 void ex_draw_field(const struct ex_app *app, const struct ex_field *field,
                    const struct ex_pipeline *pipeline);
 // One draw for each object.

@@ -272,3 +272,23 @@ void ex_barrier_by_region(const struct ex_app *app, VkPipelineStageFlags2 later_
     };
     EX_FUNCTION(app, vkCmdPipelineBarrier2)(app->commands, &dependency);
 }
+
+struct ex_needs ex_need_local_read(struct ex_local_read_features *features, void *next)
+{
+    features->core = (VkPhysicalDeviceVulkan13Features){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        .pNext = &features->local_read,
+        .synchronization2 = VK_TRUE,
+        .dynamicRendering = VK_TRUE,
+    };
+    features->local_read = (VkPhysicalDeviceDynamicRenderingLocalReadFeatures){
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES,
+        .pNext = next,
+        .dynamicRenderingLocalRead = VK_TRUE,
+    };
+    return (struct ex_needs){
+        .version = VK_API_VERSION_1_3,
+        .extensions = {VK_KHR_DYNAMIC_RENDERING_LOCAL_READ_EXTENSION_NAME},
+        .feature_chain = &features->core,
+    };
+}

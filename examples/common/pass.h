@@ -65,3 +65,11 @@ void ex_end_rendering(const struct ex_app *app, const struct ex_pass *pass);
 // Orders accesses to each pixel, or to each tile with tile shading, without leaving the pass.
 void ex_barrier_by_region(const struct ex_app *app, VkPipelineStageFlags2 later_stages,
                           VkAccessFlags2 later_access);
+
+struct ex_local_read_features {
+    VkPhysicalDeviceVulkan13Features core;
+    VkPhysicalDeviceDynamicRenderingLocalReadFeatures local_read;
+};
+
+// What dynamic rendering with barriers inside it needs: one extension, and `features`, chained to `next`.
+struct ex_needs ex_need_local_read(struct ex_local_read_features *features, void *next);

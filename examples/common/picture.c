@@ -5,7 +5,7 @@
 #include <png.h>
 #include <string.h>
 
-static struct ex_buffer create_pixel_buffer(struct ex_app *app, VkExtent2D size)
+struct ex_buffer ex_create_pixel_buffer(struct ex_app *app, VkExtent2D size)
 {
     return ex_create_buffer(app, (VkDeviceSize)size.width * size.height * EX_RGBA8_B,
                             VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
@@ -29,7 +29,7 @@ void ex_copy_to_buffer(const struct ex_app *app, const struct ex_image *image, c
 
 void ex_save_image(struct ex_app *app, const struct ex_image *image, const char *path)
 {
-    struct ex_buffer buffer = create_pixel_buffer(app, image->size);
+    struct ex_buffer buffer = ex_create_pixel_buffer(app, image->size);
     ex_copy_to_buffer(app, image, &buffer);
     ex_submit(app);
 
@@ -50,6 +50,12 @@ void ex_save_image(struct ex_app *app, const struct ex_image *image, const char 
         ex_fail("cannot write %s: %s", path, png.message);
 }
 
+void ex_show_pixels(struct ex_app *app, const struct ex_buffer *pixels)
+{
+    VkBufferImageCopy region = whole_image(&app->target);
+    ex_upload(app, &app->target, pixels, &region, 1);
+}
+
 void ex_show_numbers(struct ex_app *app, const float *numbers, VkExtent2D grid)
 {
     float least = INFINITY;
@@ -61,7 +67,7 @@ void ex_show_numbers(struct ex_app *app, const float *numbers, VkExtent2D grid)
     float scale = greatest > least ? UINT8_MAX / (greatest - least) : 0;
 
     const struct ex_image *target = &app->target;
-    struct ex_buffer buffer = create_pixel_buffer(app, target->size);
+    struct ex_buffer buffer = ex_create_pixel_buffer(app, target->size);
     uint8_t *pixel = buffer.data;
     for (size_t y = 0; y < target->size.height; y++) {
         const float *row = numbers + y * grid.height / target->size.height * grid.width;
@@ -69,6 +75,5 @@ void ex_show_numbers(struct ex_app *app, const float *numbers, VkExtent2D grid)
             memset(pixel, (int)lroundf((row[x * grid.width / target->size.width] - least) * scale),
                    EX_RGBA8_B);
     }
-    VkBufferImageCopy region = whole_image(target);
-    ex_upload(app, target, &buffer, &region, 1);
+    ex_show_pixels(app, &buffer);
 }

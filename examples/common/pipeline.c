@@ -285,3 +285,17 @@ void ex_draw_screen(const struct ex_app *app, const struct ex_pipeline *pipeline
     ex_bind(app, pipeline);
     vkCmdDraw(app->commands, 3, 1, 0, 0);
 }
+
+void ex_dispatch(const struct ex_app *app, const char *label, const struct ex_pipeline *pipeline,
+                 VkExtent2D groups)
+{
+    ex_begin_label(app, label);
+    ex_bind(app, pipeline);
+    vkCmdDispatch(app->commands, groups.width, groups.height, 1);
+    ex_end_label(app);
+}
+
+VkExtent2D ex_blocks(VkExtent2D size, uint32_t side)
+{
+    return (VkExtent2D){(size.width + side - 1) / side, (size.height + side - 1) / side};
+}

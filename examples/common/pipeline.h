@@ -69,5 +69,10 @@ struct ex_pipeline ex_create_compute_pipeline(struct ex_app *app, struct ex_shad
 // Binds a pipeline and its descriptor set.
 void ex_bind(const struct ex_app *app, const struct ex_pipeline *pipeline);
 void ex_push(const struct ex_app *app, const struct ex_pipeline *pipeline, const void *data, uint32_t size_B);
+// Binds a compute pipeline and dispatches it under a label.
+void ex_dispatch(const struct ex_app *app, const char *label, const struct ex_pipeline *pipeline,
+                 VkExtent2D groups);
+// How many blocks of `side` x `side` cover `size`.
+VkExtent2D ex_blocks(VkExtent2D size, uint32_t side);
 // Binds a pipeline and draws one triangle without vertex input.
 void ex_draw_screen(const struct ex_app *app, const struct ex_pipeline *pipeline);

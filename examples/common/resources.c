@@ -159,6 +159,22 @@ void ex_upload(struct ex_app *app, const struct ex_image *image, const struct ex
     ex_submit(app);
 }
 
+void ex_resolve(const struct ex_app *app, const struct ex_image *source, const struct ex_image *target)
+{
+    const VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    VkImageResolve region = {
+        .srcSubresource = EX_COLOR_LAYER,
+        .dstSubresource = EX_COLOR_LAYER,
+        .extent = {source->size.width, source->size.height, 1},
+    };
+    ex_begin_label(app, "resolve");
+    ex_transition(app, target, VK_IMAGE_LAYOUT_UNDEFINED, layout);
+    vkCmdResolveImage(app->commands, source->handle, source->resting_layout, target->handle, layout, 1,
+                      &region);
+    ex_transition(app, target, layout, target->resting_layout);
+    ex_end_label(app);
+}
+
 void ex_barrier(const struct ex_app *app, struct ex_scope before, struct ex_scope after)
 {
     VkMemoryBarrier barrier = {

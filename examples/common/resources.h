@@ -39,6 +39,8 @@ bool ex_is_depth(VkFormat format);
 // Replaces a whole image from a buffer, leaves it in its resting layout, and waits.
 void ex_upload(struct ex_app *app, const struct ex_image *image, const struct ex_buffer *buffer,
                const VkBufferImageCopy *regions, uint32_t region_count);
+// Averages the samples of `source` into `target` with vkCmdResolveImage.
+void ex_resolve(const struct ex_app *app, const struct ex_image *source, const struct ex_image *target);
 void ex_barrier(const struct ex_app *app, struct ex_scope before, struct ex_scope after);
 // Changes an image's layout, after all earlier commands and before all later ones.
 void ex_transition(const struct ex_app *app, const struct ex_image *image, VkImageLayout from,

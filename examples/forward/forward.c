@@ -3,10 +3,23 @@
 #include "common/texture.h"
 #include "foliage.frag.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
     LEAF_MAP_SIDE_PX = 256
+};
+
+enum msaa {
+    NO_MSAA,
+    RESOLVE_IN_PASS,
+    RESOLVE_BY_COMMAND
+};
+
+struct attachments {
+    struct ex_image depth;
+    struct ex_image samples; // with MSAA
 };
 
 // Alpha-tested cards, one beside each object.
@@ -51,12 +64,44 @@ static int nearest_first(const void *left, const void *right)
     return (left_z < right_z) - (left_z > right_z);
 }
 
+static struct ex_pass create_pass(struct ex_app *app, enum msaa msaa, struct attachments *images)
+{
+    const VkImageUsageFlags transient = VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+    VkSampleCountFlagBits count = msaa == NO_MSAA ? VK_SAMPLE_COUNT_1_BIT : VK_SAMPLE_COUNT_4_BIT;
+    images->depth = ex_create_attachment(app, VK_FORMAT_D32_SFLOAT, count, transient);
+    struct ex_pass_info info = {
+        .label = "forward",
+        .attachments = {{&app->target, EX_CLEAR, EX_STORE}, {&images->depth, EX_CLEAR, EX_DISCARD}},
+    };
+    if (msaa == RESOLVE_IN_PASS) {
+        // The samples live and die on the tile; only their average is written out.
+        images->samples = ex_create_attachment(app, app->target.format, count, transient);
+        info.attachments[0] = (struct ex_attachment){&images->samples, EX_CLEAR, EX_DISCARD};
+        info.attachments[2] = (struct ex_attachment){&app->target, EX_DONT_LOAD, EX_STORE};
+        info.subpasses[0] = (struct ex_subpass){.outputs = EX_BIT(0) | EX_BIT(1), .resolves = EX_BIT(2)};
+    } else if (msaa == RESOLVE_BY_COMMAND) {
+        images->samples =
+            ex_create_attachment(app, app->target.format, count, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+        info.attachments[0].image = &images->samples;
+    }
+    return ex_create_pass(app, &info);
+}
+
+static void print_commitment(const struct ex_app *app, const char *name, const struct ex_image *image)
+{
+    if (!image->lazily_allocated)
+        return;
+    VkDeviceSize size_B = 0;
+    vkGetDeviceMemoryCommitment(app->device, image->memory, &size_B);
+    printf("committed for %s: %" PRIu64 " B\n", name, size_B);
+}
+
 int main(int argc, char **argv)
 {
     struct ex_field_info field_info = {0};
     uint32_t sorted = 0;
     uint32_t with_foliage = 0;
-    uint32_t msaa = 0;
+    uint32_t msaa = NO_MSAA;
     const struct ex_option options[] = {
         {"--objects", "objects, each one draw (600)", &field_info.object_count, .minimum = 1,
          .maximum = 200000},
@@ -64,30 +109,17 @@ int main(int argc, char **argv)
          .maximum = 500},
         {"--sorted", "draw front to back, not in no order", &sorted},
         {"--foliage", "add alpha-tested leaves", &with_foliage},
-        {"--msaa", "4 samples a pixel, resolved in the pass", &msaa},
+        {"--msaa", "4 samples, resolved in the pass or by a command (none)", &msaa, "none|pass|command"},
         {0},
     };
     struct ex_program program = {"Draws objects with three trilinear maps under four GGX lights.",
                                  .options = options};
     struct ex_settings settings = ex_parse_options(&program, argc, argv);
-    struct ex_app *app = ex_open(&settings, NULL);
+    struct ex_app *app =
+        ex_open(&settings, &(struct ex_needs){.target_usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT});
 
-    const VkImageUsageFlags transient = VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
-    VkSampleCountFlagBits samples = msaa ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT;
-    struct ex_image depth = ex_create_attachment(app, VK_FORMAT_D32_SFLOAT, samples, transient);
-    struct ex_image color = {0};
-    struct ex_pass_info pass_info = {
-        .label = "forward",
-        .attachments = {{&app->target, EX_CLEAR, EX_STORE}, {&depth, EX_CLEAR, EX_DISCARD}},
-    };
-    if (msaa) {
-        color = ex_create_attachment(app, app->target.format, samples, transient);
-        pass_info.attachments[0].load = EX_DONT_LOAD;
-        pass_info.attachments[2] = (struct ex_attachment){&color, EX_CLEAR, EX_DISCARD};
-        pass_info.subpasses[0] = (struct ex_subpass){.outputs = EX_BIT(1) | EX_BIT(2), .resolves = EX_BIT(0)};
-    }
-    struct ex_pass pass = ex_create_pass(app, &pass_info);
-
+    struct attachments images = {0};
+    struct ex_pass pass = create_pass(app, msaa, &images);
     struct ex_field *field = ex_create_field(app, &field_info);
     if (sorted)
         qsort(field->objects, field->object_count, sizeof *field->objects, nearest_first);
@@ -96,14 +128,18 @@ int main(int argc, char **argv)
     struct foliage foliage = with_foliage ? create_foliage(app, field, &pass) : (struct foliage){0};
 
     while (ex_begin_frame(app)) {
-        ex_move_field(app, field);
+        ex_move_view(app, &field->view);
         ex_begin_pass(app, &pass);
         ex_draw_field(app, field, &pipeline);
         if (with_foliage)
             ex_draw_objects(app, &foliage.pipeline, &foliage.card, foliage.cards, field->object_count);
         ex_end_pass(app);
+        if (msaa == RESOLVE_BY_COMMAND)
+            ex_resolve(app, &images.samples, &app->target);
         ex_end_frame(app);
     }
+    print_commitment(app, "depth", &images.depth);
+    print_commitment(app, "samples", &images.samples);
     free(foliage.cards);
     ex_destroy_field(field);
     ex_close(app);

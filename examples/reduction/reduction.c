@@ -41,13 +41,11 @@ int main(int argc, char **argv)
     };
     struct ex_bindings bindings = ex_create_bindings(app, buffers, EX_COUNT(buffers));
     struct ex_pipeline pipeline = ex_create_compute_pipeline(app, EX_SHADER(reduction_comp), &bindings);
+    // A window stays black until there are sums to show.
     ex_show_numbers(app, &(float){0}, (VkExtent2D){1, 1});
 
     while (ex_begin_frame(app)) {
-        ex_begin_label(app, "reduction");
-        ex_bind(app, &pipeline);
-        vkCmdDispatch(app->commands, group_count, 1, 1);
-        ex_end_label(app);
+        ex_dispatch(app, "reduction", &pipeline, (VkExtent2D){group_count, 1});
         ex_end_frame(app);
     }
 
