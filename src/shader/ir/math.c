@@ -97,7 +97,7 @@ tp_value tp_log2(struct tp_builder *builder, tp_value x)
     return log2_with_floor(builder, x, -INFINITY);
 }
 
-tp_value tp_log(struct tp_builder *builder, tp_value x)
+tp_value tp_natural_log(struct tp_builder *builder, tp_value x)
 {
     return scaled(builder, tp_log2(builder, x), M_LN2);
 }
@@ -242,7 +242,7 @@ tp_value tp_tanh(struct tp_builder *builder, tp_value x)
 static tp_value hyperbolic_angle(struct tp_builder *builder, tp_value x, float addend)
 {
     tp_value root = tp_fsqrt(builder, tp_fma(builder, x, x, tp_f32(builder, addend)));
-    return tp_log(builder, tp_fadd(builder, x, root));
+    return tp_natural_log(builder, tp_fadd(builder, x, root));
 }
 
 tp_value tp_asinh(struct tp_builder *builder, tp_value x)

@@ -6,11 +6,11 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 static tp_value (*const transcendentals[GLSLstd450Count])(struct tp_builder *builder, tp_value x) = {
-    [GLSLstd450Sin] = tp_sin,     [GLSLstd450Cos] = tp_cos,     [GLSLstd450Tan] = tp_tan,
-    [GLSLstd450Asin] = tp_asin,   [GLSLstd450Acos] = tp_acos,   [GLSLstd450Atan] = tp_atan,
-    [GLSLstd450Sinh] = tp_sinh,   [GLSLstd450Cosh] = tp_cosh,   [GLSLstd450Tanh] = tp_tanh,
-    [GLSLstd450Asinh] = tp_asinh, [GLSLstd450Acosh] = tp_acosh, [GLSLstd450Atanh] = tp_atanh,
-    [GLSLstd450Exp] = tp_exp,     [GLSLstd450Log] = tp_log,     [GLSLstd450Exp2] = tp_exp2,
+    [GLSLstd450Sin] = tp_sin,     [GLSLstd450Cos] = tp_cos,         [GLSLstd450Tan] = tp_tan,
+    [GLSLstd450Asin] = tp_asin,   [GLSLstd450Acos] = tp_acos,       [GLSLstd450Atan] = tp_atan,
+    [GLSLstd450Sinh] = tp_sinh,   [GLSLstd450Cosh] = tp_cosh,       [GLSLstd450Tanh] = tp_tanh,
+    [GLSLstd450Asinh] = tp_asinh, [GLSLstd450Acosh] = tp_acosh,     [GLSLstd450Atanh] = tp_atanh,
+    [GLSLstd450Exp] = tp_exp,     [GLSLstd450Log] = tp_natural_log, [GLSLstd450Exp2] = tp_exp2,
     [GLSLstd450Log2] = tp_log2,
 };
 
