@@ -2,7 +2,7 @@ project('tilepipe', 'c', 'cpp',
         version: '0.1.0',
         license: 'MIT',
         meson_version: '>= 1.0',
-        default_options: ['c_std=gnu17', 'buildtype=debugoptimized', 'warning_level=2'])
+        default_options: ['c_std=gnu17', 'cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
@@ -14,9 +14,25 @@ add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '
                       '-DTP_VERSION="@0@"'.format(meson.project_version()),
                       language: 'c')
 
+# Khronos's headers come from the named prefix, else from the system if they are new enough, else from the wraps.
+khronos_probe = files('scripts/khronos_probe.c')
 khronos_prefix = get_option('khronos_prefix')
-khronos = declare_dependency(compile_args: ['-isystem', khronos_prefix / 'include'])
-vk_xml = khronos_prefix / 'share/vulkan/registry/vk.xml'
+if khronos_prefix != ''
+  khronos_args = ['-isystem', khronos_prefix / 'include']
+  vk_xml = khronos_prefix / 'share/vulkan/registry/vk.xml'
+elif cc.compiles(khronos_probe, name: 'system Vulkan and SPIR-V headers')
+  khronos_args = []
+  vk_xml = '/usr/share/vulkan/registry/vk.xml'
+else
+  vulkan_headers = subproject('vulkan-headers').get_variable('root')
+  spirv_headers = subproject('spirv-headers').get_variable('root')
+  khronos_args = ['-isystem', vulkan_headers / 'include', '-isystem', spirv_headers / 'include']
+  vk_xml = vulkan_headers / 'registry/vk.xml'
+endif
+if not cc.compiles(khronos_probe, args: khronos_args, name: 'Vulkan and SPIR-V headers')
+  error('khronos_prefix holds no Vulkan and SPIR-V headers that are new enough')
+endif
+khronos = declare_dependency(compile_args: khronos_args)
 
 threads = dependency('threads')
 libm = cc.find_library('m')
@@ -36,4 +52,6 @@ driver_manifest = configure_file(input: 'src/vulkan/icd.json.in', output: 'tilep
 subdir('src/cli')
 subdir('examples')
 subdir('bench')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

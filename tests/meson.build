@@ -1,4 +1,11 @@
-cmocka = dependency('cmocka', required: false, disabler: true)
+cmocka = dependency('cmocka')
+
+# For a build with b_sanitize. Programs that were built without ASan load the driver, and with it ASan, late.
+add_test_setup('sanitize', timeout_multiplier: 5,
+               env: {'ASAN_OPTIONS': 'verify_asan_link_order=0',
+                     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'})
+
+test('includes', python, args: files('test_includes.py'), suite: 'project')
 
 subdir('util')
 subdir('image')

@@ -4,6 +4,7 @@
 #define ASTCENC_DYNAMIC_LIBRARY
 #include <astcenc.h>
 
+#include <memory>
 #include <mutex>
 #include <new>
 
@@ -55,13 +56,13 @@ decoder *create(tp_astc_footprint footprint)
                             ASTCENC_FLG_DECOMPRESS_ONLY, &config) != ASTCENC_SUCCESS)
         return nullptr;
 
-    astcenc_context *context = nullptr;
     try {
-        if (astcenc_context_alloc(&config, 1, &context) != ASTCENC_SUCCESS)
+        auto created = std::make_unique<decoder>();
+        created->footprint = footprint;
+        if (astcenc_context_alloc(&config, 1, &created->context) != ASTCENC_SUCCESS)
             return nullptr;
-        return new decoder{footprint, context, nullptr};
+        return created.release();
     } catch (const std::bad_alloc &) {
-        astcenc_context_free(context);
         return nullptr;
     }
 }

@@ -1,0 +1,59 @@
+# A thin front for Meson. `make help` lists the goals.
+BUILD ?= build
+PREFIX ?= /usr/local
+MESON_OPTIONS ?=
+
+CONFIGURE = scripts/configure '$(BUILD)' $(MESON_OPTIONS)
+COMPILE = ninja -C '$(BUILD)'
+
+.PHONY: all demo test sanitize bench lint format install uninstall clean help
+.NOTPARALLEL:
+
+all: ## Build the driver and the command; install nothing
+	@$(CONFIGURE)
+	@$(COMPILE)
+
+demo: ## Install what is missing, build, and draw one scene two ways with what each costs
+	@scripts/setup demo
+	@$(CONFIGURE) -Dexamples=enabled
+	@$(COMPILE)
+	@scripts/demo '$(BUILD)'
+
+test: ## Install what is missing, build, and run every test
+	@scripts/setup test
+	@$(CONFIGURE) -Dexamples=enabled -Dtests=true
+	@$(COMPILE)
+	@meson test -C '$(BUILD)' --print-errorlogs $(TEST_OPTIONS)
+
+sanitize: BUILD = build-sanitize
+sanitize: ## Run every test under ASan and UBSan
+	@$(MAKE) --no-print-directory test BUILD='$(BUILD)' TEST_OPTIONS='--setup sanitize $(TEST_OPTIONS)' \
+		MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)'
+
+bench: ## Time the examples on tilepipe and on lavapipe
+	@scripts/setup test
+	@$(CONFIGURE) -Dexamples=enabled
+	@$(COMPILE)
+	@$(COMPILE) bench
+
+lint: ## Run clang-format, shellcheck, ruff, mypy and clang-tidy
+	@scripts/setup lint
+	@$(CONFIGURE) -Dexamples=enabled -Dtests=true
+	@$(COMPILE)
+	@for check in format shell ruff mypy tidy; do BUILD='$(BUILD)' scripts/lint $$check || exit; done
+
+format: ## Reformat the C and Python sources
+	@scripts/lint reformat
+
+install: ## Install under PREFIX, within DESTDIR if that is set
+	@$(CONFIGURE) --prefix='$(PREFIX)'
+	@meson install -C '$(BUILD)'
+
+uninstall: ## Remove what `make install` installed
+	@$(COMPILE) uninstall
+
+clean: ## Remove what was built; keep what was installed into .deps
+	@if [ -f '$(BUILD)/build.ninja' ]; then $(COMPILE) clean; fi
+
+help: ## List the goals
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
