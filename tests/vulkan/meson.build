@@ -1,1 +1,15 @@
+<<<<<<< Updated upstream
 subdir('command')
+=======
+vulkan_loader = cc.find_library('vulkan', required: false, disabler: true)
+vulkan_fixture_dependencies = [khronos, cmocka, vulkan_loader]
+vulkan_fixture_dep = declare_dependency(
+    link_with: static_library('vulkan_fixture', 'fixture.c', dependencies: vulkan_fixture_dependencies),
+    include_directories: '.',
+    dependencies: vulkan_fixture_dependencies)
+vulkan_test_env = {
+    'VK_DRIVER_FILES': meson.project_build_root() / 'tilepipe_icd.json',
+    'VK_LOADER_LAYERS_DISABLE': '~implicit~',
+    'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'cache',
+}
+>>>>>>> Stashed changes

@@ -1,0 +1,211 @@
+/* A device for tests. */
+#include "fixture.h"
+
+#include <stdlib.h>
+
+#define MAX_EXTENSIONS 256
+
+struct extension_list {
+    uint32_t count;
+    VkExtensionProperties properties[MAX_EXTENSIONS];
+    const char *names[MAX_EXTENSIONS];
+};
+
+static const char *const *names_of(struct extension_list *list)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        list->names[i] = list->properties[i].extensionName;
+    return list->names;
+}
+
+static void create_instance(struct fixture *fixture)
+{
+    struct extension_list extensions = {.count = MAX_EXTENSIONS};
+    CHECK(vkEnumerateInstanceExtensionProperties(NULL, &extensions.count, extensions.properties));
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = VK_API_VERSION_1_4};
+    VkInstanceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pApplicationInfo = &application,
+        .enabledExtensionCount = extensions.count,
+        .ppEnabledExtensionNames = names_of(&extensions),
+    };
+    CHECK(vkCreateInstance(&info, NULL, &fixture->instance));
+    uint32_t count = 1;
+    CHECK(vkEnumeratePhysicalDevices(fixture->instance, &count, &fixture->physical_device));
+    assert_int_equal(count, 1);
+}
+
+static void create_device(struct fixture *fixture)
+{
+    VkPhysicalDeviceVulkan14Features fourth = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES};
+    VkPhysicalDeviceVulkan13Features third = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, &fourth};
+    VkPhysicalDeviceVulkan12Features second = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &third};
+    VkPhysicalDeviceVulkan11Features first = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &second};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &first};
+    vkGetPhysicalDeviceFeatures2(fixture->physical_device, &features);
+
+    struct extension_list extensions = {.count = MAX_EXTENSIONS};
+    CHECK(vkEnumerateDeviceExtensionProperties(fixture->physical_device, NULL, &extensions.count,
+                                               extensions.properties));
+    float priority = 1;
+    VkDeviceQueueCreateInfo queue = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueCount = 1,
+        .pQueuePriorities = &priority,
+    };
+    VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &features,
+        .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = extensions.count,
+        .ppEnabledExtensionNames = names_of(&extensions),
+    };
+    CHECK(vkCreateDevice(fixture->physical_device, &info, NULL, &fixture->device));
+}
+
+void fixture_open(struct fixture *fixture)
+{
+    create_instance(fixture);
+    create_device(fixture);
+    vkGetDeviceQueue(fixture->device, 0, 0, &fixture->queue);
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+    };
+    CHECK(vkCreateCommandPool(fixture->device, &pool, NULL, &fixture->command_pool));
+}
+
+void fixture_close(struct fixture *fixture)
+{
+    vkDestroyCommandPool(fixture->device, fixture->command_pool, NULL);
+    vkDestroyDevice(fixture->device, NULL);
+    vkDestroyInstance(fixture->instance, NULL);
+}
+
+int fixture_set_up(void **state)
+{
+    static struct fixture fixture;
+    fixture_open(&fixture);
+    *state = &fixture;
+    return 0;
+}
+
+int fixture_tear_down(void **state)
+{
+    fixture_close(*state);
+    return 0;
+}
+
+PFN_vkVoidFunction fixture_command(const struct fixture *fixture, const char *name)
+{
+    PFN_vkVoidFunction function = vkGetDeviceProcAddr(fixture->device, name);
+    if (!function)
+        fail_msg("the device has no %s", name);
+    return function;
+}
+
+VkDeviceMemory fixture_allocate(const struct fixture *fixture, VkMemoryRequirements requirements,
+                                VkMemoryPropertyFlags properties, const void *chain)
+{
+    VkPhysicalDeviceMemoryProperties types;
+    vkGetPhysicalDeviceMemoryProperties(fixture->physical_device, &types);
+    uint32_t type = 0;
+    while (type < types.memoryTypeCount &&
+           (!(requirements.memoryTypeBits >> type & 1) ||
+            (types.memoryTypes[type].propertyFlags & properties) != properties))
+        type++;
+    assert_true(type < types.memoryTypeCount);
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, chain, requirements.size, type};
+    VkDeviceMemory memory;
+    CHECK(vkAllocateMemory(fixture->device, &info, NULL, &memory));
+    return memory;
+}
+
+struct fixture_buffer fixture_buffer_create(const struct fixture *fixture, VkDeviceSize size_B)
+{
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size_B,
+        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                 VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+    };
+    struct fixture_buffer buffer;
+    CHECK(vkCreateBuffer(fixture->device, &info, NULL, &buffer.handle));
+    VkMemoryRequirements requirements;
+    vkGetBufferMemoryRequirements(fixture->device, buffer.handle, &requirements);
+    buffer.memory =
+        fixture_allocate(fixture, requirements,
+                         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, NULL);
+    CHECK(vkBindBufferMemory(fixture->device, buffer.handle, buffer.memory, 0));
+    CHECK(vkMapMemory(fixture->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.data));
+    return buffer;
+}
+
+void fixture_buffer_destroy(const struct fixture *fixture, struct fixture_buffer buffer)
+{
+    vkDestroyBuffer(fixture->device, buffer.handle, NULL);
+    vkFreeMemory(fixture->device, buffer.memory, NULL);
+}
+
+VkImageCreateInfo fixture_image_info(VkFormat format, uint32_t width_px, uint32_t height_px,
+                                     VkImageUsageFlags usage)
+{
+    return (VkImageCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = format,
+        .extent = {width_px, height_px, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .tiling = VK_IMAGE_TILING_OPTIMAL,
+        .usage = usage,
+    };
+}
+
+struct fixture_image fixture_image_create(const struct fixture *fixture, const VkImageCreateInfo *info)
+{
+    struct fixture_image image;
+    CHECK(vkCreateImage(fixture->device, info, NULL, &image.handle));
+    VkMemoryRequirements requirements;
+    vkGetImageMemoryRequirements(fixture->device, image.handle, &requirements);
+    bool is_transient = info->usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+    image.memory = fixture_allocate(fixture, requirements,
+                                    is_transient ? VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT : 0, NULL);
+    CHECK(vkBindImageMemory(fixture->device, image.handle, image.memory, 0));
+    return image;
+}
+
+void fixture_image_destroy(const struct fixture *fixture, struct fixture_image image)
+{
+    vkDestroyImage(fixture->device, image.handle, NULL);
+    vkFreeMemory(fixture->device, image.memory, NULL);
+}
+
+VkCommandBuffer fixture_begin(const struct fixture *fixture)
+{
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = fixture->command_pool,
+        .commandBufferCount = 1,
+    };
+    VkCommandBuffer commands;
+    CHECK(vkAllocateCommandBuffers(fixture->device, &info, &commands));
+    CHECK(vkBeginCommandBuffer(commands,
+                               &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    return commands;
+}
+
+void fixture_run(const struct fixture *fixture, VkCommandBuffer commands)
+{
+    CHECK(vkEndCommandBuffer(commands));
+    VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    CHECK(vkQueueSubmit(fixture->queue, 1, &info, VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(fixture->queue));
+}
