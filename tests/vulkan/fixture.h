@@ -62,3 +62,5 @@ void fixture_image_destroy(const struct fixture *fixture, struct fixture_image i
 VkCommandBuffer fixture_begin(const struct fixture *fixture);
 /* Ends it, submits it and waits. */
 void fixture_run(const struct fixture *fixture, VkCommandBuffer commands);
+/* A barrier on all work, which takes the whole of a colour image from one layout to another. */
+void fixture_transition(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to);

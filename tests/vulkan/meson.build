@@ -1,6 +1,3 @@
-<<<<<<< Updated upstream
-subdir('command')
-=======
 vulkan_loader = cc.find_library('vulkan', required: false, disabler: true)
 vulkan_fixture_dependencies = [khronos, cmocka, vulkan_loader]
 vulkan_fixture_dep = declare_dependency(
@@ -12,4 +9,6 @@ vulkan_test_env = {
     'VK_LOADER_LAYERS_DISABLE': '~implicit~',
     'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'cache',
 }
->>>>>>> Stashed changes
+
+subdir('command')
+
