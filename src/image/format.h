@@ -34,6 +34,7 @@ enum tp_compression {
 };
 
 #define TP_MAX_PLANES 3
+#define TP_MAX_TEXEL_SIZE_B 32
 
 struct tp_format {
     VkFormat id;
@@ -88,9 +89,17 @@ bool tp_format_is_unorm8(const struct tp_format *format);
 void tp_format_pack(const struct tp_format *format, const VkClearColorValue *color, void *texel);
 void tp_format_unpack(const struct tp_format *format, const void *texel, VkClearColorValue *color);
 
-/* The same for up to TP_MAX_RUN_TEXELS texels that follow each other, which is much quicker. */
 #define TP_MAX_RUN_TEXELS 64
-void tp_format_pack_run(const struct tp_format *format, const VkClearColorValue *colors, size_t count,
+
+/* The colours of texels that follow each other, channel by channel, so that loops over them vectorise. */
+union tp_color_run {
+    float float32[4][TP_MAX_RUN_TEXELS];
+    int32_t int32[4][TP_MAX_RUN_TEXELS];
+    uint32_t uint32[4][TP_MAX_RUN_TEXELS];
+};
+
+/* The same conversions for a run of texels. */
+void tp_format_pack_run(const struct tp_format *format, const union tp_color_run *colors, size_t count,
                         void *texels);
 void tp_format_unpack_run(const struct tp_format *format, const void *texels, size_t count,
-                          VkClearColorValue *colors);
+                          union tp_color_run *colors);

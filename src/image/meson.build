@@ -11,10 +11,12 @@ image_sources = files(
     'decode.c',
     'format.c',
     'image.c',
-    'number.c',
     'pack.c',
     'resolve.c',
+    'shared_exponent.c',
 )
+# The conversions are plain loops, written for the vectoriser.
 image_library = static_library('image', image_sources, srgb_tables, gnu_symbol_visibility: 'hidden',
+                               c_args: ['-O3', '-fno-trapping-math'],
                                dependencies: [util_dep, khronos, astcenc])
 image_dep = declare_dependency(link_with: image_library, dependencies: [util_dep, khronos])

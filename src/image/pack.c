@@ -6,7 +6,7 @@
 
 #define SMALL_EXPONENT_BITS 5
 
-/* The little-endian word that holds a channel: the whole of a packed texel, or else the channel itself. */
+/* The little-endian word that holds a channel: the widest that the texel is made of, up to four bytes. */
 struct word {
     uint32_t offset_B;
     uint32_t size_B;
@@ -17,7 +17,9 @@ struct word {
 static struct word word_of(const struct tp_format *format, struct tp_channel channel)
 {
     uint32_t size_B = format->block_size_B;
-    if (size_B != 2 && size_B != 4)
+    if (size_B % 4 == 0)
+        size_B = 4;
+    else if (size_B != 2)
         size_B = (uint32_t)tp_divide_up(channel.size_bits, 8);
     return (struct word){
         .offset_B = channel.offset_bits / (8 * size_B) * size_B,
@@ -28,7 +30,7 @@ static struct word word_of(const struct tp_format *format, struct tp_channel cha
 }
 
 TP_INLINE void extract_sized(struct word word, size_t size_B, const uint8_t *texels, size_t pitch_B,
-                             size_t count, uint32_t *fields)
+                             size_t count, uint32_t *restrict fields)
 {
     for (size_t index = 0; index < count; index++) {
         uint32_t bits = 0;
@@ -37,9 +39,15 @@ TP_INLINE void extract_sized(struct word word, size_t size_B, const uint8_t *tex
     }
 }
 
-static void extract(struct word word, const uint8_t *texels, size_t pitch_B, size_t count, uint32_t *fields)
+/* Constant sizes and pitches let the usual loops vectorise. */
+static void extract(struct word word, const uint8_t *texels, size_t pitch_B, size_t count,
+                    uint32_t *restrict fields)
 {
-    if (word.size_B == 4)
+    if (word.size_B == 4 && pitch_B == 4)
+        extract_sized(word, 4, texels, 4, count, fields);
+    else if (word.size_B == 4 && pitch_B == 8)
+        extract_sized(word, 4, texels, 8, count, fields);
+    else if (word.size_B == 4)
         extract_sized(word, 4, texels, pitch_B, count, fields);
     else if (word.size_B == 2)
         extract_sized(word, 2, texels, pitch_B, count, fields);
@@ -47,7 +55,7 @@ static void extract(struct word word, const uint8_t *texels, size_t pitch_B, siz
         extract_sized(word, 1, texels, pitch_B, count, fields);
 }
 
-TP_INLINE void insert_sized(struct word word, size_t size_B, const uint32_t *fields, size_t count,
+TP_INLINE void insert_sized(struct word word, size_t size_B, const uint32_t *restrict fields, size_t count,
                             uint8_t *texels, size_t pitch_B)
 {
     for (size_t index = 0; index < count; index++) {
@@ -59,9 +67,12 @@ TP_INLINE void insert_sized(struct word word, size_t size_B, const uint32_t *fie
     }
 }
 
-static void insert(struct word word, const uint32_t *fields, size_t count, uint8_t *texels, size_t pitch_B)
+static void insert(struct word word, const uint32_t *restrict fields, size_t count, uint8_t *texels,
+                   size_t pitch_B)
 {
-    if (word.size_B == 4)
+    if (word.size_B == 4 && pitch_B == 4)
+        insert_sized(word, 4, fields, count, texels, 4);
+    else if (word.size_B == 4)
         insert_sized(word, 4, fields, count, texels, pitch_B);
     else if (word.size_B == 2)
         insert_sized(word, 2, fields, count, texels, pitch_B);
@@ -73,41 +84,41 @@ static void insert(struct word word, const uint32_t *fields, size_t count, uint8
     for (size_t index = 0; index < count; index++) \
     (statement)
 
-static void decode(struct tp_channel channel, const uint32_t *fields, size_t count, VkClearColorValue *colors,
-                   size_t slot)
+static void decode(struct tp_channel channel, const uint32_t *restrict fields, size_t count,
+                   union tp_color_run *colors, size_t slot)
 {
     uint32_t bits = channel.size_bits;
     uint32_t largest = UINT32_MAX >> (32 - bits);
     uint32_t largest_signed = largest >> 1;
     switch (channel.type) {
     case TP_CHANNEL_UNORM:
-        FOR_EACH_TEXEL(colors[index].float32[slot] = (float)(int32_t)fields[index] / (float)largest);
+        FOR_EACH_TEXEL(colors->float32[slot][index] = (float)(int32_t)fields[index] / (float)largest);
         break;
     case TP_CHANNEL_SNORM:
-        FOR_EACH_TEXEL(colors[index].float32[slot] = tp_clamp_float(
+        FOR_EACH_TEXEL(colors->float32[slot][index] = tp_clamp_float(
                            (float)tp_sign_extend(fields[index], bits) / (float)largest_signed, -1.0f, 1.0f));
         break;
     case TP_CHANNEL_USCALED:
-        FOR_EACH_TEXEL(colors[index].float32[slot] = (float)fields[index]);
+        FOR_EACH_TEXEL(colors->float32[slot][index] = (float)fields[index]);
         break;
     case TP_CHANNEL_SSCALED:
-        FOR_EACH_TEXEL(colors[index].float32[slot] = (float)tp_sign_extend(fields[index], bits));
+        FOR_EACH_TEXEL(colors->float32[slot][index] = (float)tp_sign_extend(fields[index], bits));
         break;
     case TP_CHANNEL_SINT:
-        FOR_EACH_TEXEL(colors[index].int32[slot] = tp_sign_extend(fields[index], bits));
+        FOR_EACH_TEXEL(colors->int32[slot][index] = tp_sign_extend(fields[index], bits));
         break;
     case TP_CHANNEL_UFLOAT:
-        FOR_EACH_TEXEL(colors[index].float32[slot] =
+        FOR_EACH_TEXEL(colors->float32[slot][index] =
                            tp_unsigned_float_to_float(fields[index], bits - SMALL_EXPONENT_BITS));
         break;
     case TP_CHANNEL_SRGB:
-        FOR_EACH_TEXEL(colors[index].float32[slot] = tp_srgb_to_linear[fields[index]]);
+        FOR_EACH_TEXEL(colors->float32[slot][index] = tp_srgb_to_linear[fields[index]]);
         break;
     default:
         if (channel.type == TP_CHANNEL_SFLOAT && bits == 16)
-            FOR_EACH_TEXEL(colors[index].float32[slot] = tp_half_to_float((uint16_t)fields[index]));
+            FOR_EACH_TEXEL(colors->float32[slot][index] = tp_half_to_float(fields[index]));
         else
-            FOR_EACH_TEXEL(colors[index].uint32[slot] = fields[index]);
+            FOR_EACH_TEXEL(colors->uint32[slot][index] = fields[index]);
     }
 }
 
@@ -118,71 +129,69 @@ static uint32_t float_to_scaled(float value, struct tp_channel channel)
     return (uint32_t)tp_round_to_even(tp_clamp_float(value, is_signed ? -limit : 0.0f, limit - 1.0f));
 }
 
-static void encode(struct tp_channel channel, const VkClearColorValue *colors, size_t slot, size_t count,
-                   uint32_t *fields)
+static void encode(struct tp_channel channel, const union tp_color_run *colors, size_t slot, size_t count,
+                   uint32_t *restrict fields)
 {
     uint32_t bits = channel.size_bits;
     switch (channel.type) {
     case TP_CHANNEL_UNORM:
-        FOR_EACH_TEXEL(fields[index] = tp_float_to_unorm(colors[index].float32[slot], bits));
+        FOR_EACH_TEXEL(fields[index] = tp_float_to_unorm(colors->float32[slot][index], bits));
         break;
     case TP_CHANNEL_SNORM:
-        FOR_EACH_TEXEL(fields[index] = (uint32_t)tp_float_to_snorm(colors[index].float32[slot], bits));
+        FOR_EACH_TEXEL(fields[index] = (uint32_t)tp_float_to_snorm(colors->float32[slot][index], bits));
         break;
     case TP_CHANNEL_USCALED:
     case TP_CHANNEL_SSCALED:
-        FOR_EACH_TEXEL(fields[index] = float_to_scaled(colors[index].float32[slot], channel));
+        FOR_EACH_TEXEL(fields[index] = float_to_scaled(colors->float32[slot][index], channel));
         break;
     case TP_CHANNEL_UFLOAT:
-        FOR_EACH_TEXEL(fields[index] = tp_float_to_unsigned_float(colors[index].float32[slot],
+        FOR_EACH_TEXEL(fields[index] = tp_float_to_unsigned_float(colors->float32[slot][index],
                                                                   bits - SMALL_EXPONENT_BITS));
         break;
     case TP_CHANNEL_SRGB:
-        FOR_EACH_TEXEL(fields[index] = tp_linear_to_srgb(colors[index].float32[slot]));
+        FOR_EACH_TEXEL(fields[index] = tp_linear_to_srgb(colors->float32[slot][index]));
         break;
     default:
         if (channel.type == TP_CHANNEL_SFLOAT && bits == 16)
-            FOR_EACH_TEXEL(fields[index] = tp_float_to_half(colors[index].float32[slot]));
+            FOR_EACH_TEXEL(fields[index] = tp_float_to_half(colors->float32[slot][index]));
         else
-            FOR_EACH_TEXEL(fields[index] = colors[index].uint32[slot]);
+            FOR_EACH_TEXEL(fields[index] = colors->uint32[slot][index]);
     }
 }
 
-/* A channel of 64 bits, which is narrowed to the 32 of a colour. */
-static void unpack_wide(struct tp_channel channel, const uint8_t *texel, VkClearColorValue *color,
-                        size_t slot)
-{
-    const uint8_t *place = texel + (channel.offset_bits / 8);
+union wide {
     double number;
-    memcpy(&number, place, sizeof(number));
-    if (channel.type == TP_CHANNEL_SFLOAT)
-        color->float32[slot] = (float)number;
-    else
-        memcpy(&color->uint32[slot], place, sizeof(uint32_t));
+    int64_t integer;
+};
+
+/* A channel of 64 bits is narrowed to the 32 of a colour. */
+static uint32_t unpack_wide(struct tp_channel channel, const uint8_t *texel)
+{
+    union wide wide;
+    memcpy(&wide, texel + (channel.offset_bits / 8), sizeof(wide));
+    return channel.type == TP_CHANNEL_SFLOAT ? tp_bits_of((float)wide.number) : (uint32_t)wide.integer;
 }
 
-static void pack_wide(struct tp_channel channel, const VkClearColorValue *color, size_t slot, uint8_t *texel)
+static void pack_wide(struct tp_channel channel, uint32_t bits, uint8_t *texel)
 {
-    uint8_t *place = texel + (channel.offset_bits / 8);
-    double number = color->float32[slot];
-    int64_t integer = channel.type == TP_CHANNEL_SINT ? color->int32[slot] : (int64_t)color->uint32[slot];
+    union wide wide = {.integer = channel.type == TP_CHANNEL_SINT ? (int32_t)bits : (int64_t)bits};
     if (channel.type == TP_CHANNEL_SFLOAT)
-        memcpy(place, &number, sizeof(number));
-    else
-        memcpy(place, &integer, sizeof(integer));
+        wide.number = tp_float_of(bits);
+    memcpy(texel + (channel.offset_bits / 8), &wide, sizeof(wide));
 }
 
 static void unpack_channel(const struct tp_format *format, size_t slot, const uint8_t *texels, size_t count,
-                           VkClearColorValue *colors)
+                           union tp_color_run *colors)
 {
     struct tp_channel channel = format->channels[slot];
     if (channel.type == TP_CHANNEL_NONE) {
         VkClearColorValue missing = {.float32 = {0.0f, 0.0f, 0.0f, 1.0f}};
         if (tp_format_is_integer(format))
             missing.uint32[3] = 1;
-        FOR_EACH_TEXEL(colors[index].uint32[slot] = missing.uint32[slot]);
+        FOR_EACH_TEXEL(colors->uint32[slot][index] = missing.uint32[slot]);
     } else if (channel.size_bits == 64) {
-        FOR_EACH_TEXEL(unpack_wide(channel, texels + (index * format->block_size_B), &colors[index], slot));
+        FOR_EACH_TEXEL(colors->uint32[slot][index] =
+                           unpack_wide(channel, texels + (index * format->block_size_B)));
     } else {
         uint32_t fields[TP_MAX_RUN_TEXELS];
         extract(word_of(format, channel), texels, format->block_size_B, count, fields);
@@ -190,12 +199,13 @@ static void unpack_channel(const struct tp_format *format, size_t slot, const ui
     }
 }
 
-static void pack_channel(const struct tp_format *format, size_t slot, const VkClearColorValue *colors,
+static void pack_channel(const struct tp_format *format, size_t slot, const union tp_color_run *colors,
                          size_t count, uint8_t *texels)
 {
     struct tp_channel channel = format->channels[slot];
     if (channel.size_bits == 64) {
-        FOR_EACH_TEXEL(pack_wide(channel, &colors[index], slot, texels + (index * format->block_size_B)));
+        FOR_EACH_TEXEL(
+            pack_wide(channel, colors->uint32[slot][index], texels + (index * format->block_size_B)));
     } else if (channel.type != TP_CHANNEL_NONE) {
         uint32_t fields[TP_MAX_RUN_TEXELS];
         encode(channel, colors, slot, count, fields);
@@ -203,40 +213,64 @@ static void pack_channel(const struct tp_format *format, size_t slot, const VkCl
     }
 }
 
-void tp_format_unpack_run(const struct tp_format *format, const void *texels, size_t count,
-                          VkClearColorValue *colors)
+static VkClearColorValue color_at(const union tp_color_run *colors, size_t index)
 {
-    if (format->channels[0].type == TP_CHANNEL_SHARED_EXPONENT) {
-        uint32_t words[TP_MAX_RUN_TEXELS];
-        memcpy(words, texels, count * sizeof(words[0]));
-        FOR_EACH_TEXEL(tp_shared_exponent_to_floats(words[index], colors[index].float32));
-        FOR_EACH_TEXEL(colors[index].float32[3] = 1.0f);
-        return;
-    }
-    for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++)
-        unpack_channel(format, slot, texels, count, colors);
+    VkClearColorValue color;
+    for (size_t slot = 0; slot < 4; slot++)
+        color.uint32[slot] = colors->uint32[slot][index];
+    return color;
 }
 
-void tp_format_pack_run(const struct tp_format *format, const VkClearColorValue *colors, size_t count,
-                        void *texels)
+static void set_color_at(union tp_color_run *colors, size_t index, const VkClearColorValue *color)
 {
-    if (format->channels[0].type == TP_CHANNEL_SHARED_EXPONENT) {
-        uint32_t words[TP_MAX_RUN_TEXELS];
-        FOR_EACH_TEXEL(words[index] = tp_floats_to_shared_exponent(colors[index].float32));
-        memcpy(texels, words, count * sizeof(words[0]));
+    for (size_t slot = 0; slot < 4; slot++)
+        colors->uint32[slot][index] = color->uint32[slot];
+}
+
+void tp_format_unpack_run(const struct tp_format *format, const void *texels, size_t count,
+                          union tp_color_run *colors)
+{
+    if (format->channels[0].type != TP_CHANNEL_SHARED_EXPONENT) {
+        for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++)
+            unpack_channel(format, slot, texels, count, colors);
         return;
     }
-    memset(texels, 0, count * format->block_size_B);
-    for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++)
-        pack_channel(format, slot, colors, count, texels);
+    uint32_t words[TP_MAX_RUN_TEXELS];
+    memcpy(words, texels, count * sizeof(words[0]));
+    for (size_t index = 0; index < count; index++) {
+        VkClearColorValue color = {.float32[3] = 1.0f};
+        tp_shared_exponent_to_floats(words[index], color.float32);
+        set_color_at(colors, index, &color);
+    }
+}
+
+void tp_format_pack_run(const struct tp_format *format, const union tp_color_run *colors, size_t count,
+                        void *texels)
+{
+    if (format->channels[0].type != TP_CHANNEL_SHARED_EXPONENT) {
+        memset(texels, 0, count * format->block_size_B);
+        for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++)
+            pack_channel(format, slot, colors, count, texels);
+        return;
+    }
+    uint32_t words[TP_MAX_RUN_TEXELS];
+    for (size_t index = 0; index < count; index++) {
+        VkClearColorValue color = color_at(colors, index);
+        words[index] = tp_floats_to_shared_exponent(color.float32);
+    }
+    memcpy(texels, words, count * sizeof(words[0]));
 }
 
 void tp_format_pack(const struct tp_format *format, const VkClearColorValue *color, void *texel)
 {
-    tp_format_pack_run(format, color, 1, texel);
+    union tp_color_run colors;
+    set_color_at(&colors, 0, color);
+    tp_format_pack_run(format, &colors, 1, texel);
 }
 
 void tp_format_unpack(const struct tp_format *format, const void *texel, VkClearColorValue *color)
 {
-    tp_format_unpack_run(format, texel, 1, color);
+    union tp_color_run colors;
+    tp_format_unpack_run(format, texel, 1, &colors);
+    *color = color_at(&colors, 0);
 }

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+/* Every sRGB format has its colours first. */
+#define SRGB_COLOR_B 3
+/* So many texels are first compared at once. */
+#define SKIPPED_TEXELS 32
+
 typedef uint16_t sum_vector __attribute__((vector_size(16)));
 
 /* Even and odd bytes are summed apart, each in the 16 bits that they shared. */
@@ -34,81 +39,132 @@ TP_INLINE void average_bytes(const struct tp_resolve_run *run, uint32_t sample_c
         average_vector(run, sample_count, offset_B, size_B - offset_B);
 }
 
-/* Redoes one channel of averaged bytes in linear space. */
-TP_INLINE void average_srgb_channel(const struct tp_resolve_run *run, uint32_t sample_count, size_t offset_B)
+/* Redoes the colours of a texel of averaged bytes in linear space. */
+TP_INLINE void average_srgb(const struct tp_resolve_run *run, size_t offset_B, size_t texel_size_B)
 {
-    size_t size_B = run->texel_count * run->format->block_size_B;
-    for (; offset_B < size_B; offset_B += run->format->block_size_B) {
-        float sum = 0.0f;
-        for (uint32_t sample = 0; sample < sample_count; sample++)
-            sum += tp_srgb_to_linear[run->samples[sample][offset_B]];
-        run->destination[offset_B] = tp_linear_to_srgb(sum * (1.0f / (float)sample_count));
-    }
+    float sums[SRGB_COLOR_B] = {0};
+    size_t color_count = TP_MIN(texel_size_B, SRGB_COLOR_B);
+    for (uint32_t sample = 0; sample < run->sample_count; sample++)
+        for (size_t color = 0; color < color_count; color++)
+            sums[color] += tp_srgb_to_linear[run->samples[sample][offset_B + color]];
+    float weight = 1.0f / (float)run->sample_count;
+    for (size_t color = 0; color < color_count; color++)
+        run->destination[offset_B + color] = tp_linear_to_srgb(sums[color] * weight);
 }
 
-TP_INLINE void average_unorm8(const struct tp_resolve_run *run, uint32_t sample_count)
+/* Up to TP_MAX_RUN_TEXELS texels whose samples differ, gathered so that they can be converted together. */
+struct edge_texels {
+    size_t count;
+    size_t offsets_B[TP_MAX_RUN_TEXELS];
+    uint8_t texels[TP_MAX_RUN_TEXELS * TP_MAX_TEXEL_SIZE_B];
+};
+
+TP_INLINE void read_sample(const struct tp_resolve_run *run, size_t texel_size_B, uint32_t sample,
+                           struct edge_texels *edge, union tp_color_run *colors)
 {
-    average_bytes(run, sample_count);
-    for (size_t slot = 0; slot < TP_COUNT_OF(run->format->channels); slot++) {
-        struct tp_channel channel = run->format->channels[slot];
-        if (channel.type == TP_CHANNEL_SRGB)
-            average_srgb_channel(run, sample_count, channel.offset_bits / 8);
-    }
+    for (size_t index = 0; index < edge->count; index++)
+        memcpy(edge->texels + (index * texel_size_B), run->samples[sample] + edge->offsets_B[index],
+               texel_size_B);
+    tp_format_unpack_run(run->format, edge->texels, edge->count, colors);
 }
 
-/* Sums in doubles neither overflow nor round, so equal samples give their own value. */
-static void average_floats(const struct tp_resolve_run *run, size_t offset_B, size_t count)
+/* Weights are powers of two, so weighting first loses nothing, and no sum overflows. */
+static void accumulate(union tp_color_run *sums, const union tp_color_run *colors, size_t count, float weight)
 {
-    VkClearColorValue colors[TP_MAX_RUN_TEXELS];
-    double sums[TP_MAX_RUN_TEXELS][4] = {0};
-    for (uint32_t sample = 0; sample < run->sample_count; sample++) {
-        tp_format_unpack_run(run->format, run->samples[sample] + offset_B, count, colors);
+    for (size_t slot = 0; slot < 4; slot++)
         for (size_t index = 0; index < count; index++)
-            for (size_t slot = 0; slot < 4; slot++)
-                sums[index][slot] += colors[index].float32[slot];
-    }
-    double weight = 1.0 / run->sample_count;
-    for (size_t index = 0; index < count; index++)
-        for (size_t slot = 0; slot < 4; slot++)
-            colors[index].float32[slot] = (float)(sums[index][slot] * weight);
-    tp_format_pack_run(run->format, colors, count, run->destination + offset_B);
+            sums->float32[slot][index] += colors->float32[slot][index] * weight;
 }
 
-static void choose_extremes(const struct tp_resolve_run *run, size_t offset_B, size_t count)
+/* Of depth or stencil. */
+static void keep_extremes(const struct tp_resolve_run *run, union tp_color_run *best,
+                          const union tp_color_run *values, size_t count)
 {
-    VkClearColorValue best[TP_MAX_RUN_TEXELS];
-    VkClearColorValue values[TP_MAX_RUN_TEXELS];
     bool is_integer = tp_format_is_integer(run->format);
-    tp_format_unpack_run(run->format, run->samples[0] + offset_B, count, best);
-    for (uint32_t sample = 1; sample < run->sample_count; sample++) {
-        tp_format_unpack_run(run->format, run->samples[sample] + offset_B, count, values);
-        for (size_t index = 0; index < count; index++) {
-            bool is_less = is_integer ? values[index].uint32[0] < best[index].uint32[0]
-                                      : values[index].float32[0] < best[index].float32[0];
-            if (is_less == (run->mode == VK_RESOLVE_MODE_MIN_BIT))
-                best[index] = values[index];
+    for (size_t index = 0; index < count; index++) {
+        bool is_less = is_integer ? values->uint32[0][index] < best->uint32[0][index]
+                                  : values->float32[0][index] < best->float32[0][index];
+        if (is_less == (run->mode == VK_RESOLVE_MODE_MIN_BIT))
+            best->uint32[0][index] = values->uint32[0][index];
+    }
+}
+
+TP_INLINE void resolve_edge(const struct tp_resolve_run *run, size_t texel_size_B, struct edge_texels *edge)
+{
+    union tp_color_run result = {0};
+    union tp_color_run colors;
+    for (uint32_t sample = 0; sample < run->sample_count; sample++) {
+        read_sample(run, texel_size_B, sample, edge, &colors);
+        if (run->mode == VK_RESOLVE_MODE_AVERAGE_BIT)
+            accumulate(&result, &colors, edge->count, 1.0f / (float)run->sample_count);
+        else if (sample == 0)
+            memcpy(result.uint32[0], colors.uint32[0], edge->count * sizeof(uint32_t));
+        else
+            keep_extremes(run, &result, &colors, edge->count);
+    }
+    tp_format_pack_run(run->format, &result, edge->count, edge->texels);
+
+    for (size_t index = 0; index < edge->count; index++)
+        memcpy(run->destination + edge->offsets_B[index], edge->texels + (index * texel_size_B),
+               texel_size_B);
+    edge->count = 0;
+}
+
+TP_INLINE bool samples_differ(const struct tp_resolve_run *run, size_t offset_B, size_t size_B)
+{
+    bool differ = false;
+    for (uint32_t sample = 1; sample < run->sample_count; sample++)
+        differ |= memcmp(run->samples[0] + offset_B, run->samples[sample] + offset_B, size_B) != 0;
+    return differ;
+}
+
+/* Inside a primitive all samples are equal, and the destination already holds their value. */
+TP_INLINE void resolve_edges(const struct tp_resolve_run *run, size_t texel_size_B)
+{
+    struct edge_texels edge;
+    edge.count = 0;
+    bool is_srgb = tp_format_is_srgb(run->format);
+    size_t size_B = run->texel_count * texel_size_B;
+    for (size_t start_B = 0; start_B < size_B; start_B += SKIPPED_TEXELS * texel_size_B) {
+        size_t end_B = TP_MIN(start_B + (SKIPPED_TEXELS * texel_size_B), size_B);
+        if (!samples_differ(run, start_B, end_B - start_B))
+            continue;
+        for (size_t offset_B = start_B; offset_B < end_B; offset_B += texel_size_B) {
+            if (!samples_differ(run, offset_B, texel_size_B))
+                continue;
+            if (is_srgb)
+                average_srgb(run, offset_B, texel_size_B);
+            else
+                edge.offsets_B[edge.count++] = offset_B;
+            if (edge.count == TP_MAX_RUN_TEXELS)
+                resolve_edge(run, texel_size_B, &edge);
         }
     }
-    tp_format_pack_run(run->format, best, count, run->destination + offset_B);
+    if (edge.count > 0)
+        resolve_edge(run, texel_size_B, &edge);
 }
 
+/* Constant counts and sizes unroll the usual cases. */
 void tp_resolve_texels(const struct tp_resolve_run *run)
 {
     bool averages = run->mode == VK_RESOLVE_MODE_AVERAGE_BIT && !tp_format_is_integer(run->format);
     bool chooses = run->mode == VK_RESOLVE_MODE_MIN_BIT || run->mode == VK_RESOLVE_MODE_MAX_BIT;
+    bool averages_bytes = averages && tp_format_is_unorm8(run->format);
     size_t texel_size_B = run->format->block_size_B;
-    if (!averages && !chooses) {
+    if (!averages_bytes)
         memcpy(run->destination, run->samples[0], run->texel_count * texel_size_B);
-    } else if (averages && tp_format_is_unorm8(run->format)) {
-        /* A constant count unrolls the usual case. */
-        if (run->sample_count == 4)
-            average_unorm8(run, 4);
-        else
-            average_unorm8(run, run->sample_count);
-    } else {
-        for (size_t first = 0; first < run->texel_count; first += TP_MAX_RUN_TEXELS) {
-            size_t count = TP_MIN(run->texel_count - first, TP_MAX_RUN_TEXELS);
-            (averages ? average_floats : choose_extremes)(run, first * texel_size_B, count);
-        }
-    }
+    else if (run->sample_count == 4)
+        average_bytes(run, 4);
+    else
+        average_bytes(run, run->sample_count);
+
+    bool is_done = averages_bytes ? !tp_format_is_srgb(run->format) : !averages && !chooses;
+    if (is_done)
+        return;
+    if (texel_size_B == 4)
+        resolve_edges(run, 4);
+    else if (texel_size_B == 8)
+        resolve_edges(run, 8);
+    else
+        resolve_edges(run, texel_size_B);
 }

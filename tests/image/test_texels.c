@@ -125,15 +125,15 @@ static void test_every_format_holds_what_it_gave(void **state)
             continue;
         size_t count = random_between(1, TP_MAX_RUN_TEXELS);
         uint8_t *texels = random_memory(count * format->block_size_B);
-        VkClearColorValue first[TP_MAX_RUN_TEXELS];
-        tp_format_unpack_run(format, texels, count, first);
-        tp_format_pack_run(format, first, count, texels);
+        union tp_color_run first;
+        tp_format_unpack_run(format, texels, count, &first);
+        tp_format_pack_run(format, &first, count, texels);
         for (size_t texel = 0; texel < count; texel++) {
             VkClearColorValue second;
             tp_format_unpack(format, texels + (texel * format->block_size_B), &second);
             for (int slot = 0; slot < 4; slot++) {
-                if (tp_format_is_integer(format) || !isnan(first[texel].float32[slot]))
-                    assert_int_equal(second.uint32[slot], first[texel].uint32[slot]);
+                if (tp_format_is_integer(format) || !isnan(first.float32[slot][texel]))
+                    assert_int_equal(second.uint32[slot], first.uint32[slot][texel]);
             }
         }
         free(texels);
@@ -162,6 +162,33 @@ static void test_unorm8_resolves_round_half_up(void **state)
                 sum += data[sample][byte];
             assert_int_equal(resolved[byte], (sum + (sample_count / 2)) / sample_count);
         }
+    }
+}
+
+/* Texels whose samples are equal take a short cut, here in runs of every length. */
+static void test_float_resolves_with_and_without_edges(void **state)
+{
+    enum {
+        TEXEL_COUNT = 1001
+    };
+    static float data[4][TEXEL_COUNT][2];
+    float resolved[TEXEL_COUNT][2];
+    const uint8_t *samples[4];
+    for (int sample = 0; sample < 4; sample++) {
+        samples[sample] = (const uint8_t *)data[sample];
+        for (uint32_t texel = 0; texel < TEXEL_COUNT; texel++) {
+            data[sample][texel][0] = (float)texel;
+            data[sample][texel][1] =
+                random_between(0, TEXEL_COUNT) < texel / 4 ? (float)random_between(0, 99) : 7.0f;
+        }
+    }
+    tp_resolve_texels(&(struct tp_resolve_run){tp_format_get(VK_FORMAT_R32G32_SFLOAT),
+                                               VK_RESOLVE_MODE_AVERAGE_BIT, 4, samples, (uint8_t *)resolved,
+                                               TEXEL_COUNT});
+    for (int texel = 0; texel < TEXEL_COUNT; texel++) {
+        assert_true(resolved[texel][0] == (float)texel);
+        assert_true(4 * resolved[texel][1] ==
+                    data[0][texel][1] + data[1][texel][1] + data[2][texel][1] + data[3][texel][1]);
     }
 }
 
@@ -213,6 +240,7 @@ int main(void)
         cmocka_unit_test(test_missing_channels_are_filled_in),
         cmocka_unit_test(test_every_format_holds_what_it_gave),
         cmocka_unit_test(test_unorm8_resolves_round_half_up),
+        cmocka_unit_test(test_float_resolves_with_and_without_edges),
         cmocka_unit_test(test_known_resolves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

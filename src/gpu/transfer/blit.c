@@ -7,9 +7,10 @@
 
 /* Gathering, converting and filtering one texel takes about as long as copying this much. */
 #define TEXEL_COST_B 64
-#define MAX_TEXEL_SIZE_B 32
 
-typedef float color_vector __attribute__((vector_size(sizeof(VkClearColorValue))));
+typedef float color_vector __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t mask_vector __attribute__((vector_size(16)));
+#define VECTOR_LANES 4
 
 /* How destination texels, counted from the region's low edge, map to the source along x, y or z. */
 struct axis {
@@ -39,7 +40,8 @@ struct blit {
 struct run {
     uint8_t *destination;
     size_t count;
-    struct taps x[TP_MAX_RUN_TEXELS];
+    uint32_t x_coordinates[2][TP_MAX_RUN_TEXELS];
+    float x_weights[2][TP_MAX_RUN_TEXELS];
     struct taps y;
     struct taps z;
 };
@@ -83,7 +85,7 @@ TP_INLINE void gather_sized(const struct run *run, const uint8_t *row, int tap, 
                             uint8_t *texels)
 {
     for (size_t index = 0; index < run->count; index++)
-        memcpy(texels + (index * size_B), row + (run->x[index].coordinates[tap] * size_B), size_B);
+        memcpy(texels + (index * size_B), row + (run->x_coordinates[tap][index] * size_B), size_B);
 }
 
 /* A corner's bits choose the first or second tap along x, y and z. */
@@ -100,9 +102,10 @@ static void gather(const struct blit *blit, const struct run *run, int corner, u
         gather_sized(run, row, corner & 1, size_B, texels);
 }
 
-static void read_corner(const struct blit *blit, const struct run *run, int corner, VkClearColorValue *colors)
+static void read_corner(const struct blit *blit, const struct run *run, int corner,
+                        union tp_color_run *colors)
 {
-    uint8_t texels[TP_MAX_RUN_TEXELS * MAX_TEXEL_SIZE_B];
+    uint8_t texels[TP_MAX_RUN_TEXELS * TP_MAX_TEXEL_SIZE_B];
     gather(blit, run, corner, texels);
     tp_format_unpack_run(blit->source.format, texels, run->count, colors);
 }
@@ -112,28 +115,29 @@ static int filtered_corners(const struct blit *blit)
     return blit->x.is_filtered | (blit->y.is_filtered << 1) | (blit->z.is_filtered << 2);
 }
 
-static void read_filtered(const struct blit *blit, const struct run *run, VkClearColorValue *colors)
+static void read_filtered(const struct blit *blit, const struct run *run, union tp_color_run *sums)
 {
-    color_vector sums[TP_MAX_RUN_TEXELS] = {0};
+    *sums = (union tp_color_run){0};
+    union tp_color_run colors = {0};
     for (int corner = 0; corner < 8; corner++) {
         if (corner & ~filtered_corners(blit))
             continue;
-        read_corner(blit, run, corner, colors);
+        read_corner(blit, run, corner, &colors);
         float row_weight = weight_of(&run->y, (corner >> 1) & 1) * weight_of(&run->z, corner >> 2);
-        for (size_t index = 0; index < run->count; index++) {
-            float weight = row_weight * weight_of(&run->x[index], corner & 1);
-            color_vector color;
-            memcpy(&color, &colors[index], sizeof(color));
-            /* An infinite texel that has no weight must not make a NaN. */
-            if (weight != 0.0f)
-                sums[index] += color * weight;
+        for (size_t index = 0; index < run->count; index += VECTOR_LANES) {
+            color_vector weights = *(const color_vector *)&run->x_weights[corner & 1][index] * row_weight;
+            for (size_t slot = 0; slot < 4; slot++) {
+                color_vector terms = *(color_vector *)&colors.float32[slot][index] * weights;
+                /* An infinite texel that has no weight must not make a NaN. */
+                *(color_vector *)&sums->float32[slot][index] +=
+                    (color_vector)((mask_vector)terms & (weights != 0.0f));
+            }
         }
     }
-    memcpy(colors, sums, run->count * sizeof(sums[0]));
 }
 
 /* Blits clamp integers, where packing alone would cut off their high bits. */
-static void clamp_integers(const struct tp_format *format, VkClearColorValue *colors, size_t count)
+static void clamp_integers(const struct tp_format *format, union tp_color_run *colors, size_t count)
 {
     for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++) {
         struct tp_channel channel = format->channels[slot];
@@ -141,11 +145,12 @@ static void clamp_integers(const struct tp_format *format, VkClearColorValue *co
             continue;
         int32_t half_range = 1 << (channel.size_bits - 1);
         for (size_t index = 0; index < count; index++) {
-            VkClearColorValue *color = &colors[index];
             if (channel.type == TP_CHANNEL_SINT)
-                color->int32[slot] = TP_CLAMP(color->int32[slot], -half_range, half_range - 1);
+                colors->int32[slot][index] =
+                    TP_CLAMP(colors->int32[slot][index], -half_range, half_range - 1);
             else
-                color->uint32[slot] = TP_MIN(color->uint32[slot], (2 * (uint32_t)half_range) - 1);
+                colors->uint32[slot][index] =
+                    TP_MIN(colors->uint32[slot][index], (2 * (uint32_t)half_range) - 1);
         }
     }
 }
@@ -162,14 +167,14 @@ static void blit_run(const struct blit *blit, const struct run *run)
         return;
     }
     const struct tp_format *format = blit->destination.surface.format;
-    VkClearColorValue colors[TP_MAX_RUN_TEXELS];
+    union tp_color_run colors;
     if (filtered_corners(blit) == 0)
-        read_corner(blit, run, 0, colors);
+        read_corner(blit, run, 0, &colors);
     else
-        read_filtered(blit, run, colors);
+        read_filtered(blit, run, &colors);
     if (tp_format_is_integer(format))
-        clamp_integers(format, colors, run->count);
-    tp_format_pack_run(format, colors, run->count, run->destination);
+        clamp_integers(format, &colors, run->count);
+    tp_format_pack_run(format, &colors, run->count, run->destination);
 }
 
 /* Columns come first so that all of a piece's rows share their taps along x. */
@@ -178,11 +183,16 @@ static void blit_rows(void *context, uint64_t first, uint64_t end)
     const struct blit *blit = context;
     struct tp_box box = tp_region_box(&blit->destination, 0);
     size_t texel_size_B = blit->destination.surface.format->block_size_B;
-    struct run run;
+    struct run run = {0};
     for (uint32_t column = 0; column < blit->x.count; column += TP_MAX_RUN_TEXELS) {
         run.count = TP_MIN(blit->x.count - column, TP_MAX_RUN_TEXELS);
-        for (uint32_t index = 0; index < run.count; index++)
-            run.x[index] = taps_at(&blit->x, column + index);
+        for (uint32_t index = 0; index < run.count; index++) {
+            struct taps taps = taps_at(&blit->x, column + index);
+            for (int tap = 0; tap < 2; tap++) {
+                run.x_coordinates[tap][index] = taps.coordinates[tap];
+                run.x_weights[tap][index] = weight_of(&taps, tap);
+            }
+        }
         for (uint64_t row = first; row < end; row++) {
             run.y = taps_at(&blit->y, (uint32_t)(row % blit->y.count));
             run.z = taps_at(&blit->z, (uint32_t)(row / blit->y.count));

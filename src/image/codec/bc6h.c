@@ -5,7 +5,6 @@
 #define MAX_FIELDS 24
 #define PARTITION_BITS 5
 #define HALF_ONE 0x3c00
-#define HALF_SIGN 0x8000
 
 /* Bits of one endpoint's channel, in the order they are stored; a few fields run downwards. */
 struct field {
@@ -134,7 +133,7 @@ static uint16_t to_half(int32_t value, bool is_signed)
 {
     if (!is_signed)
         return (uint16_t)((value * 31) >> 6);
-    return (uint16_t)(value < 0 ? HALF_SIGN | ((-value * 31) >> 5) : (value * 31) >> 5);
+    return (uint16_t)(value < 0 ? (int32_t)TP_HALF_SIGN | ((-value * 31) >> 5) : (value * 31) >> 5);
 }
 
 void tp_decode_bc6h(const uint8_t *block, bool is_signed, union tp_block_texels *texels)

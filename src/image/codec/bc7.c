@@ -30,7 +30,7 @@ static uint32_t channel_bits(const struct mode *mode, int channel)
 static void read_endpoints(tp_bptc_stream *stream, const struct mode *mode,
                            uint8_t endpoints[MAX_ENDPOINTS][4])
 {
-    int endpoint_count = 2 * mode->subset_count;
+    int endpoint_count = TP_MIN(2 * mode->subset_count, MAX_ENDPOINTS);
     for (int channel = 0; channel < 4; channel++)
         for (int endpoint = 0; endpoint < endpoint_count; endpoint++)
             endpoints[endpoint][channel] = (uint8_t)tp_bptc_read(stream, channel_bits(mode, channel));
