@@ -24,8 +24,13 @@ elif cc.compiles(khronos_probe, name: 'system Vulkan and SPIR-V headers')
   khronos_args = []
   vk_xml = '/usr/share/vulkan/registry/vk.xml'
 else
-  vulkan_headers = subproject('vulkan-headers').get_variable('root')
-  spirv_headers = subproject('spirv-headers').get_variable('root')
+  vulkan_wrap = subproject('vulkan-headers', required: false)
+  spirv_wrap = subproject('spirv-headers', required: false)
+  if not (vulkan_wrap.found() and spirv_wrap.found())
+    error('The Vulkan and SPIR-V headers are missing or too old; -Dkhronos_prefix=DIR names others')
+  endif
+  vulkan_headers = vulkan_wrap.get_variable('root')
+  spirv_headers = spirv_wrap.get_variable('root')
   khronos_args = ['-isystem', vulkan_headers / 'include', '-isystem', spirv_headers / 'include']
   vk_xml = vulkan_headers / 'registry/vk.xml'
 endif
