@@ -32,7 +32,7 @@ else
   vulkan_headers = vulkan_wrap.get_variable('root')
   spirv_headers = spirv_wrap.get_variable('root')
   khronos_args = ['-isystem', vulkan_headers / 'include', '-isystem', spirv_headers / 'include']
-  vk_xml = vulkan_headers / 'registry/vk.xml'
+  vk_xml = vulkan_wrap.get_variable('vk_xml')
 endif
 if not cc.compiles(khronos_probe, args: khronos_args, name: 'Vulkan and SPIR-V headers')
   error('khronos_prefix holds no Vulkan and SPIR-V headers that are new enough')
