@@ -1,1 +1,27 @@
-gpu_dep = declare_dependency(include_directories: source_root, dependencies: [shader_dep, trace_dep])
+gpu_sources = files(
+  'binning/binner.c', 'binning/parameter_buffer.c',
+  'geometry/assemble.c', 'geometry/clip.c', 'geometry/outputs.c', 'geometry/primitive.c', 'geometry/slice.c',
+  'geometry/state.c', 'geometry/submit.c', 'geometry/vertex_shader.c', 'geometry/worker.c',
+  'tile/attachment_read.c', 'tile/blend.c', 'tile/fill.c', 'tile/fragment_shader.c', 'tile/interpolate.c',
+  'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/state.c', 'tile/tile.c',
+  'binning_phase.c', 'gpu.c', 'prepare.c', 'render.c', 'tile_phase.c', 'varyings.c',
+)
+subdir('transfer')
+
+# The vector code is built once for each instruction set. Its edge functions rely on integers that wrap.
+kernel_sources = files('kernels.c', 'geometry/cull.c', 'tile/late_tests.c', 'tile/raster.c', 'tile/tags.c')
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
+endif
+vectorize = cc.get_supported_arguments('-fvect-cost-model=dynamic')
+kernel_libraries = []
+foreach name, flags : instruction_sets
+  kernel_libraries += static_library('kernels_' + name, kernel_sources, c_args: flags + vectorize + ['-fwrapv'],
+                                     include_directories: source_root, dependencies: khronos)
+endforeach
+
+gpu_library = static_library('gpu', gpu_sources, c_args: vectorize, link_whole: kernel_libraries,
+                             include_directories: source_root, dependencies: [shader_dep, trace_dep])
+gpu_dep = declare_dependency(link_with: gpu_library, include_directories: source_root,
+                             dependencies: [shader_dep, trace_dep])

@@ -81,6 +81,7 @@ struct tp_shader_info {
         bool post_depth_coverage;
         bool per_sample; /* SampleId, SamplePosition or a Sample input is declared. */
         bool uses_centroid;
+        bool reads_depth_coordinate; /* FragCoord.z */
         bool uses_interlock;
         bool reads_tile_color; /* Through VK_EXT_shader_tile_image. */
         bool reads_tile_depth_stencil;

@@ -1,0 +1,84 @@
+/* What the parameter buffer holds: chunks of triangles, each with its vertices and its own tile lists. */
+#pragma once
+
+#include "util/macros.h"
+
+struct tp_prepared_draw;
+
+#define TP_CHUNK_TRIANGLE_BITS 12
+#define TP_MAX_CHUNK_TRIANGLES (1 << TP_CHUNK_TRIANGLE_BITS)
+/* Records are multiples of this, so that vector code reads them four values at a time. */
+#define TP_RECORD_UNIT_B 16
+
+/* The start of a vertex record; its varyings follow. x and y lie on the sub-pixel grid. */
+struct tp_screen_position {
+    float x_px;
+    float y_px;
+    float z;
+    float inverse_w;
+};
+
+enum tp_triangle_flag {
+    TP_TRIANGLE_VIEWPORT_MASK = 15,
+    TP_TRIANGLE_FRONT = 16,
+};
+
+/* Points and lines become triangles too. Corner 0 is the provoking vertex, and the corners run clockwise. */
+struct tp_triangle {
+    uint16_t corners[3]; /* How many record units past this record each vertex is. */
+    uint16_t flags;
+    uint32_t primitive_id;
+    float depth_bias;
+};
+
+/* One tile's list: `count` of the chunk's entries, which are triangle numbers in drawing order. */
+struct tp_tile_list {
+    uint32_t bin;
+    uint32_t first_entry;
+    uint32_t count;
+};
+
+/* Triangles, vertices, lists and entries follow in one piece, which holds no pointer into itself. */
+struct tp_chunk {
+    const struct tp_prepared_draw *draw;
+    struct tp_chunk *next;
+    uint32_t size_B; /* Of all that follows. */
+    uint32_t triangle_count;
+    uint32_t vertex_count;
+    uint32_t vertex_size_B;
+    uint32_t list_count;
+    uint32_t entry_count;
+    _Alignas(TP_RECORD_UNIT_B) struct tp_triangle triangles[];
+};
+
+static inline const struct tp_screen_position *tp_triangle_corner(const struct tp_triangle *triangle,
+                                                                  uint32_t corner)
+{
+    return (const struct tp_screen_position *)(triangle + triangle->corners[corner]);
+}
+
+static inline const struct tp_tile_list *tp_chunk_lists(const struct tp_chunk *chunk)
+{
+    const uint8_t *vertices = (const uint8_t *)(chunk->triangles + chunk->triangle_count);
+    return (const struct tp_tile_list *)(vertices + (size_t)chunk->vertex_count * chunk->vertex_size_B);
+}
+
+static inline const uint16_t *tp_chunk_entries(const struct tp_chunk *chunk)
+{
+    return (const uint16_t *)(tp_chunk_lists(chunk) + chunk->list_count);
+}
+
+/* A list of chunks in drawing order. */
+struct tp_chunk_list {
+    struct tp_chunk *first;
+    struct tp_chunk *last;
+    uint64_t size_B;
+};
+
+static inline void tp_chunk_list_append(struct tp_chunk_list *list, struct tp_chunk *chunk)
+{
+    chunk->next = NULL;
+    *(list->last ? &list->last->next : &list->first) = chunk;
+    list->last = chunk;
+    list->size_B += sizeof(*chunk) + chunk->size_B;
+}

@@ -1,0 +1,104 @@
+#include "gpu/binning/parameter_buffer.h"
+
+#include <stdlib.h>
+
+/* A tag names a run of its tile in the bits that a triangle number leaves free. This keeps well within them.
+ */
+#define MAX_CHUNKS (1U << (31 - TP_CHUNK_TRIANGLE_BITS))
+
+bool tp_parameter_buffer_init(struct tp_parameter_buffer *buffer, uint32_t worker_count)
+{
+    *buffer = (struct tp_parameter_buffer){.arenas = calloc(worker_count, sizeof(struct tp_arena))};
+    buffer->arena_count = buffer->arenas ? worker_count : 0;
+    return buffer->arenas != NULL;
+}
+
+void tp_parameter_buffer_free(struct tp_parameter_buffer *buffer)
+{
+    for (uint32_t index = 0; index < buffer->arena_count; index++)
+        tp_arena_free(&buffer->arenas[index]);
+    free(buffer->arenas);
+}
+
+bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
+                                  const struct tp_chunk_list *chunks, uint64_t budget_B)
+{
+    if (!buffer->chunks.first || !chunks->first)
+        return true;
+    return buffer->chunks.size_B + chunks->size_B <= budget_B && buffer->chunk_count < MAX_CHUNKS;
+}
+
+void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks)
+{
+    struct tp_chunk *chunk = chunks->first;
+    while (chunk) {
+        struct tp_chunk *next = chunk->next;
+        tp_chunk_list_append(&buffer->chunks, chunk);
+        buffer->chunk_count++;
+        chunk = next;
+    }
+}
+
+/* Leaves the index of each bin's first run in run_ends, and returns the total. */
+static uint64_t place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+{
+    for (const struct tp_chunk *chunk = buffer->chunks.first; chunk; chunk = chunk->next) {
+        const struct tp_tile_list *lists = tp_chunk_lists(chunk);
+        for (uint32_t index = 0; index < chunk->list_count; index++)
+            buffer->run_ends[lists[index].bin]++;
+    }
+    uint64_t total = 0;
+    for (uint32_t bin = 0; bin < bin_count; bin++) {
+        const uint32_t count = buffer->run_ends[bin];
+        buffer->most_runs = TP_MAX(buffer->most_runs, count);
+        buffer->run_ends[bin] = (uint32_t)total;
+        total += count;
+    }
+    return total;
+}
+
+bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+{
+    for (uint32_t index = 0; index < buffer->arena_count; index++) {
+        if (buffer->arenas[index].failed)
+            return false;
+    }
+    buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0], uint32_t, bin_count);
+    if (!buffer->run_ends)
+        return false;
+    const uint64_t run_count = place_runs(buffer, bin_count);
+    if (run_count > UINT32_MAX)
+        return false;
+    buffer->runs = tp_arena_allocate(&buffer->arenas[0], run_count * sizeof(struct tp_run));
+    if (!buffer->runs)
+        return false;
+
+    for (const struct tp_chunk *chunk = buffer->chunks.first; chunk; chunk = chunk->next) {
+        const struct tp_tile_list *lists = tp_chunk_lists(chunk);
+        const uint16_t *entries = tp_chunk_entries(chunk);
+        for (uint32_t index = 0; index < chunk->list_count; index++) {
+            const struct tp_tile_list *list = &lists[index];
+            buffer->runs[buffer->run_ends[list->bin]++] =
+                (struct tp_run){chunk, entries + list->first_entry, list->count};
+        }
+    }
+    return true;
+}
+
+void tp_parameter_buffer_reset(struct tp_parameter_buffer *buffer)
+{
+    for (uint32_t index = 0; index < buffer->arena_count; index++)
+        tp_arena_reset(&buffer->arenas[index]);
+    *buffer = (struct tp_parameter_buffer){.arenas = buffer->arenas, .arena_count = buffer->arena_count};
+}
+
+void tp_chunk_list_move(struct tp_chunk_list *list, struct tp_arena *arena)
+{
+    struct tp_chunk_list moved = {0};
+    for (const struct tp_chunk *chunk = list->first; chunk; chunk = chunk->next) {
+        struct tp_chunk *copy = tp_arena_copy(arena, chunk, sizeof(*chunk) + chunk->size_B);
+        if (copy)
+            tp_chunk_list_append(&moved, copy);
+    }
+    *list = moved;
+}

@@ -1,0 +1,38 @@
+/* The chunks that phase 1 has made and phase 2 has yet to draw, and each tile's way through them. */
+#pragma once
+
+#include "gpu/binning/chunk.h"
+#include "util/arena.h"
+
+/* The triangles of one chunk that touch one tile. */
+struct tp_run {
+    const struct tp_chunk *chunk;
+    const uint16_t *entries;
+    uint32_t count;
+};
+
+struct tp_parameter_buffer {
+    struct tp_arena *arenas; /* One for each worker. */
+    uint32_t arena_count;
+    struct tp_chunk_list chunks;
+    uint32_t chunk_count;
+
+    /* After tp_parameter_buffer_index, bin N has runs [run_ends[N - 1], run_ends[N]), in drawing order. */
+    struct tp_run *runs;
+    uint32_t *run_ends;
+    uint32_t most_runs; /* Of any bin. */
+};
+
+bool tp_parameter_buffer_init(struct tp_parameter_buffer *buffer, uint32_t worker_count);
+void tp_parameter_buffer_free(struct tp_parameter_buffer *buffer);
+
+/* Whether the chunks would stay within the budget. An empty buffer takes anything. */
+bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
+                                  const struct tp_chunk_list *chunks, uint64_t budget_B);
+void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks);
+/* Returns false when memory has run out, now or while chunks were written. */
+bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count);
+void tp_parameter_buffer_reset(struct tp_parameter_buffer *buffer);
+
+/* Moves a list's chunks to another arena, so that they outlive a reset. */
+void tp_chunk_list_move(struct tp_chunk_list *list, struct tp_arena *arena);

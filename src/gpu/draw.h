@@ -1,0 +1,20 @@
+/* A draw as both phases see it: with everything worked out that its state implies, and its machine code
+ * found. */
+#pragma once
+
+#include "gpu/geometry/state.h"
+#include "gpu/tile/state.h"
+
+struct tp_prepared_state {
+    struct tp_geometry_state geometry;
+    struct tp_fragment_state fragment;
+};
+
+struct tp_prepared_draw {
+    struct tp_draw draw;
+    const struct tp_prepared_state *prepared;
+    uint32_t sequence; /* Its place among the pass's commands. */
+    struct tp_vertex_code vertex_code;
+    tp_shader_code fragment_code; /* NULL when only depth and stencil are drawn. */
+    struct tp_prepared_draw *next;
+};

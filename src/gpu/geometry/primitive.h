@@ -1,0 +1,19 @@
+/* The primitives that the vector path leaves: clipped triangles, points, lines and unfilled polygons. */
+#pragma once
+
+#include "gpu/geometry/worker.h"
+
+struct tp_primitive {
+    const uint16_t *slots;
+    uint32_t provoking_corner;
+    uint32_t id;
+    uint32_t layer;
+    uint32_t viewport;
+};
+
+/* Clips one primitive and bins the triangles that stand for it, with vertices of their own. */
+void tp_submit_one(struct tp_geometry_worker *worker, const struct tp_primitive *primitive);
+
+/* For the polygon whose plane holds these three. */
+float tp_depth_bias(const struct tp_geometry_worker *worker, const struct tp_screen_position *a,
+                    const struct tp_screen_position *b, const struct tp_screen_position *c);

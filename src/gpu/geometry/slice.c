@@ -1,0 +1,76 @@
+#include "gpu/geometry/slice.h"
+
+#include "gpu/binning/binner.h"
+
+/* As many primitives as fit a worker's scratch and one chunk, even if they share no vertex. */
+static uint32_t primitive_limit(const struct tp_prepared_draw *draw)
+{
+    const uint32_t vertex_limit =
+        TP_MIN(TP_MAX_SLICE_VERTICES, TP_MAX_SHARED_VERTICES_B / draw->prepared->geometry.vertex_size_B);
+    return TP_MIN(TP_MAX_SLICE_PRIMITIVES, vertex_limit / tp_assembled_vertex_count(draw->draw.state));
+}
+
+static void begin_draw(struct tp_slicer *slicer)
+{
+    const struct tp_draw *draw = &slicer->draw->draw;
+    slicer->has_begun_draw = true;
+    slicer->views_left = TP_MAX(draw->state->subpass->view_mask, 1);
+    slicer->instance = 0;
+    slicer->start = tp_assembly_start(draw);
+    slicer->cursor = slicer->start;
+    if (draw->statistics) {
+        const uint64_t repeats =
+            (uint64_t)draw->instance_count * (uint32_t)__builtin_popcount(slicer->views_left);
+        draw->statistics->input_vertices += tp_count_input_vertices(draw) * repeats;
+    }
+}
+
+static void end_draw(struct tp_slicer *slicer)
+{
+    slicer->draw = slicer->draw->next;
+    slicer->has_begun_draw = false;
+}
+
+static void skip_instances(struct tp_slicer *slicer, uint32_t count)
+{
+    slicer->cursor = slicer->start;
+    slicer->instance += count;
+    if (slicer->instance < slicer->draw->draw.instance_count)
+        return;
+    slicer->instance = 0;
+    slicer->views_left &= slicer->views_left - 1;
+    if (slicer->views_left == 0)
+        end_draw(slicer);
+}
+
+bool tp_next_slice(struct tp_slicer *slicer, struct tp_slice *slice)
+{
+    while (slicer->draw) {
+        if (!slicer->has_begun_draw)
+            begin_draw(slicer);
+        const struct tp_prepared_draw *draw = slicer->draw;
+        *slice = (struct tp_slice){
+            .draw = draw,
+            .cursor = slicer->cursor,
+            .first_instance = slicer->instance,
+            .instance_count = 1,
+            .view = (uint32_t)__builtin_ctz(slicer->views_left),
+        };
+        const uint32_t limit = primitive_limit(draw);
+        slice->primitive_count = tp_assemble(&draw->draw, &slicer->cursor, limit, NULL);
+        if (slice->primitive_count == limit)
+            return true;
+        if (slicer->cursor.primitive_id == 0) {
+            end_draw(slicer);
+            continue;
+        }
+
+        if (draw->vertex_code.plan.mixes_instances && slice->cursor.primitive_id == 0)
+            slice->instance_count =
+                TP_MIN(limit / slicer->cursor.primitive_id, draw->draw.instance_count - slicer->instance);
+        skip_instances(slicer, slice->instance_count);
+        if (slice->primitive_count > 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,34 @@
+/* Cuts draws into slices, phase 1's units of work. The cuts depend on the draws alone, never on the threads.
+ */
+#pragma once
+
+#include "gpu/binning/chunk.h"
+#include "gpu/draw.h"
+#include "gpu/geometry/assemble.h"
+
+#define TP_MAX_SLICE_PRIMITIVES 1024
+#define TP_MAX_SLICE_VERTICES (3 * TP_MAX_SLICE_PRIMITIVES)
+
+/* The same primitives of one or more instances, for one view. */
+struct tp_slice {
+    const struct tp_prepared_draw *draw;
+    struct tp_assembly_cursor cursor;
+    uint32_t primitive_count;
+    uint32_t first_instance; /* Counted from the draw's first. */
+    uint32_t instance_count;
+    uint32_t view;
+    struct tp_chunk_list chunks; /* The result. */
+};
+
+/* All zeros but for `draw`, it stands at the start of a list of draws. */
+struct tp_slicer {
+    const struct tp_prepared_draw *draw;
+    bool has_begun_draw;
+    uint32_t views_left;
+    uint32_t instance;
+    struct tp_assembly_cursor start;
+    struct tp_assembly_cursor cursor;
+};
+
+/* Returns false when no draw is left. */
+bool tp_next_slice(struct tp_slicer *slicer, struct tp_slice *slice);

@@ -1,0 +1,124 @@
+#include "gpu/geometry/state.h"
+
+#include "gpu/binning/chunk.h"
+#include "gpu/geometry/assemble.h"
+
+#include <math.h>
+
+struct tp_box tp_box_of_rect(VkRect2D rect)
+{
+    const int64_t x1 = (int64_t)rect.offset.x + rect.extent.width - 1;
+    const int64_t y1 = (int64_t)rect.offset.y + rect.extent.height - 1;
+    return (struct tp_box){rect.offset.x, rect.offset.y, (int32_t)TP_MIN(x1, INT32_MAX),
+                           (int32_t)TP_MIN(y1, INT32_MAX)};
+}
+
+uint32_t tp_rasterized_corner_count(const struct tp_draw_state *state)
+{
+    return tp_topology_corner_count(state->raster.topology);
+}
+
+/* The first pixel whose centre is at or past an edge. */
+static int32_t pixel_from(float edge_px)
+{
+    return (int32_t)ceilf(fminf(fmaxf(edge_px, TP_GUARD_LOW_PX), TP_GUARD_HIGH_PX) - 0.5F);
+}
+
+static struct tp_box viewport_box(const VkViewport *viewport)
+{
+    const float other_y_px = viewport->y + viewport->height;
+    return (struct tp_box){
+        .x0 = pixel_from(viewport->x),
+        .y0 = pixel_from(fminf(viewport->y, other_y_px)),
+        .x1 = pixel_from(viewport->x + viewport->width) - 1,
+        .y1 = pixel_from(fmaxf(viewport->y, other_y_px)) - 1,
+    };
+}
+
+static struct tp_view_transform view_transform(const struct tp_geometry_inputs *inputs, uint32_t index,
+                                               bool has_guard_band)
+{
+    const VkViewport *viewport = &inputs->state->viewports[index];
+    const float half_width_px = viewport->width * 0.5F;
+    const float half_height_px = viewport->height * 0.5F;
+    struct tp_view_transform view = {
+        .scale = {half_width_px, half_height_px, viewport->maxDepth - viewport->minDepth},
+        .offset = {viewport->x + half_width_px, viewport->y + half_height_px, viewport->minDepth},
+        .bounds_px = tp_box_intersect(inputs->area_px, tp_box_of_rect(inputs->state->scissors[index])),
+    };
+    if (inputs->state->raster.depth_minus_one_to_one) {
+        view.scale[2] *= 0.5F;
+        view.offset[2] = (viewport->minDepth + viewport->maxDepth) * 0.5F;
+    }
+    /* Points and lines are clipped to the viewport instead, and their width may reach past it. */
+    if (has_guard_band)
+        view.bounds_px = tp_box_intersect(view.bounds_px, viewport_box(viewport));
+    return view;
+}
+
+static float depth_step(const struct tp_format *format)
+{
+    if (!format || format->channels[0].type != TP_CHANNEL_UNORM)
+        return 0.0F;
+    return 1.0F / (float)((1U << format->channels[0].size_bits) - 1);
+}
+
+static void note_outputs(struct tp_geometry_state *geometry)
+{
+    const struct tp_shader_info *info = geometry->last_stage;
+    geometry->writes_point_size = tp_has_builtin(info->builtins_written, TP_BUILTIN_POINT_SIZE);
+    geometry->writes_layer = tp_has_builtin(info->builtins_written, TP_BUILTIN_LAYER);
+    geometry->writes_viewport = tp_has_builtin(info->builtins_written, TP_BUILTIN_VIEWPORT_INDEX);
+    geometry->writes_primitive_id = tp_has_builtin(info->builtins_written, TP_BUILTIN_PRIMITIVE_ID);
+    if (tp_has_builtin(info->builtins_written, TP_BUILTIN_CLIP_DISTANCE))
+        geometry->clip_distance_count = info->clip_distance_count;
+    if (tp_has_builtin(info->builtins_written, TP_BUILTIN_CULL_DISTANCE))
+        geometry->cull_distance_count = info->cull_distance_count;
+}
+
+static uint32_t attribute_locations(const struct tp_draw_state *state)
+{
+    const struct tp_shader_info *vertex = tp_shader_info(state->shaders[TP_STAGE_VERTEX]);
+    uint32_t locations = 0;
+    for (uint32_t location = 0; location < TP_MAX_VERTEX_ATTRIBUTES; location++) {
+        if (vertex->inputs[location] != 0 &&
+            state->vertex_input.attributes[location].format != VK_FORMAT_UNDEFINED)
+            locations |= 1U << location;
+    }
+    return locations;
+}
+
+bool tp_geometry_state_init(struct tp_geometry_state *geometry, const struct tp_geometry_inputs *inputs,
+                            struct tp_arena *arena)
+{
+    const struct tp_draw_state *state = inputs->state;
+    const struct tp_raster_state *raster = &state->raster;
+    const bool front_is_clockwise = raster->front_face == VK_FRONT_FACE_CLOCKWISE;
+    const bool culls_front = (raster->cull_mode & VK_CULL_MODE_FRONT_BIT) != 0;
+    const bool culls_back = (raster->cull_mode & VK_CULL_MODE_BACK_BIT) != 0;
+    const uint32_t view_count = TP_MAX(state->viewport_count, 1);
+    *geometry = (struct tp_geometry_state){
+        .last_stage = tp_shader_info(state->shaders[TP_STAGE_VERTEX]),
+        .corner_count = tp_rasterized_corner_count(state),
+        .culls_clockwise = front_is_clockwise ? culls_front : culls_back,
+        .culls_counterclockwise = front_is_clockwise ? culls_back : culls_front,
+        .sample_reach = tp_sample_reach(state->output.sample_count),
+        .depth_step = depth_step(inputs->depth_format),
+        .varyings = tp_varying_layout(inputs->fragment),
+        .attribute_locations = attribute_locations(state),
+        .views = TP_ARENA_NEW(arena, struct tp_view_transform, view_count),
+    };
+    if (!geometry->views)
+        return false;
+
+    note_outputs(geometry);
+    tp_varying_interpolation(inputs->fragment, geometry->interpolation);
+    geometry->vertex_size_B = (uint32_t)tp_align_up(
+        sizeof(struct tp_screen_position) + geometry->varyings.count * sizeof(float), TP_RECORD_UNIT_B);
+
+    const bool is_filled = geometry->corner_count == 3 && raster->polygon_mode == VK_POLYGON_MODE_FILL;
+    geometry->fills_triangles = is_filled && !geometry->writes_viewport;
+    for (uint32_t index = 0; index < view_count; index++)
+        geometry->views[index] = view_transform(inputs, index, is_filled);
+    return true;
+}

@@ -1,0 +1,155 @@
+/* The back of phase 1: from shaded positions to binned triangles. */
+#include "gpu/geometry/primitive.h"
+#include "gpu/kernels.h"
+
+#include <string.h>
+
+/* Numbers the vertices that survivors use, in the order of their slots. */
+static uint32_t keep_used_vertices(struct tp_geometry_worker *worker, const struct tp_primitive_list *list,
+                                   uint32_t survivor_count)
+{
+    const uint32_t slot_count = worker->store.count;
+    memset(worker->numbers, 0, slot_count * sizeof(worker->numbers[0]));
+    for (uint32_t index = 0; index < survivor_count; index++) {
+        const uint16_t *slots = &list->slots[(size_t)worker->survivors[index].primitive * 3];
+        worker->numbers[slots[0]] = 1;
+        worker->numbers[slots[1]] = 1;
+        worker->numbers[slots[2]] = 1;
+    }
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        const uint32_t is_used = worker->numbers[slot];
+        worker->numbers[slot] = (uint16_t)count;
+        worker->kept_slots[count] = (uint16_t)slot;
+        count += is_used;
+    }
+    return count;
+}
+
+static void shade_kept_varyings(struct tp_geometry_worker *worker, uint32_t count)
+{
+    worker->varying_store = (struct tp_vertex_store){
+        .words = worker->varying_words,
+        .row_count = TP_ROW_VARYINGS + worker->geometry->varyings.count + 3,
+        .count = count,
+    };
+    const tp_shader_code code = worker->slice->draw->vertex_code.varyings;
+    if (!code)
+        return;
+    for (uint32_t number = 0; number < count; number++) {
+        worker->kept_indices[number] = worker->indices[worker->kept_slots[number]];
+        worker->kept_instances[number] = worker->instances[worker->kept_slots[number]];
+    }
+    tp_shade_vertices(&worker->context, code,
+                      (struct tp_vertex_names){worker->kept_indices, worker->kept_instances},
+                      &worker->varying_store);
+}
+
+static void keep_all_vertices(struct tp_geometry_worker *worker)
+{
+    worker->varying_store = worker->store;
+    for (uint32_t slot = 0; slot < worker->store.count; slot++) {
+        worker->numbers[slot] = (uint16_t)slot;
+        worker->kept_slots[slot] = (uint16_t)slot;
+    }
+}
+
+/* What the provoking vertex and the draw say of a primitive as a whole. */
+TP_INLINE struct tp_primitive describe(const struct tp_geometry_worker *worker,
+                                       const struct tp_primitive_list *list, uint32_t index)
+{
+    const struct tp_geometry_state *geometry = worker->geometry;
+    struct tp_primitive primitive = {
+        .slots = &list->slots[(size_t)index * geometry->corner_count],
+        .provoking_corner = worker->state->raster.provoking_last ? geometry->corner_count - 1 : 0,
+        .id = list->first_id + (index < list->id_period ? index : index % list->id_period),
+        .layer = worker->slice->view,
+    };
+    const uint32_t slot = primitive.slots[primitive.provoking_corner];
+    if (geometry->writes_primitive_id)
+        primitive.id = tp_vertex_word(&worker->store, slot, TP_ROW_PRIMITIVE_ID)->bits;
+    /* The specification leaves open what a layer or viewport out of range does; here it means the first. */
+    if (geometry->writes_layer && worker->state->subpass->view_mask == 0) {
+        const uint32_t layer = tp_vertex_word(&worker->store, slot, TP_ROW_LAYER)->bits;
+        primitive.layer = layer < worker->binner.grid->layer_count ? layer : 0;
+    }
+    if (geometry->writes_viewport) {
+        const uint32_t viewport = tp_vertex_word(&worker->store, slot, TP_ROW_VIEWPORT)->bits;
+        primitive.viewport = viewport < worker->state->viewport_count ? viewport : 0;
+    }
+    return primitive;
+}
+
+static void bin_survivors(struct tp_geometry_worker *worker, const struct tp_primitive_list *list,
+                          uint32_t survivor_count)
+{
+    struct tp_binner *binner = &worker->binner;
+    const struct tp_raster_state *raster = &worker->state->raster;
+    const bool front_is_clockwise = raster->front_face == VK_FRONT_FACE_CLOCKWISE;
+    /* The two corners after the provoking one, in the program's order. */
+    const uint32_t second = raster->provoking_last ? 0 : 1;
+
+    for (uint32_t index = 0; index < survivor_count; index++) {
+        const struct tp_survivor *survivor = &worker->survivors[index];
+        const struct tp_primitive primitive = describe(worker, list, survivor->primitive);
+        if (survivor->needs_clipping) {
+            tp_submit_one(worker, &primitive);
+            continue;
+        }
+        const uint16_t slots[3] = {
+            primitive.slots[primitive.provoking_corner],
+            primitive.slots[second + !survivor->is_clockwise],
+            primitive.slots[second + survivor->is_clockwise],
+        };
+        struct tp_triangle triangle = {
+            .corners = {worker->numbers[slots[0]], worker->numbers[slots[1]], worker->numbers[slots[2]]},
+            .flags = survivor->is_clockwise == front_is_clockwise ? TP_TRIANGLE_FRONT : 0,
+            .primitive_id = primitive.id,
+        };
+        if (raster->depth_bias)
+            triangle.depth_bias = tp_depth_bias(worker, &worker->positions[slots[0]],
+                                                &worker->positions[slots[1]], &worker->positions[slots[2]]);
+        tp_binner_make_room(binner);
+        tp_binner_add(binner, triangle, survivor->box_px, primitive.layer);
+    }
+}
+
+static void submit_filled_triangles(struct tp_geometry_worker *worker, const struct tp_primitive_list *list)
+{
+    if (!worker->kernels->project(worker))
+        return;
+    const uint32_t survivor_count = worker->kernels->cull(worker, list);
+    if (survivor_count == 0)
+        return;
+
+    if (worker->slice->draw->vertex_code.plan.splits)
+        shade_kept_varyings(worker, keep_used_vertices(worker, list, survivor_count));
+    else
+        keep_all_vertices(worker);
+    worker->kernels->write_vertex_records(worker);
+    worker->binner.shared_vertex_count = worker->varying_store.count;
+    worker->binner.vertex_count = worker->varying_store.count;
+    bin_survivors(worker, list, survivor_count);
+}
+
+void tp_submit_primitives(struct tp_geometry_worker *worker, const struct tp_primitive_list *list)
+{
+    struct tp_statistics *statistics = worker->slice->draw->draw.statistics;
+    if (statistics) {
+        statistics->clipping_invocations += list->count;
+        statistics->clipping_primitives += list->count;
+    }
+
+    worker->binner.shared_vertex_count = 0;
+    worker->binner.vertex_count = 0;
+    if (worker->geometry->fills_triangles) {
+        submit_filled_triangles(worker, list);
+    } else {
+        keep_all_vertices(worker);
+        for (uint32_t index = 0; index < list->count; index++) {
+            const struct tp_primitive primitive = describe(worker, list, index);
+            tp_submit_one(worker, &primitive);
+        }
+    }
+    tp_binner_flush(&worker->binner);
+}

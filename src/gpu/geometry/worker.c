@@ -1,0 +1,110 @@
+/* The front of phase 1: assembles a slice's primitives, and shades each vertex that they share once. */
+#include "gpu/geometry/worker.h"
+
+#include "gpu/kernels.h"
+
+#include <string.h>
+
+/* Indices that lie close together name their own slots, which also makes the fetch sequential. */
+static uint32_t assign_slots_by_range(struct tp_geometry_worker *worker, uint32_t corner_count,
+                                      uint32_t lowest, uint32_t highest)
+{
+    for (uint32_t corner = 0; corner < corner_count; corner++)
+        worker->slots[corner] = (uint16_t)(worker->assembled[corner] - lowest);
+    const uint32_t count = highest - lowest + 1;
+    for (uint32_t slot = 0; slot < count; slot++)
+        worker->indices[slot] = lowest + slot;
+    return count;
+}
+
+/* A direct-mapped cache: a collision only shades a vertex again. */
+static uint32_t assign_slots_by_table(struct tp_geometry_worker *worker, uint32_t corner_count)
+{
+    /* An empty entry names slot 0, and matches only the index that is really there. */
+    memset(worker->vertex_table, 0, sizeof(worker->vertex_table));
+    worker->indices[0] = worker->assembled[0];
+    uint32_t count = 1;
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        const uint32_t index = worker->assembled[corner];
+        uint16_t *entry = &worker->vertex_table[(index ^ (index >> 11)) % TP_VERTEX_TABLE_SIZE];
+        const bool is_new = worker->indices[*entry] != index && index != worker->indices[0];
+        const uint32_t known = index == worker->indices[0] ? 0 : *entry;
+        const uint16_t slot = (uint16_t)(is_new ? count : known);
+        worker->indices[count] = index;
+        count += is_new;
+        *entry = slot;
+        worker->slots[corner] = slot;
+    }
+    return count;
+}
+
+static uint32_t assign_slots(struct tp_geometry_worker *worker, uint32_t corner_count)
+{
+    uint32_t lowest = 0;
+    uint32_t highest = 0;
+    worker->kernels->find_range(worker->assembled, corner_count, &lowest, &highest);
+
+    /* A range may hold vertices that no primitive names. They must be few, and leave no trace. */
+    const struct tp_draw *draw = &worker->slice->draw->draw;
+    const bool is_dense =
+        draw->index_size_B == 0 ? highest - lowest < corner_count : highest - lowest < corner_count / 3;
+    const bool may_shade_extra = !tp_shader_info(worker->state->shaders[TP_STAGE_VERTEX])->has_side_effects;
+    if (is_dense && may_shade_extra)
+        return assign_slots_by_range(worker, corner_count, lowest, highest);
+    return assign_slots_by_table(worker, corner_count);
+}
+
+/* Gives every further instance of the slice its own copy of the first one's slots. */
+static void repeat_instances(struct tp_geometry_worker *worker, uint32_t corner_count, uint32_t vertex_count)
+{
+    const struct tp_slice *slice = worker->slice;
+    for (uint32_t slot = 0; slot < vertex_count; slot++)
+        worker->instances[slot] = slice->first_instance;
+    for (uint32_t slot = vertex_count; slot < vertex_count * slice->instance_count; slot++) {
+        worker->indices[slot] = worker->indices[slot - vertex_count];
+        worker->instances[slot] = worker->instances[slot - vertex_count] + 1;
+    }
+    for (uint32_t corner = corner_count; corner < corner_count * slice->instance_count; corner++)
+        worker->slots[corner] = (uint16_t)(worker->slots[corner - corner_count] + vertex_count);
+}
+
+void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
+{
+    const struct tp_prepared_draw *draw = slice->draw;
+    worker->slice = slice;
+    worker->state = draw->draw.state;
+    worker->geometry = &draw->prepared->geometry;
+    worker->binner.draw = draw;
+    worker->binner.output = &slice->chunks;
+    worker->binner.vertex_size_B = worker->geometry->vertex_size_B;
+
+    struct tp_assembly_cursor cursor = slice->cursor;
+    tp_assemble(&draw->draw, &cursor, slice->primitive_count, worker->assembled);
+    const uint32_t corner_count = slice->primitive_count * tp_assembled_vertex_count(worker->state);
+    const uint32_t vertex_count = assign_slots(worker, corner_count);
+    repeat_instances(worker, corner_count, vertex_count);
+
+    worker->store = (struct tp_vertex_store){
+        .words = worker->store_words,
+        .row_count =
+            TP_ROW_VARYINGS + (draw->vertex_code.plan.splits ? 1 : worker->geometry->varyings.count + 3),
+        .count = vertex_count * slice->instance_count,
+    };
+    tp_vertex_context_bind(&worker->context, draw, slice->view);
+    tp_shade_vertices(&worker->context, draw->vertex_code.first,
+                      (struct tp_vertex_names){worker->indices, worker->instances}, &worker->store);
+
+    const struct tp_primitive_list list = {
+        .slots = worker->slots,
+        .count = slice->primitive_count * slice->instance_count,
+        .first_id = slice->cursor.primitive_id,
+        .id_period = slice->primitive_count,
+    };
+    if (draw->draw.statistics) {
+        draw->draw.statistics->input_primitives += list.count;
+        draw->draw.statistics->vertex_invocations += worker->store.count;
+        draw->draw.statistics->primitives_generated[0] += list.count;
+    }
+    if (!worker->state->raster.discard)
+        tp_submit_primitives(worker, &list);
+}

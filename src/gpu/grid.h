@@ -1,0 +1,58 @@
+/* How a pass's framebuffer is cut into tiles, and positions into fixed point. */
+#pragma once
+
+#include "util/macros.h"
+
+#define TP_SUBPIXEL_BITS 8
+#define TP_SUBPIXELS (1 << TP_SUBPIXEL_BITS)
+
+/*
+ * Triangles inside the guard band are not clipped at the sides. It is as wide as keeps edge functions within
+ * 32 bits across a tile; the margin leaves room for what wide points and lines add after clipping.
+ */
+#define TP_GUARD_LOW_PX (-3840.0F)
+#define TP_GUARD_HIGH_PX 20224.0F
+#define TP_GUARD_MARGIN_PX 256.0F
+
+/* Both ends are inside; it is empty when an end comes before its start. */
+struct tp_box {
+    int32_t x0, y0, x1, y1;
+};
+
+/* The tiles that the render area touches. A bin is one tile of one layer. */
+struct tp_grid {
+    struct tp_box area_px;
+    uint32_t width_shift; /* log2 of a tile's size in pixels. */
+    uint32_t height_shift;
+    uint32_t first_column;
+    uint32_t first_row;
+    uint32_t column_count;
+    uint32_t row_count;
+    uint32_t layer_count;
+    uint32_t bin_count;
+};
+
+static inline struct tp_box tp_box_intersect(struct tp_box a, struct tp_box b)
+{
+    return (struct tp_box){TP_MAX(a.x0, b.x0), TP_MAX(a.y0, b.y0), TP_MIN(a.x1, b.x1), TP_MIN(a.y1, b.y1)};
+}
+
+static inline bool tp_box_is_empty(struct tp_box box)
+{
+    return box.x1 < box.x0 || box.y1 < box.y0;
+}
+
+static inline uint32_t tp_grid_bin(const struct tp_grid *grid, uint32_t column, uint32_t row, uint32_t layer)
+{
+    return (layer * grid->row_count + row - grid->first_row) * grid->column_count + column -
+           grid->first_column;
+}
+
+/*
+ * How far a pixel's samples reach from its centre, in sub-pixels. A triangle that spans [low, high] can cover
+ * pixels from (low - reach + half a pixel - 1) >> bits to (high + reach - half a pixel) >> bits.
+ */
+static inline int32_t tp_sample_reach(uint32_t sample_count)
+{
+    return sample_count > 1 ? TP_SUBPIXELS * 7 / 16 : 0;
+}

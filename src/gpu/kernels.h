@@ -1,0 +1,37 @@
+/* The engine's vector code, which is built once for each instruction set and chosen at run time. */
+#pragma once
+
+#include "util/settings.h"
+
+struct tp_fragment_context;
+struct tp_geometry_worker;
+struct tp_primitive_list;
+struct tp_run;
+struct tp_tile;
+
+/* Result, name and parameters. */
+#define TP_KERNELS(KERNEL)                                                                                   \
+    KERNEL(void, find_range, (const uint32_t *values, uint32_t count, uint32_t *lowest, uint32_t *highest))  \
+    /* Fills in the store's positions and outcodes. False when one plane has every vertex outside. */        \
+    KERNEL(bool, project, (struct tp_geometry_worker * worker))                                              \
+    /* Lists the survivors, and returns how many there are. */                                               \
+    KERNEL(uint32_t, cull, (struct tp_geometry_worker * worker, const struct tp_primitive_list *list))       \
+    KERNEL(void, write_vertex_records, (struct tp_geometry_worker * worker))                                 \
+    /* Tests the run's fragments, then tags or queues those that pass. Triangle N's tag is first_tag + N. */ \
+    KERNEL(void, rasterize, (struct tp_tile * tile, const struct tp_run *run, uint32_t first_tag))           \
+    /* Lists the quads that the tags name and wipes the tags. Returns how many there are. */                 \
+    KERNEL(uint32_t, collect_tagged, (struct tp_tile * tile))                                                \
+    /* Gives the context the depth of its quads, for FragCoord. */                                           \
+    KERNEL(void, interpolate_depth, (struct tp_fragment_context * context))                                  \
+    KERNEL(void, test_late, (struct tp_fragment_context * context))
+
+struct tp_kernels {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are the parts of a declaration. */
+#define TP_KERNEL_MEMBER(result, name, parameters) result(*name) parameters;
+    TP_KERNELS(TP_KERNEL_MEMBER)
+#undef TP_KERNEL_MEMBER
+};
+
+extern const struct tp_kernels tp_kernels_baseline;
+extern const struct tp_kernels tp_kernels_avx2;
+extern const struct tp_kernels tp_kernels_avx512;

@@ -1,0 +1,72 @@
+/* A render pass inside the engine, from its first command to its last tile. */
+#pragma once
+
+#include "gpu/engine.h"
+#include "gpu/geometry/worker.h"
+#include "gpu/tile/tile.h"
+
+/* Slices are cut, and handed to the workers, this many at a time. */
+#define TP_SLICE_WINDOW 2048
+
+struct tp_render {
+    struct tp_arena arena;
+    struct tp_pass_description description;
+    struct tp_grid grid;
+    struct tp_tile_layout layout;
+    bool is_broken; /* Nothing more of it is drawn, and the device is lost. */
+    uint32_t next_sequence;
+
+    /* Draws that phase 1 has yet to see, and commands that phase 2 has. */
+    struct tp_prepared_draw *first_draw;
+    struct tp_prepared_draw *last_draw;
+    struct tp_tile_command *first_command;
+    struct tp_tile_command *last_command;
+
+    uint32_t *first_writes; /* The sequence at which each attachment first changes; UINT32_MAX until then. */
+    struct tp_attachment *sweep_attachments;
+    struct tp_parameter_buffer *buffer;
+    struct tp_sweep sweep;
+    struct tp_job tile_job;
+    struct tp_counters counters;
+};
+
+struct tp_worker {
+    struct tp_geometry_worker geometry;
+    struct tp_tile tile;
+};
+
+/* Two passes take turns, so that one can be binned while the other is shaded. */
+struct tp_renderer {
+    struct tp_render renders[2];
+    struct tp_parameter_buffer buffers[2];
+    struct tp_render *current; /* Being described, or the next to be. */
+    struct tp_render *shading; /* NULL unless its tiles are under way. */
+    struct tp_arena carry;     /* Holds chunks over a partial render. */
+    struct tp_slice slices[TP_SLICE_WINDOW];
+    uint32_t worker_count;
+    struct tp_worker *workers;
+};
+
+/* prepare.c: false when memory runs out, or a shader does not compile. */
+bool tp_prepare_draw(struct tp_render *render, struct tp_prepared_draw *draw);
+
+/* binning_phase.c: bins the waiting draws, with partial renders as needed. */
+void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render);
+
+/* tile_phase.c. A partial render draws what is binned, and the commands before `sequence`, and returns when
+ * done. */
+void tp_render_partially(struct tp_gpu *gpu, struct tp_render *render, uint32_t sequence);
+void tp_start_tiles(struct tp_gpu *gpu, struct tp_render *render);
+void tp_finish_tiles(struct tp_gpu *gpu);
+
+static inline void tp_note_write(struct tp_render *render, uint16_t attachment)
+{
+    if (attachment != TP_NO_ATTACHMENT)
+        render->first_writes[attachment] = TP_MIN(render->first_writes[attachment], render->next_sequence);
+}
+
+static inline void tp_break_render(struct tp_gpu *gpu, struct tp_render *render)
+{
+    render->is_broken = true;
+    gpu->failed = true;
+}

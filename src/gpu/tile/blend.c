@@ -1,0 +1,257 @@
+/* IR for the end of a fragment: blending, logic operations, write masks and the store to tile memory. */
+#include "gpu/tile/fragment_lowering.h"
+#include "shader/lower/format.h"
+
+enum {
+    ALPHA = 3
+};
+
+/* One colour attachment, and the colours that its blend factors can name. */
+struct target {
+    const struct tp_color_target_state *state;
+    const struct tp_format *format;
+    tp_value source[4];
+    tp_value second_source[4];
+    tp_value constant[4];
+    tp_value destination[4];
+};
+
+static enum tp_channel_type channel_type(const struct tp_format *format)
+{
+    return format->channels[format->channels[0].type != TP_CHANNEL_NONE ? 0 : ALPHA].type;
+}
+
+/* What goes into the blending of a fixed-point attachment is held to that attachment's range. */
+static tp_value clamp_for(struct tp_builder *builder, const struct tp_format *format, tp_value value)
+{
+    const enum tp_channel_type type = channel_type(format);
+    if (type != TP_CHANNEL_UNORM && type != TP_CHANNEL_SRGB && type != TP_CHANNEL_SNORM)
+        return value;
+    return tp_fclamp(builder, value, tp_f32(builder, type == TP_CHANNEL_SNORM ? -1.0F : 0.0F),
+                     tp_f32(builder, 1.0F));
+}
+
+static tp_value one_minus(struct tp_builder *builder, const struct target *target, tp_value value)
+{
+    tp_value result = tp_fsub(builder, tp_f32(builder, 1.0F), value);
+    return channel_type(target->format) == TP_CHANNEL_SNORM ? clamp_for(builder, target->format, result)
+                                                            : result;
+}
+
+static tp_value blend_factor(struct tp_builder *builder, const struct target *target, VkBlendFactor factor,
+                             uint32_t channel)
+{
+    switch (factor) {
+    case VK_BLEND_FACTOR_SRC_COLOR:
+        return target->source[channel];
+    case VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR:
+        return one_minus(builder, target, target->source[channel]);
+    case VK_BLEND_FACTOR_DST_COLOR:
+        return target->destination[channel];
+    case VK_BLEND_FACTOR_ONE_MINUS_DST_COLOR:
+        return one_minus(builder, target, target->destination[channel]);
+    case VK_BLEND_FACTOR_SRC_ALPHA:
+        return target->source[ALPHA];
+    case VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA:
+        return one_minus(builder, target, target->source[ALPHA]);
+    case VK_BLEND_FACTOR_DST_ALPHA:
+        return target->destination[ALPHA];
+    case VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA:
+        return one_minus(builder, target, target->destination[ALPHA]);
+    case VK_BLEND_FACTOR_CONSTANT_COLOR:
+        return target->constant[channel];
+    case VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR:
+        return one_minus(builder, target, target->constant[channel]);
+    case VK_BLEND_FACTOR_CONSTANT_ALPHA:
+        return target->constant[ALPHA];
+    case VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_ALPHA:
+        return one_minus(builder, target, target->constant[ALPHA]);
+    case VK_BLEND_FACTOR_SRC1_COLOR:
+        return target->second_source[channel];
+    case VK_BLEND_FACTOR_ONE_MINUS_SRC1_COLOR:
+        return one_minus(builder, target, target->second_source[channel]);
+    case VK_BLEND_FACTOR_SRC1_ALPHA:
+        return target->second_source[ALPHA];
+    case VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA:
+        return one_minus(builder, target, target->second_source[ALPHA]);
+    case VK_BLEND_FACTOR_SRC_ALPHA_SATURATE:
+        if (channel != ALPHA)
+            return tp_fmin(builder, target->source[ALPHA],
+                           one_minus(builder, target, target->destination[ALPHA]));
+        return tp_f32(builder, 1.0F);
+    default:
+        return tp_f32(builder, 1.0F);
+    }
+}
+
+static tp_value blend_channel(struct tp_builder *builder, const struct target *target, uint32_t channel)
+{
+    const struct tp_color_target_state *state = target->state;
+    const VkBlendOp op = channel == ALPHA ? state->alpha_op : state->color_op;
+    const VkBlendFactor source_factor =
+        channel == ALPHA ? state->source_alpha_factor : state->source_color_factor;
+    const VkBlendFactor destination_factor =
+        channel == ALPHA ? state->destination_alpha_factor : state->destination_color_factor;
+    tp_value source = target->source[channel];
+    tp_value destination = target->destination[channel];
+    if (op == VK_BLEND_OP_MIN)
+        return tp_fmin(builder, source, destination);
+    if (op == VK_BLEND_OP_MAX)
+        return tp_fmax(builder, source, destination);
+    if (op == VK_BLEND_OP_SUBTRACT)
+        destination = tp_fneg(builder, destination);
+    if (op == VK_BLEND_OP_REVERSE_SUBTRACT)
+        source = tp_fneg(builder, source);
+
+    /* A factor of zero drops its term, even one that is not finite. */
+    tp_value result = tp_f32(builder, 0.0F);
+    if (source_factor != VK_BLEND_FACTOR_ZERO)
+        result = tp_fmul(builder, source, blend_factor(builder, target, source_factor, channel));
+    if (destination_factor != VK_BLEND_FACTOR_ZERO)
+        result =
+            tp_fma(builder, destination, blend_factor(builder, target, destination_factor, channel), result);
+    return result;
+}
+
+/* A VkLogicOp's bits are its truth table: both set, source alone, destination alone, neither. */
+static tp_value logic_op(struct tp_builder *builder, uint32_t op, tp_value source, tp_value destination)
+{
+    tp_value result = tp_i32(builder, 0);
+    TP_FOR_EACH_BIT (row, op) {
+        tp_value source_term = row & 2 ? tp_bit_not(builder, source) : source;
+        tp_value destination_term = row & 1 ? tp_bit_not(builder, destination) : destination;
+        result = tp_bit_or(builder, result, tp_bit_and(builder, source_term, destination_term));
+    }
+    return result;
+}
+
+/* The bits that some channels have in one word of a texel. */
+static uint32_t channel_bits(const struct tp_format *format, uint32_t channels, uint32_t word)
+{
+    uint32_t bits = 0;
+    TP_FOR_EACH_BIT (index, channels) {
+        const struct tp_channel *channel = &format->channels[index];
+        if (channel->type != TP_CHANNEL_NONE && channel->offset_bits / 32 == word)
+            bits |= (UINT32_MAX >> (32 - channel->size_bits)) << (channel->offset_bits % 32);
+    }
+    return bits;
+}
+
+/* Gives the words of the texel that replaces `old_words`. */
+static void merge(struct tp_builder *builder, const struct tp_output_state *output, struct target *target,
+                  const tp_value old_words[4], tp_value words[4])
+{
+    const struct tp_format *format = target->format;
+    tp_value color[4];
+    tp_build_unpack(builder, format, old_words, target->destination);
+    for (uint32_t channel = 0; channel < 4; channel++)
+        color[channel] =
+            target->state->blend_enable ? blend_channel(builder, target, channel) : target->source[channel];
+    tp_build_pack(builder, format, color, words);
+
+    const enum tp_channel_type type = channel_type(format);
+    const bool takes_logic_op = type == TP_CHANNEL_UNORM || type == TP_CHANNEL_SNORM ||
+                                type == TP_CHANNEL_UINT || type == TP_CHANNEL_SINT;
+    const bool has_logic_op = output->logic_op_enable && takes_logic_op;
+    for (uint32_t word = 0; word < tp_planes_per_sample(format); word++) {
+        const uint32_t written = channel_bits(format, target->state->write_mask, word);
+        if (has_logic_op)
+            words[word] = logic_op(builder, output->logic_op, words[word], old_words[word]);
+        if (has_logic_op || written != channel_bits(format, 15, word)) {
+            tp_value kept = tp_bit_and(builder, old_words[word], tp_i32(builder, ~written));
+            words[word] =
+                tp_bit_or(builder, tp_bit_and(builder, words[word], tp_i32(builder, written)), kept);
+        }
+    }
+}
+
+/* A component that the shader leaves out is undefined; here it is zero. */
+static void take_source(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                        const struct target *target, const tp_value outputs[4], tp_value color[4])
+{
+    const enum tp_ir_type type = tp_channel_ir_type(target->format);
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        color[channel] =
+            outputs[channel] ? tp_bitcast(builder, type, outputs[channel]) : tp_constant(builder, type, 0);
+        if (channel == ALPHA && lowering->key->output.alpha_to_one && type == TP_IR_F32)
+            color[channel] = tp_f32(builder, 1.0F);
+        if (target->state->blend_enable)
+            color[channel] = clamp_for(builder, target->format, color[channel]);
+    }
+}
+
+static struct target describe_target(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                     uint32_t location)
+{
+    struct target target = {.state = &lowering->key->output.targets[location]};
+    target.format = tp_format_get(target.state->format);
+    take_source(builder, lowering, &target, lowering->colors[location], target.source);
+    take_source(builder, lowering, &target, lowering->second_source, target.second_source);
+    tp_value constants = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, blend_constants);
+    for (uint32_t channel = 0; channel < 4; channel++)
+        target.constant[channel] = clamp_for(
+            builder, target.format, tp_load_member(builder, TP_IR_F32, constants, channel * sizeof(float)));
+    return target;
+}
+
+/* Where nothing uses the old texel, its loads are removed later. */
+static void write_sample(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                         uint32_t location, tp_value sample, tp_value coverage)
+{
+    struct target target = describe_target(builder, lowering, location);
+    const uint32_t plane_count = tp_planes_per_sample(target.format);
+    tp_value sample_B = tp_imul(builder, sample, tp_i32(builder, plane_count * TP_PLANE_B));
+    tp_value addresses[TP_BATCH_QUADS];
+    tp_plane_addresses(
+        builder, lowering,
+        tp_iadd(builder, tp_readable_offset(builder, lowering, TP_READABLE_COLORS + location), sample_B),
+        addresses);
+
+    tp_value old_words[4] = {0};
+    tp_value words[4];
+    for (uint32_t word = 0; word < plane_count; word++)
+        old_words[word] = tp_load_quads(builder, TP_IR_I32, addresses, word * TP_PLANE_B, 0);
+    merge(builder, &lowering->key->output, &target, old_words, words);
+
+    tp_value bit = tp_shl(builder, tp_i32(builder, 1), tp_imul(builder, sample, tp_i32(builder, 4)));
+    tp_value is_covered = tp_ine(builder, tp_bit_and(builder, coverage, bit), tp_i32(builder, 0));
+    for (uint32_t word = 0; word < plane_count; word++) {
+        TP_EMIT(builder, STORE_QUADS, TP_IR_VOID,
+                .operands = {addresses[0], addresses[1], addresses[2], addresses[3], words[word], is_covered},
+                .immediates = {word * TP_PLANE_B});
+    }
+}
+
+static void write_target(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                         uint32_t location, tp_value coverage)
+{
+    const struct tp_output_state *output = &lowering->key->output;
+    if (lowering->runs_per_sample) {
+        write_sample(builder, lowering, location, TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, sample),
+                     coverage);
+        return;
+    }
+    /* Written out, the samples share one conversion of the colour. Blending shares nothing, so it loops. */
+    if (output->sample_count == 1 || !output->targets[location].blend_enable) {
+        for (uint32_t sample = 0; sample < output->sample_count; sample++)
+            write_sample(builder, lowering, location, tp_i32(builder, sample), coverage);
+        return;
+    }
+    struct tp_ir_variable *counter = tp_variable(builder, TP_IR_I32, 0);
+    tp_store_variable(builder, counter, tp_i32(builder, 0));
+    struct tp_ir_node *loop = tp_begin_loop(builder);
+    tp_value sample = tp_load_variable(builder, counter);
+    write_sample(builder, lowering, location, sample, coverage);
+    tp_store_variable(builder, counter, tp_iadd(builder, sample, tp_i32(builder, 1)));
+    tp_break_if(builder, loop, tp_ieq(builder, sample, tp_i32(builder, output->sample_count - 1U)));
+    tp_end(builder, loop);
+}
+
+void tp_build_color_writes(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                           tp_value coverage)
+{
+    for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++) {
+        if (lowering->key->output.targets[location].format != VK_FORMAT_UNDEFINED)
+            write_target(builder, lowering, location, coverage);
+    }
+}

@@ -1,0 +1,75 @@
+/* What the files that turn a fragment shader into tile code share. */
+#pragma once
+
+#include "gpu/tile/fragment_shader.h"
+#include "shader/ir/builder.h"
+
+/* A point in each lane's pixel, and the weights of corners 1 and 2 there. */
+struct tp_interpolant {
+    tp_value x_px;
+    tp_value y_px;
+    tp_value perspective[2];
+    tp_value linear[2];
+    tp_value inverse_w;
+};
+
+enum tp_interpolation_site {
+    TP_AT_CENTRE,
+    TP_AT_CENTROID,
+    TP_AT_CURRENT_SAMPLE,
+    TP_SITE_COUNT,
+};
+
+/* Its values are built at the top of the shader, where all code can use them; the unused ones are removed
+ * later. */
+struct tp_fragment_lowering {
+    struct tp_ir_function *function;
+    const struct tp_shader_info *info;
+    const struct tp_fragment_key *key;
+    struct tp_varying_layout varyings;
+    bool runs_per_sample;
+
+    tp_value context;
+    tp_value triangles[TP_BATCH_QUADS];
+    tp_value corners[3][TP_BATCH_QUADS];
+    tp_value quad_addresses[TP_BATCH_QUADS]; /* In the tile's first plane. */
+    tp_value place;
+    tp_value coverage; /* As that of a pixel 0. */
+    tp_value own_coverage;
+    tp_value centre_px[2];
+    struct tp_interpolant sites[TP_SITE_COUNT];
+
+    struct tp_ir_variable *is_live; /* Covered, and not demoted. */
+    tp_value colors[TP_MAX_COLOR_TARGETS][4];
+    tp_value second_source[4];
+    tp_value depth;
+    tp_value reference;
+    tp_value sample_mask;
+};
+
+#define TP_CONTEXT_MEMBER(builder, lowering, type, member) \
+    tp_load_member(builder, type, (lowering)->context, offsetof(struct tp_fragment_context, member))
+
+/* Four words from each quad's own address. */
+tp_value tp_load_quads(struct tp_builder *builder, enum tp_ir_type type,
+                       const tp_value addresses[TP_BATCH_QUADS], size_t offset_B, uint32_t flags);
+tp_value tp_quad_broadcast(struct tp_builder *builder, tp_value value, uint32_t lane);
+/* Where in a block an enum tp_readable starts, as an I32. */
+tp_value tp_readable_offset(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            uint32_t readable);
+/* The batch's addresses in the plane at that offset. */
+void tp_plane_addresses(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                        tp_value offset_B, tp_value addresses[TP_BATCH_QUADS]);
+
+/* interpolate.c */
+void tp_build_sites(struct tp_builder *builder, struct tp_fragment_lowering *lowering);
+tp_value tp_build_fragment_input(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                 const struct tp_ir_node *load);
+
+/* attachment_read.c */
+tp_value tp_build_attachment_read(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                  const struct tp_ir_node *load);
+
+/* blend.c: writes the colours to the samples of `coverage`. */
+void tp_build_color_writes(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                           tp_value coverage);

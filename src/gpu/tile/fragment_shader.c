@@ -1,0 +1,300 @@
+/* Turns a fragment shader into tile code: its prologue, its helper lanes, and the coverage that it leaves. */
+#include "gpu/tile/fragment_lowering.h"
+#include "shader/ir/image_operation.h"
+
+tp_value tp_load_quads(struct tp_builder *builder, enum tp_ir_type type,
+                       const tp_value addresses[TP_BATCH_QUADS], size_t offset_B, uint32_t flags)
+{
+    return TP_EMIT(builder, LOAD_QUADS, type,
+                   .operands = {addresses[0], addresses[1], addresses[2], addresses[3]},
+                   .immediates = {offset_B, flags});
+}
+
+tp_value tp_quad_broadcast(struct tp_builder *builder, tp_value value, uint32_t lane)
+{
+    return TP_EMIT(builder, QUAD_BROADCAST, value->type, .operands = {value}, .immediates = {lane});
+}
+
+tp_value tp_readable_offset(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            uint32_t readable)
+{
+    return tp_load_member(builder, TP_IR_I32,
+                          TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, readable_offsets_B),
+                          readable * sizeof(uint32_t));
+}
+
+void tp_plane_addresses(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                        tp_value offset_B, tp_value addresses[TP_BATCH_QUADS])
+{
+    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++)
+        addresses[quad] =
+            tp_iadd(builder, lowering->quad_addresses[quad], tp_u2u(builder, TP_IR_I64, offset_B));
+}
+
+/* base + 16 * the 16-bit number at an address. Records and quads are both counted in sixteen bytes. */
+static tp_value add_units(struct tp_builder *builder, tp_value base, tp_value address, size_t offset_B)
+{
+    _Static_assert(TP_RECORD_UNIT_B == 16 && TP_QUAD_B == 16, "one shift serves both");
+    tp_value units = tp_u2u(builder, TP_IR_I64, tp_load_member(builder, TP_IR_I16, address, offset_B));
+    return tp_iadd(builder, base, tp_shl(builder, units, tp_i64(builder, 4)));
+}
+
+static tp_value pixel_coverage(struct tp_builder *builder, tp_value quad_coverage)
+{
+    tp_value pixel = tp_bit_and(builder, tp_lane(builder), tp_i32(builder, 3));
+    return tp_bit_and(builder, tp_ushr(builder, quad_coverage, pixel), tp_i32(builder, TP_PIXEL_COVERAGE));
+}
+
+static void build_coverage(struct tp_builder *builder, struct tp_fragment_lowering *lowering,
+                           tp_value quad_words)
+{
+    lowering->coverage = pixel_coverage(
+        builder, tp_quad_broadcast(builder, quad_words, offsetof(struct tp_quad, coverage) / 4));
+    if (lowering->runs_per_sample) {
+        tp_value shift =
+            tp_imul(builder, TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, sample), tp_i32(builder, 4));
+        lowering->coverage =
+            tp_bit_and(builder, lowering->coverage, tp_shl(builder, tp_i32(builder, 1), shift));
+    }
+    lowering->own_coverage = lowering->coverage;
+    if (lowering->key->output.sample_count > 1 && !lowering->runs_per_sample) {
+        const tp_value same[TP_BATCH_QUADS] = {lowering->context, lowering->context, lowering->context,
+                                               lowering->context};
+        tp_value all = tp_load_quads(builder, TP_IR_I32, same,
+                                     offsetof(struct tp_fragment_context, own_coverage), TP_IR_INVARIANT);
+        tp_value quad = tp_ushr(builder, tp_lane(builder), tp_i32(builder, 2));
+        lowering->own_coverage =
+            pixel_coverage(builder, TP_EMIT(builder, SHUFFLE, TP_IR_I32, .operands = {all, quad}));
+    }
+    lowering->is_live = tp_variable(builder, TP_IR_BOOL, 0);
+    tp_store_variable(builder, lowering->is_live, tp_ine(builder, lowering->coverage, tp_i32(builder, 0)));
+}
+
+static void build_prologue(struct tp_builder *builder, struct tp_fragment_lowering *lowering)
+{
+    lowering->context = tp_context(builder);
+    tp_value quads = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, quads);
+    tp_value memory = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, memory);
+    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++) {
+        const size_t quad_B = quad * sizeof(struct tp_quad);
+        tp_value triangle =
+            tp_load_member(builder, TP_IR_I64, quads, quad_B + offsetof(struct tp_quad, triangle));
+        lowering->triangles[quad] = triangle;
+        lowering->quad_addresses[quad] =
+            add_units(builder, memory, quads, quad_B + offsetof(struct tp_quad, place));
+        for (uint32_t corner = 0; corner < 3; corner++)
+            lowering->corners[corner][quad] =
+                add_units(builder, triangle, triangle, corner * sizeof(uint16_t));
+    }
+
+    /* The four quads are sixteen words, so each quad of lanes finds its own in them. */
+    tp_value quad_words =
+        TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {quads}, .immediates = {0, TP_IR_INVARIANT});
+    lowering->place = tp_quad_broadcast(builder, quad_words, offsetof(struct tp_quad, place) / 4);
+    build_coverage(builder, lowering, quad_words);
+    tp_build_sites(builder, lowering);
+}
+
+static bool needs_helpers(const struct tp_ir_function *function)
+{
+    TP_IR_FOR_EACH (node, function) {
+        if (node->op == TP_OP_QUAD_SWAP || node->op == TP_OP_QUAD_BROADCAST || node->op == TP_OP_SHUFFLE)
+            return true;
+        if (node->op != TP_OP_IMAGE_READ)
+            continue;
+        const union tp_image_operation operation = {.bits = node->immediates[0]};
+        const bool is_explicit = node->operands[TP_IMAGE_LOD] || node->operands[TP_IMAGE_GRADIENT_X];
+        if (operation.verb == TP_IMAGE_QUERY_LOD || (operation.verb == TP_IMAGE_SAMPLE && !is_explicit))
+            return true;
+    }
+    return false;
+}
+
+static bool is_side_effect(const struct tp_ir_node *node)
+{
+    if (node->op == TP_OP_STORE || node->op == TP_OP_ATOMIC)
+        return (node->immediates[1] & TP_IR_EXTERNAL) != 0;
+    return node->op == TP_OP_STORE_BUFFER || node->op == TP_OP_ATOMIC_BUFFER || node->op == TP_OP_IMAGE_WRITE;
+}
+
+static tp_value repeat_node(struct tp_builder *builder, const struct tp_ir_node *node)
+{
+    struct tp_ir_template copy = {.op = node->op,
+                                  .type = node->type,
+                                  .operand_list = node->operands,
+                                  .operand_count = node->operand_count};
+    for (uint32_t index = 0; index < TP_IR_IMMEDIATES; index++)
+        copy.immediates[index] = node->immediates[index];
+    return tp_emit(builder, &copy);
+}
+
+/* Helper lanes write nothing. An atomic gives them zero. */
+static void guard_side_effect(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                              struct tp_ir_node *node)
+{
+    struct tp_ir_node *guard = tp_begin_if(builder, tp_load_variable(builder, lowering->is_live));
+    tp_value result = repeat_node(builder, node);
+    const union tp_image_operation operation = {.bits = node->immediates[0]};
+    if (node->op == TP_OP_IMAGE_WRITE && operation.verb == TP_IMAGE_ATOMIC)
+        result = tp_extract(builder, TP_IR_I32, result, 0);
+    if (result->type == TP_IR_VOID) {
+        tp_ir_remove(node);
+        return;
+    }
+    struct tp_ir_variable *variable = tp_variable(builder, result->type, 0);
+    tp_store_variable(builder, variable, result);
+    tp_end(builder, guard);
+    tp_ir_replace(node, tp_load_variable(builder, variable));
+}
+
+/* Outputs are stored last, outside any control flow. */
+static void take_output(struct tp_fragment_lowering *lowering, const struct tp_ir_node *store)
+{
+    const uint32_t location = (uint32_t)store->immediates[0];
+    const uint32_t component = (uint32_t)store->immediates[1];
+    tp_value value = tp_ir_current(store->operands[1]);
+    if (location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_FRAG_DEPTH)
+        lowering->depth = value;
+    else if (location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_FRAG_STENCIL_REF)
+        lowering->reference = value;
+    else if (location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_SAMPLE_MASK && component == 0)
+        lowering->sample_mask = value;
+    else if (location == 0 && (store->immediates[2] & TP_IR_SECOND_SOURCE))
+        lowering->second_source[component] = value;
+    else if (location < TP_MAX_COLOR_TARGETS)
+        lowering->colors[location][component] = value;
+}
+
+static void lower_node(struct tp_fragment_lowering *lowering, struct tp_ir_node *node)
+{
+    struct tp_builder builder = tp_builder_before(lowering->function, node);
+    switch (node->op) {
+    case TP_OP_LOAD_INPUT:
+        tp_ir_replace(node,
+                      tp_bitcast(&builder, node->type, tp_build_fragment_input(&builder, lowering, node)));
+        break;
+    case TP_OP_LOAD_ATTACHMENT:
+        tp_ir_replace(node, tp_build_attachment_read(&builder, lowering, node));
+        break;
+    case TP_OP_STORE_OUTPUT:
+        take_output(lowering, node);
+        tp_ir_remove(node);
+        break;
+    case TP_OP_DEMOTE:
+        tp_store_variable(&builder, lowering->is_live, tp_bool(&builder, false));
+        tp_ir_remove(node);
+        break;
+    case TP_OP_IS_HELPER:
+        tp_ir_replace(node, tp_bit_not(&builder, tp_load_variable(&builder, lowering->is_live)));
+        break;
+    case TP_OP_EXTRACT:
+        /* The result of an image atomic has been taken out already. */
+        if (tp_ir_current(node->operands[0])->op == TP_OP_LOAD_VARIABLE)
+            tp_ir_replace(node, tp_bitcast(&builder, node->type, tp_ir_current(node->operands[0])));
+        break;
+    default:
+        if (is_side_effect(node))
+            guard_side_effect(&builder, lowering, node);
+    }
+}
+
+static tp_value sample_bit_if(struct tp_builder *builder, tp_value condition, uint32_t sample)
+{
+    return tp_select(builder, condition, tp_i32(builder, 1U << (4 * sample)), tp_i32(builder, 0));
+}
+
+/* What is left after discards, the shader's sample mask and alpha to coverage. */
+static tp_value shaded_coverage(struct tp_builder *builder, const struct tp_fragment_lowering *lowering)
+{
+    const struct tp_output_state *output = &lowering->key->output;
+    tp_value zero = tp_i32(builder, 0);
+    tp_value coverage = lowering->coverage;
+    if (lowering->info->fragment.discards)
+        coverage = tp_select(builder, tp_load_variable(builder, lowering->is_live), coverage, zero);
+
+    if (lowering->sample_mask) {
+        tp_value mask = zero;
+        for (uint32_t sample = 0; sample < output->sample_count; sample++) {
+            tp_value bit = tp_bit_and(builder, lowering->sample_mask, tp_i32(builder, 1U << sample));
+            mask = tp_bit_or(builder, mask, tp_shl(builder, bit, tp_i32(builder, 3 * sample)));
+        }
+        coverage = tp_bit_and(builder, coverage, mask);
+    }
+    tp_value alpha = lowering->colors[0][3];
+    if (output->alpha_to_coverage && alpha && alpha->type == TP_IR_F32) {
+        tp_value mask = zero;
+        for (uint32_t sample = 0; sample < output->sample_count; sample++) {
+            tp_value threshold = tp_f32(builder, ((float)sample + 0.5F) / (float)output->sample_count);
+            mask =
+                tp_bit_or(builder, mask, sample_bit_if(builder, tp_fle(builder, threshold, alpha), sample));
+        }
+        coverage = tp_bit_and(builder, coverage, mask);
+    }
+    return coverage;
+}
+
+static void store_in_context(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                             size_t member_B, tp_value value)
+{
+    if (value)
+        TP_EMIT(builder, STORE_LANES, TP_IR_VOID, .operands = {lowering->context, value},
+                .immediates = {member_B});
+}
+
+static tp_value tested_coverage(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                tp_value coverage)
+{
+    const size_t coverage_B = offsetof(struct tp_fragment_context, coverage);
+    store_in_context(builder, lowering, coverage_B, coverage);
+    store_in_context(builder, lowering, offsetof(struct tp_fragment_context, depths), lowering->depth);
+    store_in_context(builder, lowering, offsetof(struct tp_fragment_context, references),
+                     lowering->reference);
+    const tp_value call[] = {TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, test_late), lowering->context};
+    TP_EMIT(builder, CALL, TP_IR_VOID, .operand_list = call, .operand_count = TP_COUNT_OF(call));
+    return TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {lowering->context},
+                   .immediates = {coverage_B});
+}
+
+static void lower_fragment_shader(struct tp_ir_function *function, const struct tp_shader_info *info,
+                                  const void *key)
+{
+    struct tp_fragment_lowering lowering = {
+        .function = function, .info = info, .key = key, .varyings = tp_varying_layout(info)};
+    const struct tp_output_state *output = &lowering.key->output;
+    lowering.runs_per_sample =
+        output->sample_count > 1 && (output->sample_shading || info->fragment.per_sample);
+
+    /* A helper's inputs lie outside its triangle and may index anything, so helpers run only when needed. */
+    function->has_entry_mask = true;
+    function->entry_mask_offset_B = needs_helpers(function)
+                                        ? offsetof(struct tp_fragment_context, quad_lanes)
+                                        : offsetof(struct tp_fragment_context, covered_lanes);
+    struct tp_builder builder = tp_builder_at_start(function);
+    build_prologue(&builder, &lowering);
+    TP_IR_FOR_EACH (node, function)
+        lower_node(&lowering, node);
+
+    builder = tp_builder_at_end(function);
+    tp_value coverage = shaded_coverage(&builder, &lowering);
+    if (lowering.key->tests_late)
+        coverage = tested_coverage(&builder, &lowering, coverage);
+    if (!lowering.key->writes_no_color)
+        tp_build_color_writes(&builder, &lowering, coverage);
+    tp_ir_resolve(function);
+}
+
+tp_shader_code tp_find_fragment_code(const struct tp_draw *draw, const struct tp_fragment_key *key,
+                                     enum tp_recording recording)
+{
+    /* Most shaders read no attachment, and their keys are much shorter to hash. */
+    struct tp_shader *shader = draw->state->shaders[TP_STAGE_FRAGMENT];
+    const bool has_readables = tp_reads_tile(tp_shader_info(shader));
+    const struct tp_variant_request request = {
+        .lower = lower_fragment_shader,
+        .key = key,
+        .key_size_B = has_readables ? sizeof(*key) : offsetof(struct tp_fragment_key, readables),
+        .bindings = draw->bindings,
+        .recording = recording,
+    };
+    return tp_shader_variant(shader, &request);
+}

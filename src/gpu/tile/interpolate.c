@@ -1,0 +1,245 @@
+/* IR for a fragment shader's inputs. Each quad rebuilds its barycentrics from its own triangle's corners. */
+#include "gpu/tile/fragment_lowering.h"
+
+static tp_value load_record(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            uint32_t corner, size_t offset_B)
+{
+    return tp_load_quads(builder, TP_IR_F32, lowering->corners[corner], offset_B, TP_IR_INVARIANT);
+}
+
+/* a * b - c * d */
+static tp_value cross(struct tp_builder *builder, tp_value a, tp_value b, tp_value c, tp_value d)
+{
+    return tp_fma(builder, a, b, tp_fneg(builder, tp_fmul(builder, c, d)));
+}
+
+static struct tp_interpolant build_site(struct tp_builder *builder,
+                                        const struct tp_fragment_lowering *lowering,
+                                        const tp_value offset_px[2])
+{
+    enum {
+        X,
+        Y,
+        Z,
+        INVERSE_W
+    };
+    const tp_value positions[3] = {load_record(builder, lowering, 0, 0), load_record(builder, lowering, 1, 0),
+                                   load_record(builder, lowering, 2, 0)};
+    tp_value first_edge = tp_fsub(builder, positions[1], positions[0]);
+    tp_value second_edge = tp_fsub(builder, positions[2], positions[0]);
+    tp_value x1 = tp_quad_broadcast(builder, first_edge, X);
+    tp_value y1 = tp_quad_broadcast(builder, first_edge, Y);
+    tp_value x2 = tp_quad_broadcast(builder, second_edge, X);
+    tp_value y2 = tp_quad_broadcast(builder, second_edge, Y);
+
+    struct tp_interpolant site = {
+        .x_px = offset_px ? tp_fadd(builder, lowering->centre_px[0], offset_px[0]) : lowering->centre_px[0],
+        .y_px = offset_px ? tp_fadd(builder, lowering->centre_px[1], offset_px[1]) : lowering->centre_px[1],
+    };
+    tp_value x = tp_fsub(builder, site.x_px, tp_quad_broadcast(builder, positions[0], X));
+    tp_value y = tp_fsub(builder, site.y_px, tp_quad_broadcast(builder, positions[0], Y));
+    tp_value area = cross(builder, x1, y2, x2, y1);
+    const tp_value areas[2] = {cross(builder, x, y2, y, x2), cross(builder, y, x1, x, y1)};
+
+    /* The area cancels out of the perspective weights, so they cost one division. */
+    tp_value weighted[2];
+    for (uint32_t index = 0; index < 2; index++)
+        weighted[index] =
+            tp_fmul(builder, areas[index], tp_quad_broadcast(builder, positions[index + 1], INVERSE_W));
+    tp_value rest = tp_fsub(builder, tp_fsub(builder, area, areas[0]), areas[1]);
+    tp_value sum = tp_fma(builder, rest, tp_quad_broadcast(builder, positions[0], INVERSE_W),
+                          tp_fadd(builder, weighted[0], weighted[1]));
+    tp_value inverse_sum = tp_fdiv(builder, tp_f32(builder, 1.0F), sum);
+    tp_value inverse_area = tp_fdiv(builder, tp_f32(builder, 1.0F), area);
+    for (uint32_t index = 0; index < 2; index++) {
+        site.perspective[index] = tp_fmul(builder, weighted[index], inverse_sum);
+        site.linear[index] = tp_fmul(builder, areas[index], inverse_area);
+    }
+    site.inverse_w = tp_fdiv(builder, sum, area);
+    return site;
+}
+
+/* Moves `offset_px` to a sample in the lanes where the condition holds. */
+static void offer_sample(struct tp_builder *builder, tp_value condition, struct tp_sample_offset sample,
+                         tp_value offset_px[2])
+{
+    offset_px[0] =
+        tp_select(builder, condition, tp_f32(builder, (float)sample.x / TP_SAMPLE_GRID), offset_px[0]);
+    offset_px[1] =
+        tp_select(builder, condition, tp_f32(builder, (float)sample.y / TP_SAMPLE_GRID), offset_px[1]);
+}
+
+/* The centre of a pixel that is wholly covered, else its first covered sample. */
+static struct tp_interpolant build_centroid(struct tp_builder *builder,
+                                            const struct tp_fragment_lowering *lowering)
+{
+    const uint32_t sample_count = lowering->key->output.sample_count;
+    tp_value offset_px[2] = {tp_f32(builder, 0.0F), tp_f32(builder, 0.0F)};
+    for (uint32_t sample = sample_count; sample-- > 0;) {
+        tp_value bit = tp_bit_and(builder, lowering->own_coverage, tp_i32(builder, 1U << (4 * sample)));
+        offer_sample(builder, tp_ine(builder, bit, tp_i32(builder, 0)),
+                     tp_standard_samples(sample_count)[sample], offset_px);
+    }
+    tp_value whole = tp_i32(builder, TP_PIXEL_COVERAGE >> (4 * (TP_MAX_SAMPLES - sample_count)));
+    offer_sample(builder, tp_ieq(builder, lowering->own_coverage, whole), (struct tp_sample_offset){0, 0},
+                 offset_px);
+    return build_site(builder, lowering, offset_px);
+}
+
+static tp_value current_sample_offset(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                      uint32_t axis)
+{
+    if (!lowering->runs_per_sample)
+        return tp_f32(builder, 0.0F);
+    return tp_load_member(builder, TP_IR_F32, lowering->context,
+                          offsetof(struct tp_fragment_context, sample_offset_px) + axis * sizeof(float));
+}
+
+void tp_build_sites(struct tp_builder *builder, struct tp_fragment_lowering *lowering)
+{
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        tp_value quad_px =
+            tp_bit_and(builder, tp_ushr(builder, lowering->place, tp_i32(builder, 16 + 8 * axis)),
+                       tp_i32(builder, UINT8_MAX));
+        tp_value in_quad_px = tp_bit_and(builder, tp_ushr(builder, tp_lane(builder), tp_i32(builder, axis)),
+                                         tp_i32(builder, 1));
+        tp_value origin_px =
+            tp_load_member(builder, TP_IR_F32, lowering->context,
+                           offsetof(struct tp_fragment_context, origin_px) + axis * sizeof(float));
+        tp_value in_tile_px = tp_i2f(builder, TP_IR_F32, tp_bit_or(builder, quad_px, in_quad_px));
+        lowering->centre_px[axis] =
+            tp_fadd(builder, in_tile_px, tp_fadd(builder, origin_px, tp_f32(builder, 0.5F)));
+    }
+
+    const struct tp_interpolant centre = build_site(builder, lowering, NULL);
+    for (uint32_t site = 0; site < TP_SITE_COUNT; site++)
+        lowering->sites[site] = centre;
+    if (lowering->runs_per_sample) {
+        const tp_value offset_px[2] = {current_sample_offset(builder, lowering, 0),
+                                       current_sample_offset(builder, lowering, 1)};
+        lowering->sites[TP_AT_CURRENT_SAMPLE] = build_site(builder, lowering, offset_px);
+        lowering->sites[TP_AT_CENTROID] = lowering->sites[TP_AT_CURRENT_SAMPLE];
+    } else if (lowering->key->output.sample_count > 1 && lowering->info->fragment.uses_centroid) {
+        lowering->sites[TP_AT_CENTROID] = build_centroid(builder, lowering);
+    }
+}
+
+static struct tp_interpolant site_of(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                     const struct tp_ir_node *load)
+{
+    const uint64_t flags = load->immediates[2];
+    const uint32_t sample_count = lowering->key->output.sample_count;
+    if (flags & TP_IR_AT_OFFSET)
+        return build_site(builder, lowering, &load->operands[1]);
+    if (flags & TP_IR_AT_SAMPLE) {
+        tp_value offset_px[2] = {tp_f32(builder, 0.0F), tp_f32(builder, 0.0F)};
+        for (uint32_t sample = 0; sample < sample_count; sample++)
+            offer_sample(builder, tp_ieq(builder, load->operands[1], tp_i32(builder, sample)),
+                         tp_standard_samples(sample_count)[sample], offset_px);
+        return build_site(builder, lowering, offset_px);
+    }
+    if ((flags & TP_IR_PER_SAMPLE) || lowering->key->output.sample_shading)
+        return lowering->sites[TP_AT_CURRENT_SAMPLE];
+    return lowering->sites[flags & TP_IR_CENTROID ? TP_AT_CENTROID : TP_AT_CENTRE];
+}
+
+/* Four varyings are loaded and subtracted at once, and only then spread over their quad. */
+static tp_value interpolate(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            const struct tp_ir_node *load, uint32_t varying)
+{
+    const size_t offset_B = sizeof(struct tp_screen_position) + (size_t)(varying / 4) * TP_RECORD_UNIT_B;
+    tp_value first = load_record(builder, lowering, 0, offset_B);
+    tp_value value = tp_quad_broadcast(builder, first, varying % 4);
+    if ((load->immediates[2] & TP_IR_FLAT) || load->type != TP_IR_F32)
+        return value;
+
+    const struct tp_interpolant site = site_of(builder, lowering, load);
+    const tp_value *weights = load->immediates[2] & TP_IR_NO_PERSPECTIVE ? site.linear : site.perspective;
+    for (uint32_t corner = 1; corner < 3; corner++) {
+        tp_value change = tp_fsub(builder, load_record(builder, lowering, corner, offset_B), first);
+        value = tp_fma(builder, weights[corner - 1], tp_quad_broadcast(builder, change, varying % 4), value);
+    }
+    return value;
+}
+
+/* The 32-bit word of the triangle's record that holds a member, shifted down to it. */
+static tp_value triangle_member(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                size_t member_B)
+{
+    tp_value words = tp_load_quads(builder, TP_IR_I32, lowering->triangles, 0, TP_IR_INVARIANT);
+    return tp_ushr(builder, tp_quad_broadcast(builder, words, (uint32_t)(member_B / 4)),
+                   tp_i32(builder, (uint32_t)(member_B % 4 * 8)));
+}
+
+static tp_value triangle_flags(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                               uint32_t mask)
+{
+    return tp_bit_and(builder, triangle_member(builder, lowering, offsetof(struct tp_triangle, flags)),
+                      tp_i32(builder, mask));
+}
+
+static tp_value fragment_coordinate(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                    uint32_t component)
+{
+    const struct tp_interpolant *site = &lowering->sites[TP_AT_CURRENT_SAMPLE];
+    if (component == 2)
+        return TP_EMIT(builder, LOAD_LANES, TP_IR_F32, .operands = {lowering->context},
+                       .immediates = {offsetof(struct tp_fragment_context, depths)});
+    if (component == 3)
+        return site->inverse_w;
+    return component == 0 ? site->x_px : site->y_px;
+}
+
+static tp_value sample_mask(struct tp_builder *builder, const struct tp_fragment_lowering *lowering)
+{
+    tp_value coverage =
+        lowering->info->fragment.post_depth_coverage ? lowering->coverage : lowering->own_coverage;
+    tp_value mask = tp_i32(builder, 0);
+    for (uint32_t sample = 0; sample < lowering->key->output.sample_count; sample++) {
+        tp_value bit = tp_bit_and(builder, tp_ushr(builder, coverage, tp_i32(builder, 3 * sample)),
+                                  tp_i32(builder, 1U << sample));
+        mask = tp_bit_or(builder, mask, bit);
+    }
+    return mask;
+}
+
+static tp_value builtin_input(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                              enum tp_builtin builtin, uint32_t component)
+{
+    tp_value zero = tp_i32(builder, 0);
+    switch (builtin) {
+    case TP_BUILTIN_FRAG_COORD:
+        return fragment_coordinate(builder, lowering, component);
+    case TP_BUILTIN_FRONT_FACING:
+        return tp_ine(builder, triangle_flags(builder, lowering, TP_TRIANGLE_FRONT), zero);
+    case TP_BUILTIN_VIEWPORT_INDEX:
+        return triangle_flags(builder, lowering, TP_TRIANGLE_VIEWPORT_MASK);
+    case TP_BUILTIN_PRIMITIVE_ID:
+        return triangle_member(builder, lowering, offsetof(struct tp_triangle, primitive_id));
+    case TP_BUILTIN_LAYER:
+        return TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, layer);
+    case TP_BUILTIN_VIEW_INDEX:
+        return lowering->key->is_multiview ? TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, layer) : zero;
+    case TP_BUILTIN_SAMPLE_ID:
+        return lowering->runs_per_sample ? TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, sample) : zero;
+    case TP_BUILTIN_SAMPLE_POSITION:
+        return tp_fadd(builder, current_sample_offset(builder, lowering, component), tp_f32(builder, 0.5F));
+    case TP_BUILTIN_SAMPLE_MASK:
+        return component == 0 ? sample_mask(builder, lowering) : zero;
+    case TP_BUILTIN_HELPER_INVOCATION:
+        return tp_bit_not(builder, tp_load_variable(builder, lowering->is_live));
+    default:
+        return zero;
+    }
+}
+
+tp_value tp_build_fragment_input(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                 const struct tp_ir_node *load)
+{
+    const uint32_t location = (uint32_t)load->immediates[0];
+    const uint32_t component = (uint32_t)load->immediates[1];
+    const uint32_t varying = tp_varying_index(&lowering->varyings, location, component);
+    if (varying != TP_NO_VARYING)
+        return interpolate(builder, lowering, load, varying);
+    return builtin_input(builder, lowering, (enum tp_builtin)(location - TP_IR_BUILTIN_LOCATION), component);
+}

@@ -1,0 +1,195 @@
+/* Moves attachments between the rows of an image and the quads of a tile. */
+#include "gpu/tile/attachment.h"
+#include "util/vector.h"
+
+typedef uint16_t four_shorts __attribute__((vector_size(8), may_alias, aligned(1)));
+typedef uint8_t four_bytes __attribute__((vector_size(4), may_alias, aligned(1)));
+
+/* One sample of one attachment in one tile. */
+struct transfer {
+    uint8_t *image;  /* The texel at the tile's origin. */
+    uint8_t *planes; /* In the tile's first block. */
+    size_t row_pitch_B;
+    size_t block_size_B;
+    size_t block_row_B;
+    struct tp_box box_px;
+};
+
+/* Four texels of a row, as a vector for each of their words. */
+TP_INLINE void read_four(const uint8_t *texels, size_t texel_B, tp_four_ints words[2])
+{
+    const tp_four_ints *whole = (const tp_four_ints *)texels;
+    if (texel_B == 1) {
+        words[0] = __builtin_convertvector(*(const four_bytes *)texels, tp_four_ints);
+    } else if (texel_B == 2) {
+        words[0] = __builtin_convertvector(*(const four_shorts *)texels, tp_four_ints);
+    } else if (texel_B == 4) {
+        words[0] = whole[0];
+    } else {
+        words[0] = __builtin_shufflevector(whole[0], whole[1], 0, 2, 4, 6);
+        words[1] = __builtin_shufflevector(whole[0], whole[1], 1, 3, 5, 7);
+    }
+}
+
+TP_INLINE void write_four(uint8_t *texels, size_t texel_B, const tp_four_ints words[2])
+{
+    tp_four_ints *whole = (tp_four_ints *)texels;
+    if (texel_B == 1) {
+        *(four_bytes *)texels = __builtin_convertvector(words[0], four_bytes);
+    } else if (texel_B == 2) {
+        *(four_shorts *)texels = __builtin_convertvector(words[0], four_shorts);
+    } else if (texel_B == 4) {
+        whole[0] = words[0];
+    } else {
+        whole[0] = __builtin_shufflevector(words[0], words[1], 0, 4, 1, 5);
+        whole[1] = __builtin_shufflevector(words[0], words[1], 2, 6, 3, 7);
+    }
+}
+
+/* Two rows of four texels are two quads, and the same exchange of halves turns either into the other. */
+TP_INLINE void move_two_quads(uint8_t *texels, size_t row_pitch_B, uint8_t *quads, size_t texel_B, bool loads)
+{
+    tp_four_ints upper[2] = {0};
+    tp_four_ints lower[2] = {0};
+    if (loads) {
+        read_four(texels, texel_B, upper);
+        read_four(texels + row_pitch_B, texel_B, lower);
+    }
+    for (size_t word = 0; word * sizeof(uint32_t) < texel_B; word++) {
+        tp_four_ints *pair = (tp_four_ints *)(quads + word * TP_PLANE_B);
+        const tp_four_ints first = loads ? upper[word] : pair[0];
+        const tp_four_ints second = loads ? lower[word] : pair[1];
+        *(loads ? &pair[0] : &upper[word]) = __builtin_shufflevector(first, second, 0, 1, 4, 5);
+        *(loads ? &pair[1] : &lower[word]) = __builtin_shufflevector(first, second, 2, 3, 6, 7);
+    }
+    if (!loads) {
+        write_four(texels, texel_B, upper);
+        write_four(texels + row_pitch_B, texel_B, lower);
+    }
+}
+
+TP_INLINE uint8_t *lane_address(const struct transfer *transfer, size_t x_px, size_t y_px)
+{
+    return transfer->planes + y_px / TP_BLOCK_PX * transfer->block_row_B +
+           x_px / TP_BLOCK_PX * transfer->block_size_B +
+           tp_lane_of_pixel((uint32_t)x_px, (uint32_t)y_px) * sizeof(uint32_t);
+}
+
+TP_INLINE void move_texels(const struct transfer *transfer, struct tp_box box_px, size_t texel_B, bool loads)
+{
+    for (int32_t y_px = box_px.y0; y_px <= box_px.y1; y_px++) {
+        for (int32_t x_px = box_px.x0; x_px <= box_px.x1; x_px++) {
+            uint8_t *texel = transfer->image + (size_t)y_px * transfer->row_pitch_B + (size_t)x_px * texel_B;
+            uint8_t *lane = lane_address(transfer, (size_t)x_px, (size_t)y_px);
+            if (loads)
+                tp_texel_to_planes(lane, texel, texel_B);
+            else
+                tp_texel_from_planes(texel, lane, texel_B);
+        }
+    }
+}
+
+/* Pairs of quads where the box has whole ones, and texel by texel around them. */
+TP_INLINE void move_quads(struct transfer transfer, size_t texel_B, bool loads)
+{
+    const struct tp_box box = transfer.box_px;
+    const struct tp_box inner = {(box.x0 + 3) & -4, (box.y0 + 1) & -2, ((box.x1 + 1) & -4) - 1,
+                                 ((box.y1 + 1) & -2) - 1};
+    if (tp_box_is_empty(inner)) {
+        move_texels(&transfer, box, texel_B, loads);
+        return;
+    }
+    for (int32_t y_px = inner.y0; y_px <= inner.y1; y_px += 2) {
+        uint8_t *texels = transfer.image + (size_t)y_px * transfer.row_pitch_B;
+        uint8_t *quads = lane_address(&transfer, (size_t)inner.x0, (size_t)y_px);
+        for (int32_t x_px = inner.x0; x_px <= inner.x1; x_px += TP_BLOCK_PX) {
+            move_two_quads(texels + (size_t)x_px * texel_B, transfer.row_pitch_B, quads, texel_B, loads);
+            quads += transfer.block_size_B;
+        }
+    }
+    const struct tp_box borders[4] = {
+        {box.x0, box.y0, box.x1, inner.y0 - 1},
+        {box.x0, inner.y1 + 1, box.x1, box.y1},
+        {box.x0, inner.y0, inner.x0 - 1, inner.y1},
+        {inner.x1 + 1, inner.y0, box.x1, inner.y1},
+    };
+    for (size_t index = 0; index < TP_COUNT_OF(borders); index++) {
+        if (!tp_box_is_empty(borders[index]))
+            move_texels(&transfer, borders[index], texel_B, loads);
+    }
+}
+
+TP_INLINE void move_sample(const struct transfer *transfer, size_t texel_B, bool loads)
+{
+    switch (texel_B) {
+    case 1:
+        move_quads(*transfer, 1, loads);
+        break;
+    case 2:
+        move_quads(*transfer, 2, loads);
+        break;
+    case 4:
+        move_quads(*transfer, 4, loads);
+        break;
+    case 8:
+        move_quads(*transfer, 8, loads);
+        break;
+    case 16:
+        move_texels(transfer, transfer->box_px, 16, loads);
+        break;
+    default:
+        move_texels(transfer, transfer->box_px, texel_B, loads);
+    }
+}
+
+TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment, bool loads)
+{
+    const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
+    const size_t texel_B = surface->format->block_size_B;
+    const struct tp_box surface_px = {0, 0, (int32_t)surface->width_px - 1, (int32_t)surface->height_px - 1};
+    struct transfer transfer = {
+        .image = surface->data + tile->layer * surface->layer_pitch_B +
+                 (size_t)tile->origin_px[1] * surface->row_pitch_B + (size_t)tile->origin_px[0] * texel_B,
+        .planes = tile->memory + tile->sweep->layout->offsets_B[attachment],
+        .row_pitch_B = surface->row_pitch_B,
+        .block_size_B = tile->block_size_B,
+        .block_row_B = (size_t)tile->block_size_B << tile->row_shift,
+        .box_px = tp_box_in_tile(tile, surface_px),
+    };
+    if (tp_box_is_empty(transfer.box_px))
+        return 0;
+    for (uint32_t sample = 0; sample < surface->sample_count; sample++) {
+        move_sample(&transfer, texel_B, loads);
+        transfer.image += surface->sample_pitch_B;
+        transfer.planes += tp_planes_per_sample(surface->format) * TP_PLANE_B;
+    }
+    const struct tp_box box = transfer.box_px;
+    return (uint64_t)(box.x1 - box.x0 + 1) * (uint64_t)(box.y1 - box.y0 + 1) * texel_B *
+           surface->sample_count;
+}
+
+/* The unused byte of 24-bit depth may hold anything in memory, and the depth test compares whole words. */
+static void clear_unused_depth_bits(struct tp_tile *tile, uint32_t attachment)
+{
+    const uint32_t sample_count = tile->sweep->attachments[attachment].surface.sample_count;
+    const uint32_t end = tp_block_number(tile, 0, (uint32_t)(tile->box_px.y1 >> TP_BLOCK_SHIFT) + 1);
+    for (size_t block = 0; block < end; block++) {
+        tp_ints *depths = (tp_ints *)(tile->memory + block * tile->block_size_B +
+                                      tile->sweep->layout->offsets_B[attachment]);
+        for (size_t index = 0; index < (size_t)sample_count * TP_PARTS; index++)
+            depths[index] &= 0xffffff;
+    }
+}
+
+uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment)
+{
+    const uint64_t size_B = move_attachment(tile, attachment, true);
+    if (tile->sweep->attachments[attachment].surface.format->id == VK_FORMAT_X8_D24_UNORM_PACK32)
+        clear_unused_depth_bits(tile, attachment);
+    return size_B;
+}
+
+uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment)
+{
+    return move_attachment(tile, attachment, false);
+}

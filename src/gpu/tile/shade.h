@@ -1,0 +1,9 @@
+/* Packs quads, of any triangles of one draw, into batches of sixteen lanes and shades them. */
+#pragma once
+
+#include "gpu/tile/tile.h"
+
+/* Shades what the tags name, once for each pixel and triangle, and wipes them. */
+void tp_shade_tags(struct tp_tile *tile);
+/* Shades the queued quads in order. Unless `to_the_end`, those that do not fill a batch stay. */
+void tp_shade_queue(struct tp_tile *tile, bool to_the_end);

@@ -1,0 +1,77 @@
+/* From the tags that won to a list of quads to shade. Built for each instruction set. */
+#include "gpu/kernels_isa.h"
+#include "gpu/tile/tile.h"
+
+TP_INLINE uint32_t lanes_with_tag(const uint8_t *plane, uint32_t tag)
+{
+    uint32_t lanes = 0;
+    TP_FOR_EACH_PART (part)
+        lanes |= tp_mask_bits(tp_equal(((const tp_ints *)plane)[part], tp_splat((int32_t)tag)))
+                 << (part * TP_VECTOR_LANES);
+    return lanes;
+}
+
+/* Lists one triangle's quads of a block, given its lanes for each sample. Returns the new count. */
+TP_INLINE uint32_t list_triangle(struct tp_tile *tile, uint32_t count, uint32_t tag, uint32_t place,
+                                 const uint32_t *lanes, uint32_t sample_count)
+{
+    const struct tp_tagged_run *run = &tile->runs[(tag >> TP_CHUNK_TRIANGLE_BITS) - 1];
+    const struct tp_quad first = {.triangle = &run->chunk->triangles[tag % TP_MAX_CHUNK_TRIANGLES],
+                                  .place = place};
+    const uint32_t added = tp_append_quads(tile->quads + count, first, lanes, sample_count);
+    *(tp_four_ints *)&tile->quad_groups[count] = (tp_four_ints){0} + (int32_t)run->group;
+    tile->groups[run->group].quad_count += added;
+    return count + added;
+}
+
+TP_INLINE uint32_t collect_block(struct tp_tile *tile, uint32_t count, uint32_t block, uint32_t sample_count)
+{
+    const size_t offset_B = (size_t)block * tile->block_size_B;
+    uint8_t *tags = tile->memory + offset_B + tile->sweep->layout->tags_offset_B;
+    const uint32_t column = block & ((1U << tile->row_shift) - 1);
+    const uint32_t place =
+        tp_quad_place(offset_B, column * TP_BLOCK_PX, (block >> tile->row_shift) * TP_BLOCK_PX);
+
+    uint32_t left[TP_MAX_SAMPLES];
+    for (uint32_t sample = 0; sample < sample_count; sample++)
+        left[sample] = sample_count == 1 ? tile->tagged_lanes[block]
+                                         : lanes_with_tag(tags + sample * TP_PLANE_B, 0) ^ UINT16_MAX;
+
+    for (uint32_t searched = 0; searched < sample_count; searched++) {
+        while (left[searched] != 0) {
+            uint32_t tag = 0;
+            memcpy(&tag, tags + searched * TP_PLANE_B + (size_t)__builtin_ctz(left[searched]) * sizeof(tag),
+                   sizeof(tag));
+            uint32_t lanes[TP_MAX_SAMPLES];
+            for (uint32_t sample = 0; sample < sample_count; sample++) {
+                lanes[sample] = lanes_with_tag(tags + sample * TP_PLANE_B, tag);
+                left[sample] &= ~lanes[sample];
+            }
+            count = list_triangle(tile, count, tag, place, lanes, sample_count);
+        }
+    }
+    /* With one sample, tagged_lanes says which tags count, but an old one must not match a new one. */
+    for (uint32_t sample = 0; sample < sample_count; sample++)
+        memset(tags + sample * TP_PLANE_B, 0, TP_PLANE_B);
+    tile->tagged_lanes[block] = 0;
+    return count;
+}
+
+TP_INLINE uint32_t collect(struct tp_tile *tile, uint32_t sample_count)
+{
+    const uint32_t end = tp_block_number(tile, 0, (uint32_t)(tile->box_px.y1 >> TP_BLOCK_SHIFT) + 1);
+    uint32_t count = 0;
+    for (uint32_t block = 0; block < end; block++) {
+        if (tile->tagged_lanes[block] != 0)
+            count = collect_block(tile, count, block, sample_count);
+    }
+    return count;
+}
+
+uint32_t TP_PER_ISA(tp_collect_tagged)(struct tp_tile *tile)
+{
+    const uint32_t sample_count = tile->sweep->layout->tag_sample_count;
+    if (sample_count == 1)
+        return collect(tile, 1);
+    return sample_count == 4 ? collect(tile, 4) : collect(tile, sample_count);
+}

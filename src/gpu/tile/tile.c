@@ -1,0 +1,203 @@
+/* The way of one tile: load, then its draws and commands in order, then store. */
+#include "gpu/kernels.h"
+#include "gpu/tile/attachment.h"
+#include "gpu/tile/shade.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep)
+{
+    tile->sweep = sweep;
+    tile->block_size_B = sweep->layout->block_size_B;
+    tile->row_shift = sweep->grid->width_shift - TP_BLOCK_SHIFT;
+    tile->has_wiped_tags = false;
+    tile->scissor_px = (struct tp_box){.x0 = -1}; /* No box in a tile is like it. */
+    tile->context.memory = tile->memory;
+    tile->context.test_late = tile->kernels->test_late;
+    if (sweep->buffer->most_runs <= tile->run_capacity)
+        return true;
+
+    tp_tile_free(tile);
+    const uint32_t capacity = 2 * sweep->buffer->most_runs;
+    tile->runs = malloc(capacity * sizeof(*tile->runs));
+    tile->groups = malloc(capacity * sizeof(*tile->groups));
+    tile->run_capacity = tile->runs && tile->groups ? capacity : 0;
+    return tile->run_capacity > 0;
+}
+
+void tp_tile_free(struct tp_tile *tile)
+{
+    free(tile->runs);
+    free(tile->groups);
+}
+
+static void place_tile(struct tp_tile *tile, uint32_t bin)
+{
+    const struct tp_grid *grid = tile->sweep->grid;
+    tile->origin_px[0] = (int32_t)((grid->first_column + bin % grid->column_count) << grid->width_shift);
+    tile->origin_px[1] =
+        (int32_t)((grid->first_row + bin / grid->column_count % grid->row_count) << grid->height_shift);
+    tile->layer = bin / grid->column_count / grid->row_count;
+    tile->box_px = (struct tp_box){0, 0, (1 << grid->width_shift) - 1, (1 << grid->height_shift) - 1};
+    tile->box_px = tp_box_in_tile(tile, grid->area_px);
+    tile->context.origin_px[0] = (float)tile->origin_px[0];
+    tile->context.origin_px[1] = (float)tile->origin_px[1];
+    tile->context.layer = tile->layer;
+}
+
+/* Shading wipes the tags that it uses, so this is needed only once in a sweep. */
+static void wipe_tags(struct tp_tile *tile)
+{
+    const struct tp_tile_layout *layout = tile->sweep->layout;
+    const size_t block_count = (size_t)1
+                               << (tile->row_shift + tile->sweep->grid->height_shift - TP_BLOCK_SHIFT);
+    for (size_t block = 0; block < block_count; block++) {
+        for (size_t sample = 0; sample < layout->tag_sample_count; sample++)
+            memset(tile->memory + block * layout->block_size_B + layout->tags_offset_B + sample * TP_PLANE_B,
+                   0, TP_PLANE_B);
+    }
+    tile->has_wiped_tags = true;
+}
+
+static bool shades_alike(const struct tp_prepared_draw *first, const struct tp_prepared_draw *second)
+{
+    return first->prepared == second->prepared && first->draw.bindings == second->draw.bindings &&
+           first->draw.statistics == second->draw.statistics;
+}
+
+/* Returns the tag of the chunk's first triangle. */
+static uint32_t begin_tagged_run(struct tp_tile *tile, const struct tp_chunk *chunk)
+{
+    const struct tp_prepared_draw *draw = chunk->draw;
+    if (!tile->has_wiped_tags)
+        wipe_tags(tile);
+    tile->tagged_subpass = draw->draw.state->subpass;
+    if (tile->group_count == 0 || !shades_alike(tile->groups[tile->group_count - 1].draw, draw))
+        tile->groups[tile->group_count++] = (struct tp_group){.draw = draw};
+    tile->runs[tile->run_count++] = (struct tp_tagged_run){chunk, tile->group_count - 1};
+    return tile->run_count << TP_CHUNK_TRIANGLE_BITS;
+}
+
+/* A new tag may replace an old one only if it stands for the same attachments. */
+static bool replaces_tags(const struct tp_tile *tile, const struct tp_subpass *subpass)
+{
+    return tile->run_count == 0 || subpass == tile->tagged_subpass ||
+           memcmp(subpass->colors, tile->tagged_subpass->colors, sizeof(subpass->colors)) == 0;
+}
+
+static void draw_run(struct tp_tile *tile, const struct tp_run *run)
+{
+    const struct tp_prepared_draw *draw = run->chunk->draw;
+    const enum tp_fragment_path path = draw->prepared->fragment.path;
+    if (tile->queued_count > 0 && !shades_alike(tile->queued_draw, draw))
+        tp_shade_queue(tile, true);
+    tile->queued_draw = draw;
+
+    uint32_t first_tag = 0;
+    if (path == TP_PATH_DEFERRED) {
+        if (!replaces_tags(tile, draw->draw.state->subpass))
+            tp_shade_tags(tile);
+        first_tag = begin_tagged_run(tile, run->chunk);
+    }
+    tile->kernels->rasterize(tile, run, first_tag);
+
+    const size_t triangle_B =
+        sizeof(run->entries[0]) + sizeof(struct tp_triangle) + 3 * sizeof(struct tp_screen_position);
+    tile->counters.geometry_read_B += sizeof(struct tp_tile_list) + run->count * triangle_B;
+}
+
+static bool has_layer(uint32_t view_mask, uint32_t first_layer, uint32_t layer_count, uint32_t layer)
+{
+    return view_mask != 0 ? layer < 32 && ((view_mask >> layer) & 1) : layer - first_layer < layer_count;
+}
+
+static bool is_color(const struct tp_tile *tile, uint32_t attachment)
+{
+    return (tile->sweep->attachments[attachment].surface.format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) != 0;
+}
+
+/* Tags stand for colours only, so depth and stencil are up to date without shading them. */
+static void settle(struct tp_tile *tile, uint32_t attachment)
+{
+    tp_shade_queue(tile, true);
+    if (is_color(tile, attachment))
+        tp_shade_tags(tile);
+}
+
+static void run_command(struct tp_tile *tile, const struct tp_tile_command *command)
+{
+    if (command->kind == TP_COMMAND_RESOLVE) {
+        if (!has_layer(command->resolve.view_mask, 0, UINT32_MAX, tile->layer))
+            return;
+        settle(tile, command->resolve.source);
+        tp_resolve_in_tile(tile, &command->resolve);
+        return;
+    }
+    const struct tp_clear_command *clear = &command->clear;
+    const struct tp_box box_px = tp_box_in_tile(tile, tp_box_of_rect(clear->rect));
+    if (tp_box_is_empty(box_px) ||
+        !has_layer(clear->view_mask, clear->first_layer, clear->layer_count, tile->layer))
+        return;
+    settle(tile, clear->attachment);
+    tp_fill_attachment(tile, clear->attachment, clear->texel, box_px);
+}
+
+static bool is_in_memory(const struct tp_attachment *attachment, uint32_t layer)
+{
+    return attachment->surface.data && layer < attachment->surface.layer_count &&
+           has_layer(attachment->view_mask, 0, UINT32_MAX, layer);
+}
+
+static void load_attachments(struct tp_tile *tile)
+{
+    static const uint32_t zeros[4];
+    /* Whole blocks, so that no lane of a quad ever holds what another tile left. */
+    const struct tp_box blocks_px = {tile->box_px.x0 & -TP_BLOCK_PX, tile->box_px.y0 & -TP_BLOCK_PX,
+                                     tile->box_px.x1 | (TP_BLOCK_PX - 1),
+                                     tile->box_px.y1 | (TP_BLOCK_PX - 1)};
+    const bool has_ragged_edge = memcmp(&blocks_px, &tile->box_px, sizeof(blocks_px)) != 0;
+    for (uint32_t index = 0; index < tile->sweep->attachment_count; index++) {
+        const struct tp_attachment *attachment = &tile->sweep->attachments[index];
+        const bool loads = attachment->load == TP_LOAD_LOAD && is_in_memory(attachment, tile->layer);
+        if (!loads || has_ragged_edge)
+            tp_fill_attachment(
+                tile, index, attachment->load == TP_LOAD_CLEAR ? attachment->clear_texel : zeros, blocks_px);
+        if (loads)
+            *(is_color(tile, index) ? &tile->counters.color_read_B : &tile->counters.depth_read_B) +=
+                tp_load_attachment(tile, index);
+    }
+}
+
+static void store_attachments(struct tp_tile *tile)
+{
+    for (uint32_t index = 0; index < tile->sweep->attachment_count; index++) {
+        const struct tp_attachment *attachment = &tile->sweep->attachments[index];
+        if (attachment->store && is_in_memory(attachment, tile->layer))
+            *(is_color(tile, index) ? &tile->counters.color_written_B : &tile->counters.depth_written_B) +=
+                tp_store_attachment(tile, index);
+    }
+}
+
+void tp_draw_tile(struct tp_tile *tile, uint32_t bin)
+{
+    const struct tp_sweep *sweep = tile->sweep;
+    const struct tp_parameter_buffer *buffer = sweep->buffer;
+    place_tile(tile, bin);
+    load_attachments(tile);
+
+    const struct tp_tile_command *command = sweep->commands;
+    for (uint32_t index = bin > 0 ? buffer->run_ends[bin - 1] : 0; index < buffer->run_ends[bin]; index++) {
+        const struct tp_run *run = &buffer->runs[index];
+        for (; command != sweep->commands_end && command->sequence < run->chunk->draw->sequence;
+             command = command->next)
+            run_command(tile, command);
+        draw_run(tile, run);
+    }
+    for (; command != sweep->commands_end; command = command->next)
+        run_command(tile, command);
+
+    tp_shade_queue(tile, true);
+    tp_shade_tags(tile);
+    store_attachments(tile);
+}

@@ -1,0 +1,142 @@
+/* Phase 2: one worker's tile memory, and the drawing of one tile in it. */
+#pragma once
+
+#include "gpu/binning/parameter_buffer.h"
+#include "gpu/draw.h"
+#include "gpu/gpu.h"
+#include "gpu/tile/fragment_shader.h"
+
+struct tp_kernels;
+
+/* A command between draws. */
+struct tp_tile_command {
+    enum {
+        TP_COMMAND_CLEAR,
+        TP_COMMAND_RESOLVE
+    } kind;
+    uint32_t sequence;
+    union {
+        struct tp_clear_command clear;
+        struct tp_resolve_command resolve;
+    };
+    struct tp_tile_command *next;
+};
+
+/* One walk over all tiles: a whole pass, or a partial render. It does not change while tiles are drawn. */
+struct tp_sweep {
+    const struct tp_grid *grid;
+    const struct tp_tile_layout *layout;
+    const struct tp_parameter_buffer *buffer;
+    const struct tp_attachment *attachments; /* With this sweep's own loads and stores. */
+    uint32_t attachment_count;
+    const struct tp_tile_command *commands;
+    const struct tp_tile_command *commands_end;
+};
+
+/* A run whose tags are in the tile. Draws that follow each other and are shaded alike share a group. */
+struct tp_tagged_run {
+    const struct tp_chunk *chunk;
+    uint32_t group;
+};
+
+struct tp_group {
+    const struct tp_prepared_draw *draw;
+    uint32_t quad_count;
+    uint32_t end; /* Among the sorted quads. */
+};
+
+/* Every sample may show another triangle, and the last block writes a little past its quads. */
+#define TP_MAX_TILE_QUADS (TP_MAX_TILE_BLOCKS * TP_LANES * TP_MAX_SAMPLES + TP_BATCH_QUADS)
+/* One triangle's quads, after those that were too few for a batch. */
+#define TP_MAX_QUEUED_QUADS ((TP_MAX_TILE_BLOCKS + 2) * TP_BATCH_QUADS)
+
+struct tp_tile {
+    const struct tp_kernels *kernels;
+    const struct tp_sweep *sweep;
+    int32_t origin_px[2];
+    uint32_t layer;
+    struct tp_box box_px; /* Its part of the render area, counted from its origin. */
+    uint32_t block_size_B;
+    uint32_t row_shift; /* log2 of the blocks in a row. */
+    struct tp_counters counters;
+
+    /* The last scissor, and the lanes that it leaves in each column and row of blocks. */
+    struct tp_box scissor_px;
+    uint16_t column_lanes[TP_MAX_BLOCKS_ACROSS];
+    uint16_t row_lanes[TP_MAX_BLOCKS_ACROSS];
+
+    /* The deferred path. A tag is a run's number from 1, then a triangle's number in its chunk; 0 is none. */
+    bool has_wiped_tags; /* In this sweep's layout. */
+    const struct tp_subpass *tagged_subpass;
+    uint32_t run_capacity;
+    uint32_t run_count;
+    uint32_t group_count;
+    struct tp_tagged_run *runs;
+    struct tp_group *groups;
+    uint16_t tagged_lanes[TP_MAX_TILE_BLOCKS];
+
+    /* The ordered path. */
+    const struct tp_prepared_draw *queued_draw;
+    uint32_t queued_count;
+
+    struct tp_fragment_context context;
+    _Alignas(64) struct tp_quad queue[TP_MAX_QUEUED_QUADS];
+    _Alignas(64) struct tp_quad quads[TP_MAX_TILE_QUADS];
+    _Alignas(64) struct tp_quad sorted_quads[TP_MAX_TILE_QUADS];
+    uint32_t quad_groups[TP_MAX_TILE_QUADS];
+    _Alignas(64) uint8_t memory[TP_MAX_TILE_B];
+};
+
+/* Readies a worker's tile, which starts as zeros, for a sweep. False when memory runs out. */
+bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep);
+void tp_tile_free(struct tp_tile *tile);
+void tp_draw_tile(struct tp_tile *tile, uint32_t bin);
+
+static inline uint32_t tp_block_number(const struct tp_tile *tile, uint32_t column, uint32_t row)
+{
+    return (row << tile->row_shift) + column;
+}
+
+static inline uint8_t *tp_tile_block(struct tp_tile *tile, uint32_t column, uint32_t row)
+{
+    return tile->memory + (size_t)tp_block_number(tile, column, row) * tile->block_size_B;
+}
+
+/* A box of the framebuffer as the part of this tile that it covers. */
+static inline struct tp_box tp_box_in_tile(const struct tp_tile *tile, struct tp_box box_px)
+{
+    const struct tp_box moved_px = {box_px.x0 - tile->origin_px[0], box_px.y0 - tile->origin_px[1],
+                                    box_px.x1 - tile->origin_px[0], box_px.y1 - tile->origin_px[1]};
+    return tp_box_intersect(moved_px, tile->box_px);
+}
+
+/* The blocks that a box of pixels touches. */
+static inline struct tp_box tp_blocks_of(struct tp_box box_px)
+{
+    return (struct tp_box){box_px.x0 >> TP_BLOCK_SHIFT, box_px.y0 >> TP_BLOCK_SHIFT,
+                           box_px.x1 >> TP_BLOCK_SHIFT, box_px.y1 >> TP_BLOCK_SHIFT};
+}
+
+/* How a block's second and third quads differ from its first, in tp_quad.place. */
+#define TP_NEXT_QUAD_ACROSS (1U | 2U << 16)
+#define TP_NEXT_QUAD_DOWN (2U | 2U << 24)
+
+/*
+ * Appends the quads of a block that have any coverage, given the lanes of each sample, and returns how many.
+ * It writes all four without a branch, since which of them count cannot be predicted.
+ */
+TP_INLINE uint32_t tp_append_quads(struct tp_quad *quads, struct tp_quad first, const uint32_t *lanes,
+                                   uint32_t sample_count)
+{
+    uint32_t count = 0;
+#pragma GCC unroll 4
+    for (uint32_t quad = 0; quad < 4; quad++) {
+        uint32_t coverage = 0;
+        for (uint32_t sample = 0; sample < sample_count; sample++)
+            coverage |= ((lanes[sample] >> (4 * quad)) & 15) << (4 * sample);
+        const uint32_t place = first.place + quad % 2 * TP_NEXT_QUAD_ACROSS + quad / 2 * TP_NEXT_QUAD_DOWN;
+        quads[count] = (struct tp_quad){first.triangle, coverage, place};
+        count += coverage != 0;
+    }
+    return count;
+}
