@@ -2,19 +2,25 @@
 example_sources = {
   'blur': [['blur.c'], ['blur.frag']],
   'deferred': [['deferred.c'], ['gbuffer.frag', 'gbuffer_lighting.frag']],
+  'demo': [['demo.c', 'post.c', 'renderer.c', 'scene.c', 'shapes.c'],
+           ['bloom_blur.frag', 'bloom_gather.frag', 'bubble.frag', 'contact_shadow.frag', 'final.frag', 'sky.frag',
+            'sky_careless.frag', 'solid.frag', 'solid_careless.frag', 'spark.frag', 'spark.vert', 'sparks.comp',
+            'water.frag']],
   'forward': [['forward.c'], ['foliage.frag']],
   'hdr_resolve': [['hdr_resolve.c'],
                   ['radiance.frag', 'radiance_and_coverage.frag', 'resolve_distinct.frag', 'resolve_stored.frag']],
   'layers': [['layers.c'], ['layer.vert', 'layer.frag']],
-  'luminance': [['luminance.c'], ['exposed.frag', 'luminance_in_memory.comp', 'luminance_on_tile.comp']],
   'matrix_product': [['matrix_product.c'], ['matrix_product.comp']],
   'reduction': [['reduction.c'], ['reduction.comp']],
   'shadow': [['shadow.c'], ['caster.vert', 'show_depth.frag']],
   'sprites': [['sprites.c'], ['sprite.vert', 'sprite.frag']],
-  'tile_lights': [['tile_lights.c'], ['slim_gbuffer.frag', 'lights_in_memory.comp', 'lights_on_tile.comp']],
   'tiny_passes': [['tiny_passes.c'], ['swatch.vert', 'swatch.frag']],
   'transparency': [['transparency.c'],
                    ['insert_in_list.frag', 'insert_on_tile.frag', 'composite_list.frag', 'composite_tile.frag']],
+}
+tile_shader_sources = {
+  'luminance': [['luminance.c'], ['exposed.frag', 'luminance_in_memory.comp', 'luminance_on_tile.comp']],
+  'tile_lights': [['tile_lights.c'], ['slim_gbuffer.frag', 'lights_in_memory.comp', 'lights_on_tile.comp']],
 }
 common_sources = [
   ['app.c', 'field.c', 'mesh.c', 'options.c', 'pass.c', 'picture.c', 'pipeline.c', 'resources.c', 'texture.c',
@@ -25,7 +31,7 @@ common_sources = [
 examples = []
 wanted = get_option('examples')
 tools_prefix = get_option('tools_prefix') == '' ? '/usr' : get_option('tools_prefix')
-glslang = find_program(tools_prefix / 'bin/glslang', 'glslang', required: wanted)
+glslang = find_program(tools_prefix / 'bin/glslang', 'glslang', 'glslangValidator', required: wanted)
 example_libraries = [cc.find_library('vulkan', required: wanted), dependency('xcb', required: wanted),
                      dependency('libpng', required: wanted)]
 foreach need : example_libraries + [glslang]
@@ -35,9 +41,11 @@ foreach need : example_libraries + [glslang]
 endforeach
 
 compile_glsl = [glslang, '--quiet', '--target-env', 'vulkan1.1', '-I' + meson.current_source_dir()]
-if run_command(compile_glsl, '-o', '/dev/null', files('common/probe.comp'), check: false).returncode() != 0
-  assert(not wanted.enabled(), 'The examples need a glslang that knows GL_QCOM_tile_shading: set -Dtools_prefix')
-  subdir_done()
+if run_command(compile_glsl, '-o', '/dev/null', files('common/probe.comp'), check: false).returncode() == 0
+  example_sources += tile_shader_sources
+else
+  warning('This glslang does not know GL_QCOM_tile_shading, so the tile-shader examples are left out.',
+          'Point -Dtools_prefix at a newer one.')
 endif
 
 example_files = {}

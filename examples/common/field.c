@@ -109,7 +109,7 @@ struct ex_pipeline_info ex_field_pipeline(const struct ex_field *field, const st
                                           struct ex_shader fragment)
 {
     return (struct ex_pipeline_info){
-        .vertex = EX_SHADER(object_vert),
+        .vertex = ex_object_shader(),
         .fragment = fragment,
         .bindings = &field->bindings,
         .pass = pass,
@@ -117,6 +117,11 @@ struct ex_pipeline_info ex_field_pipeline(const struct ex_field *field, const st
         .cull = VK_CULL_MODE_BACK_BIT,
         .depth = EX_DEPTH_WRITE,
     };
+}
+
+struct ex_shader ex_object_shader(void)
+{
+    return EX_SHADER(object_vert);
 }
 
 struct ex_shader ex_lit_shader(void)

@@ -55,6 +55,8 @@ struct ex_bindings ex_field_bindings(struct ex_app *app, const struct ex_field *
 // An opaque pipeline for the field's objects, to adjust and create.
 struct ex_pipeline_info ex_field_pipeline(const struct ex_field *field, const struct ex_pass *pass,
                                           struct ex_shader fragment);
+// The vertex shader that places an ex_object.
+struct ex_shader ex_object_shader(void);
 // A shader that lights the field's material and encodes the result for display.
 struct ex_shader ex_lit_shader(void);
 

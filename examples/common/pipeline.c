@@ -170,7 +170,10 @@ static struct outputs find_outputs(const struct ex_pipeline_info *info)
             outputs.depth_format = image->format;
         } else {
             outputs.color_formats[outputs.color_count] = image->format;
-            outputs.blends[outputs.color_count++] = blend;
+            outputs.blends[outputs.color_count] = blend;
+            if (info->untouched_colors & EX_BIT(outputs.color_count))
+                outputs.blends[outputs.color_count].colorWriteMask = 0;
+            outputs.color_count++;
         }
     }
     return outputs;

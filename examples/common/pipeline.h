@@ -50,6 +50,7 @@ struct ex_pipeline_info {
     VkCullModeFlags cull;
     enum ex_depth depth; // the test is "less or equal"
     enum ex_blend blend;
+    uint32_t untouched_colors; // a mask of locations that are not written; needs independentBlend
     VkPipelineColorBlendStateCreateFlags blend_flags;
     const void *next; // extends VkGraphicsPipelineCreateInfo
 };

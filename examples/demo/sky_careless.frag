@@ -1,0 +1,12 @@
+// The sky, put on the far plane by the fragment shader although its triangle is already there.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "demo/world.glsl"
+
+layout(location = 0) out vec4 color;
+
+void main()
+{
+    color = vec4(encode(sky_with_clouds(normalize(ray_through(gl_FragCoord.xy)))), 1.0);
+    gl_FragDepth = 1.0;
+}

@@ -1,0 +1,11 @@
+// An opaque prop.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "demo/prop.glsl"
+
+layout(location = 0) out vec4 color;
+
+void main()
+{
+    color = vec4(shade_prop(), 1.0);
+}
