@@ -6,6 +6,7 @@ gpu_sources = files(
   'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/state.c', 'tile/tile.c',
   'binning_phase.c', 'gpu.c', 'prepare.c', 'render.c', 'tile_phase.c', 'varyings.c',
 )
+subdir('compute')
 subdir('transfer')
 
 # The vector code is built once for each instruction set. Its edge functions rely on integers that wrap.

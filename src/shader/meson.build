@@ -1,13 +1,33 @@
 shader_sources = files(
+  'cache/cache.c',
+  'cache/disk.c',
+  'cache/record.c',
+  'cache/slots.c',
+  'compiler.c',
   'ir/builder.c',
   'ir/evaluate.c',
+  'ir/hash.c',
   'ir/ir.c',
   'ir/print.c',
   'ir/simplify.c',
   'ir/validate.c',
+  'passes/arrays.c',
+  'passes/dead_code.c',
+  'passes/divergence.c',
+  'passes/flow.c',
+  'passes/fuse.c',
+  'passes/liveness.c',
+  'passes/optimize.c',
+  'passes/propagate.c',
+  'passes/regions.c',
+  'passes/subgroups.c',
+  'passes/unroll.c',
+  'shader.c',
+  'usage.c',
 )
 subdir('spirv')
 subdir('lower')
+subdir('backend')
 
-shader_library = static_library('shader', shader_sources, dependencies: [image_dep, xxhash])
-shader_dep = declare_dependency(link_with: shader_library, dependencies: [image_dep, xxhash])
+shader_library = static_library('shader', shader_sources, dependencies: [image_dep, xxhash, llvm])
+shader_dep = declare_dependency(link_with: shader_library, dependencies: [image_dep, xxhash, llvm])

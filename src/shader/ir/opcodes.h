@@ -98,10 +98,11 @@ enum tp_ir_op_flag {
     OP(SELECT, select, 3, TP_IR_PURE)                                                                        \
     OP(EXTRACT, extract, 1, TP_IR_PURE) /* Result #0 of a node that gives several. */                        \
     /* Control flow. */                                                                                      \
-    OP(IF, if, 1, TP_IR_EFFECT)       /* lists: then, else. #0: enum tp_ir_if_flag. */                       \
-    OP(LOOP, loop, 0, TP_IR_EFFECT)   /* lists: body, continuing; repeats until every lane has left. */      \
-    OP(BLOCK, block, 0, TP_IR_EFFECT) /* lists: body; runs once. */                                          \
-    OP(BREAK, break, 0, TP_IR_EFFECT) /* Leaves `target`, any enclosing loop or block. */                    \
+    OP(IF, if, 1, TP_IR_EFFECT) /* lists: then, else. #0: enum tp_ir_if_flag. */                             \
+    OP(LOOP, loop, 0,                                                                                        \
+       TP_IR_EFFECT) /* lists: body, continuing; runs until all lanes left. #0: tp_ir_loop_flag. */          \
+    OP(BLOCK, block, 0, TP_IR_EFFECT)       /* lists: body; runs once. */                                    \
+    OP(BREAK, break, 0, TP_IR_EFFECT)       /* Leaves `target`, any enclosing loop or block. */              \
     OP(CONTINUE, continue, 0, TP_IR_EFFECT) /* To the continuing list of `target`, any enclosing loop. */    \
     OP(LOAD_VARIABLE, load_variable, 1, TP_IR_READS)    /* a: index, for an array. Starts as zero. */        \
     OP(STORE_VARIABLE, store_variable, 2, TP_IR_EFFECT) /* a: index, for an array; b: the value. */          \
@@ -182,6 +183,10 @@ enum tp_ir_if_flag {
     /* The lanes that it turns off do not exist, so stores to variables need not spare them. No jump leaves
      * it. */
     TP_IR_ABANDONS_LANES = 1 << 0,
+};
+
+enum tp_ir_loop_flag {
+    TP_IR_KEEP_ROLLED = 1 << 0,
 };
 
 enum tp_ir_memory_flag {

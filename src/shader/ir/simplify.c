@@ -222,6 +222,10 @@ static tp_value simplify_select(struct tp_builder *builder, tp_value condition, 
         return a;
     if (condition->op == TP_OP_NOT)
         return tp_select(builder, operand(condition, 0), b, a);
+    if (a->op == TP_OP_SELECT && operand(a, 0) == condition)
+        return tp_select(builder, condition, operand(a, 1), b);
+    if (b->op == TP_OP_SELECT && operand(b, 0) == condition)
+        return tp_select(builder, condition, a, operand(b, 2));
     if (a->type != TP_IR_BOOL)
         return NULL;
     if (has_bits(b, 0) || b == condition)

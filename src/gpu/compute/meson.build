@@ -1,0 +1,1 @@
+gpu_sources += files('dispatch.c', 'lower.c')

@@ -1,0 +1,164 @@
+/*
+ * Turns IR into LLVM IR. A uniform value is a scalar, and so is one that rises evenly over the lanes. Any
+ * other is cut into parts of one register each, since LLVM handles masks badly when it does the cutting
+ * itself.
+ */
+#pragma once
+
+#include "shader/descriptor.h"
+#include "shader/ir/ir.h"
+#include "util/settings.h"
+
+#include <llvm-c/Core.h>
+
+#define TP_MAX_PARTS 4
+
+/* A BOOL's part is a vector of i1 with AVX-512, and of i32 that are 0 or -1 without. */
+struct tp_parts {
+    LLVMValueRef part[TP_MAX_PARTS];
+};
+
+struct tp_emitter {
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMValueRef function;
+    LLVMBuilderRef builder;
+    LLVMBuilderRef entry_builder; /* For stack slots. */
+    LLVMTypeRef types[TP_IR_F64 + 1];
+    LLVMTypeRef pointer_type;
+
+    enum tp_isa isa;
+    uint32_t width; /* Lanes in a part. */
+    uint32_t part_count;
+
+    struct tp_arena arena;
+    struct tp_parts (*results)[2]; /* By node. A scalar is part 0. */
+    struct tp_parts *slots;        /* By variable. An array is part 0. */
+    struct tp_parts mask_slot;     /* The lanes that are on. */
+    bool all_on;                   /* They are known to be all. */
+    LLVMValueRef zeros;            /* Memory for lanes that are off to read. */
+    LLVMValueRef spills[3];        /* Memory for loops over lanes. */
+};
+
+#define TP_FOR_EACH_PART(index, emitter) for (uint32_t index = 0; (index) < (emitter)->part_count; (index)++)
+
+/* Adds the function to the module. Returns false, after a message, on failure. */
+bool tp_emit_function(LLVMModuleRef module, enum tp_isa isa, const struct tp_ir_function *function);
+/* Rewrites the operations that have no code of their own in terms of those that do. */
+void tp_legalize(struct tp_ir_function *function);
+
+/* values.c */
+static inline bool tp_is_scalar(const struct tp_ir_node *node)
+{
+    return !node->divergent || node->stride != 0;
+}
+
+LLVMTypeRef tp_part_type(const struct tp_emitter *emitter, enum tp_ir_type type);
+/* `element`, as a vector if `like` is one. */
+LLVMTypeRef tp_type_like(LLVMTypeRef element, LLVMValueRef like);
+/* In every element, if the type is a vector. */
+LLVMValueRef tp_llvm_integer(LLVMTypeRef type, uint64_t bits);
+LLVMValueRef tp_llvm_real(LLVMTypeRef type, double number);
+LLVMValueRef tp_llvm_i32(const struct tp_emitter *emitter, uint32_t number);
+LLVMValueRef tp_llvm_constant(const struct tp_emitter *emitter, enum tp_ir_type type, uint64_t bits);
+/* The I32s lane * step of one part. */
+LLVMValueRef tp_lane_steps(const struct tp_emitter *emitter, uint32_t part, uint32_t step);
+LLVMValueRef tp_splat(struct tp_emitter *emitter, LLVMValueRef scalar, uint32_t width);
+LLVMValueRef tp_shuffle(struct tp_emitter *emitter, LLVMValueRef a, LLVMValueRef b, const uint32_t *indices,
+                        uint32_t count);
+LLVMValueRef tp_slice(struct tp_emitter *emitter, LLVMValueRef vector, uint32_t first, uint32_t count);
+/* The count is a power of two. */
+LLVMValueRef tp_join(struct tp_emitter *emitter, const LLVMValueRef *vectors, uint32_t count);
+
+/* The value of lane 0, for a node that tp_is_scalar. */
+LLVMValueRef tp_scalar(const struct tp_emitter *emitter, tp_value value);
+LLVMValueRef tp_part(struct tp_emitter *emitter, tp_value value, uint32_t part);
+struct tp_parts tp_parts(struct tp_emitter *emitter, tp_value value);
+/* For an operand that has to be uniform: the value of the first lane that is on. */
+LLVMValueRef tp_uniform(struct tp_emitter *emitter, tp_value value);
+
+/* Between a part of a BOOL and a vector of i1. Scalars pass unchanged. */
+LLVMValueRef tp_to_condition(struct tp_emitter *emitter, LLVMValueRef mask);
+LLVMValueRef tp_from_condition(struct tp_emitter *emitter, LLVMValueRef condition);
+LLVMValueRef tp_blend(struct tp_emitter *emitter, LLVMValueRef mask, LLVMValueRef if_true,
+                      LLVMValueRef if_false);
+struct tp_parts tp_combine(struct tp_emitter *emitter, LLVMOpcode opcode, struct tp_parts a,
+                           struct tp_parts b);
+/* Between a BOOL and an i32 with a bit for each lane. */
+LLVMValueRef tp_mask_to_bits(struct tp_emitter *emitter, struct tp_parts mask);
+struct tp_parts tp_mask_from_bits(struct tp_emitter *emitter, LLVMValueRef bits);
+/* Whether each lane of a part of I32s has the bit of its own number set. */
+LLVMValueRef tp_own_bit(struct tp_emitter *emitter, LLVMValueRef bits, uint32_t part);
+LLVMValueRef tp_any(struct tp_emitter *emitter, struct tp_parts mask);
+struct tp_parts tp_constant_mask(const struct tp_emitter *emitter, bool on);
+struct tp_parts tp_mask_slot(struct tp_emitter *emitter);
+struct tp_parts tp_load_mask(struct tp_emitter *emitter, struct tp_parts slot);
+void tp_store_mask(struct tp_emitter *emitter, struct tp_parts slot, struct tp_parts mask);
+struct tp_parts tp_lanes_on(struct tp_emitter *emitter);
+
+struct tp_llvm_call {
+    const char *name;
+    LLVMTypeRef overloads[2]; /* Of an intrinsic. */
+    LLVMValueRef arguments[4];
+};
+LLVMValueRef tp_call_intrinsic(struct tp_emitter *emitter, struct tp_llvm_call call);
+#define TP_INTRINSIC(emitter, ...) tp_call_intrinsic(emitter, (struct tp_llvm_call){__VA_ARGS__})
+LLVMValueRef tp_stack_memory(struct tp_emitter *emitter, uint64_t size_B);
+LLVMBasicBlockRef tp_new_block(struct tp_emitter *emitter);
+/* Goes on emitting in a block, which is placed after the current one. */
+void tp_enter_block(struct tp_emitter *emitter, LLVMBasicBlockRef block);
+/* Goes on in a new block if the condition holds, and else branches to `otherwise`. */
+void tp_go_on_if(struct tp_emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef otherwise);
+/* Branches to a block and enters it. */
+void tp_fall_into(struct tp_emitter *emitter, LLVMBasicBlockRef block);
+
+/* arithmetic.c: on scalars, or on one part. */
+LLVMValueRef tp_emit_arithmetic(struct tp_emitter *emitter, const struct tp_ir_node *node,
+                                const LLVMValueRef operands[3]);
+
+/* lanes.c */
+void tp_emit_across_lanes(struct tp_emitter *emitter, const struct tp_ir_node *node);
+void tp_emit_quads_access(struct tp_emitter *emitter, const struct tp_ir_node *node);
+
+/* access.c: an access by every lane to an address of its own. */
+struct tp_access {
+    enum tp_ir_type type;
+    LLVMValueRef start; /* Of lane 0, when the lanes' values are in a row; else NULL. */
+    LLVMValueRef base;  /* With signed 32-bit `offsets`, in units of scale_B; or NULL with 64-bit ones. */
+    struct tp_parts offsets;
+    uint32_t scale_B;
+    bool masked;
+    struct tp_parts mask;
+};
+LLVMValueRef tp_pointer(struct tp_emitter *emitter, LLVMValueRef address, uint64_t offset_B);
+LLVMValueRef tp_offset_pointer(struct tp_emitter *emitter, LLVMValueRef pointer, LLVMValueRef offset_B);
+LLVMValueRef tp_pointer_plus(struct tp_emitter *emitter, LLVMValueRef pointer, uint64_t offset_B);
+LLVMValueRef tp_load_unaligned(struct tp_emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer);
+void tp_store_unaligned(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef pointer);
+LLVMValueRef tp_zeros(struct tp_emitter *emitter);
+/* Lanes that are masked off read zero. */
+struct tp_parts tp_load_lanes(struct tp_emitter *emitter, const struct tp_access *access);
+void tp_store_lanes(struct tp_emitter *emitter, const struct tp_access *access, struct tp_parts value);
+
+/* A loop over the lanes of an access, in rising order. */
+struct tp_lane_loop {
+    LLVMValueRef lane;
+    LLVMValueRef pointer;
+    LLVMValueRef values[2];
+    LLVMValueRef bits;
+    LLVMBasicBlockRef start, end;
+};
+/* The loop's `values` are those of the lane in `values`, which it keeps in emitter->spills[1] and [2]. */
+struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct tp_access *access,
+                                       const struct tp_parts *values, uint32_t value_count);
+void tp_end_lane_loop(struct tp_emitter *emitter, const struct tp_lane_loop *loop);
+
+/* memory.c */
+void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node);
+
+/* variables.c. Returns false, after a message, when they need too much memory. */
+bool tp_declare_variables(struct tp_emitter *emitter, const struct tp_ir_function *function);
+void tp_emit_variable_access(struct tp_emitter *emitter, const struct tp_ir_node *node);
+
+/* nodes.c: any node but control flow. */
+void tp_emit_node(struct tp_emitter *emitter, const struct tp_ir_node *node);

@@ -1,0 +1,321 @@
+/*
+ * The function and its control flow. Uniform control flow branches. Divergent control flow keeps a mask of
+ * the lanes that are on, and branches only round code that none of them reaches. So at least one lane is
+ * always on, except in short lists that are harmless without.
+ */
+#include "shader/backend/emit.h"
+#include "util/log.h"
+
+#include <string.h>
+
+enum {
+    MAX_UNSKIPPED_COST = 16
+};
+
+/* Where jumps go, and the lanes that wait there. */
+struct destination {
+    LLVMBasicBlockRef block;
+    struct tp_parts waiting; /* A slot, if they have to be remembered. */
+};
+
+struct target {
+    const struct tp_ir_node *node;
+    struct destination end;
+    struct destination continuing;
+    const struct target *outer;
+};
+
+/* Where a list is emitted. */
+struct place {
+    const struct target *targets;
+    LLVMBasicBlockRef when_none_on; /* NULL in a list that runs even so. */
+};
+
+static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list, struct place place);
+
+static void turn_on(struct tp_emitter *emitter, struct tp_parts mask)
+{
+    tp_store_mask(emitter, emitter->mask_slot, mask);
+    emitter->all_on = false;
+}
+
+static void go_on_if_any(struct tp_emitter *emitter, LLVMBasicBlockRef otherwise)
+{
+    tp_go_on_if(emitter, tp_any(emitter, tp_load_mask(emitter, emitter->mask_slot)), otherwise);
+}
+
+static void emit_jump(struct tp_emitter *emitter, const struct tp_ir_node *jump, struct place place)
+{
+    const struct target *target = place.targets;
+    while (target->node != jump->target)
+        target = target->outer;
+    const struct destination *destination = jump->op == TP_OP_BREAK ? &target->end : &target->continuing;
+    LLVMBasicBlockRef next = destination->block;
+    if (jump->divergent) {
+        if (destination->waiting.part[0]) {
+            struct tp_parts waiting = tp_load_mask(emitter, destination->waiting);
+            tp_store_mask(emitter, destination->waiting,
+                          tp_combine(emitter, LLVMOr, waiting, tp_lanes_on(emitter)));
+        }
+        turn_on(emitter, tp_constant_mask(emitter, false));
+        next = place.when_none_on;
+    }
+    if (next) {
+        LLVMBuildBr(emitter->builder, next);
+        tp_enter_block(emitter, tp_new_block(emitter));
+    }
+}
+
+static uint32_t cost_with_no_lane_on(const struct tp_ir_node *node)
+{
+    const uint32_t must_be_skipped = MAX_UNSKIPPED_COST + 1;
+    switch (node->op) {
+    case TP_OP_CONSTANT:
+    case TP_OP_BREAK:
+    case TP_OP_CONTINUE:
+        return 0;
+    case TP_OP_LOAD_VARIABLE:
+    case TP_OP_STORE_VARIABLE:
+        return node->variable->length ? must_be_skipped : 1;
+    case TP_OP_FDIV:
+    case TP_OP_FSQRT:
+    case TP_OP_UDIV:
+    case TP_OP_IDIV:
+    case TP_OP_UREM:
+    case TP_OP_IREM:
+        return MAX_UNSKIPPED_COST / 2;
+    default:
+        return tp_ir_has_flag(node, TP_IR_PURE) ? 1 : must_be_skipped;
+    }
+}
+
+static bool is_worth_skipping(const struct tp_ir_list *list)
+{
+    uint32_t cost = 0;
+    for (const struct tp_ir_node *node = list->first; node && cost <= MAX_UNSKIPPED_COST; node = node->next)
+        cost += cost_with_no_lane_on(node);
+    return cost > MAX_UNSKIPPED_COST;
+}
+
+/* Returns the lanes that reach the end of the list. */
+static struct tp_parts emit_masked_list(struct tp_emitter *emitter, const struct tp_ir_list *list,
+                                        struct tp_parts mask, struct place place)
+{
+    if (!list->first)
+        return mask;
+    turn_on(emitter, mask);
+    place.when_none_on = is_worth_skipping(list) ? tp_new_block(emitter) : NULL;
+    if (place.when_none_on)
+        go_on_if_any(emitter, place.when_none_on);
+    emit_list(emitter, list, place);
+    if (place.when_none_on)
+        tp_fall_into(emitter, place.when_none_on);
+    return tp_load_mask(emitter, emitter->mask_slot);
+}
+
+static void emit_divergent_if(struct tp_emitter *emitter, const struct tp_ir_node *node, struct place place)
+{
+    bool all_on = emitter->all_on;
+    struct tp_parts before = tp_lanes_on(emitter);
+    struct tp_parts taken = tp_parts(emitter, node->operands[0]);
+    if (!all_on)
+        taken = tp_combine(emitter, LLVMAnd, before, taken);
+    struct tp_parts first_end = emit_masked_list(emitter, &node->lists[0], taken, place);
+    struct tp_parts second_end =
+        emit_masked_list(emitter, &node->lists[1], tp_combine(emitter, LLVMXor, before, taken), place);
+    if (node->flow & TP_IR_LOSES_LANES) {
+        turn_on(emitter, tp_combine(emitter, LLVMOr, first_end, second_end));
+        go_on_if_any(emitter, place.when_none_on);
+    } else {
+        turn_on(emitter, before);
+        emitter->all_on = all_on;
+    }
+}
+
+static void emit_uniform_if(struct tp_emitter *emitter, const struct tp_ir_node *node, struct place place)
+{
+    bool all_on = emitter->all_on;
+    LLVMBasicBlockRef end = tp_new_block(emitter);
+    LLVMBasicBlockRef otherwise = node->lists[1].first ? tp_new_block(emitter) : end;
+    tp_go_on_if(emitter, tp_scalar(emitter, node->operands[0]), otherwise);
+    emit_list(emitter, &node->lists[0], place);
+    if (otherwise != end) {
+        LLVMBuildBr(emitter->builder, end);
+        tp_enter_block(emitter, otherwise);
+        emitter->all_on = all_on;
+        emit_list(emitter, &node->lists[1], place);
+    }
+    tp_fall_into(emitter, end);
+    emitter->all_on = all_on && !(node->flow & TP_IR_LOSES_LANES);
+}
+
+static struct destination make_destination(struct tp_emitter *emitter, bool remembers_lanes)
+{
+    struct destination destination = {.block = tp_new_block(emitter)};
+    if (remembers_lanes) {
+        destination.waiting = tp_mask_slot(emitter);
+        tp_store_mask(emitter, destination.waiting, tp_constant_mask(emitter, false));
+    }
+    return destination;
+}
+
+static void arrive(struct tp_emitter *emitter, const struct destination *destination)
+{
+    if (destination->waiting.part[0]) {
+        struct tp_parts waiting = tp_load_mask(emitter, destination->waiting);
+        turn_on(emitter, tp_combine(emitter, LLVMOr, tp_load_mask(emitter, emitter->mask_slot), waiting));
+    }
+}
+
+static void emit_iterations(struct tp_emitter *emitter, struct target *target)
+{
+    const struct tp_ir_node *loop = target->node;
+    bool parks = loop->flow & TP_IR_PARKS_CONTINUES;
+    bool thins = loop->flow & (TP_IR_PARKS_BREAKS | TP_IR_LOSES_LANES);
+    bool all_on = emitter->all_on && !thins;
+    LLVMBasicBlockRef start = tp_new_block(emitter);
+    tp_fall_into(emitter, start);
+
+    emitter->all_on = all_on;
+    target->continuing = make_destination(emitter, parks);
+    emit_list(emitter, &loop->lists[0],
+              (struct place){target, parks ? target->continuing.block : target->end.block});
+    tp_fall_into(emitter, target->continuing.block);
+    arrive(emitter, &target->continuing);
+    if (parks && thins)
+        go_on_if_any(emitter, target->end.block);
+
+    emitter->all_on = all_on;
+    emit_list(emitter, &loop->lists[1], (struct place){target, target->end.block});
+    LLVMBuildBr(emitter->builder, start);
+    tp_enter_block(emitter, target->end.block);
+}
+
+static void emit_loop_or_block(struct tp_emitter *emitter, const struct tp_ir_node *node, struct place place)
+{
+    bool all_on = emitter->all_on;
+    bool loses_lanes = node->flow & TP_IR_LOSES_LANES;
+    struct tp_parts before = tp_lanes_on(emitter);
+    struct target target = {
+        .node = node,
+        .end = make_destination(emitter, loses_lanes && (node->flow & TP_IR_PARKS_BREAKS)),
+        .outer = place.targets,
+    };
+    if (node->op == TP_OP_LOOP) {
+        emit_iterations(emitter, &target);
+    } else {
+        emit_list(emitter, &node->lists[0], (struct place){&target, target.end.block});
+        tp_fall_into(emitter, target.end.block);
+    }
+
+    if (loses_lanes) {
+        arrive(emitter, &target.end);
+        go_on_if_any(emitter, place.when_none_on);
+    } else {
+        turn_on(emitter, before);
+    }
+    emitter->all_on = all_on && !loses_lanes;
+}
+
+static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list, struct place place)
+{
+    for (const struct tp_ir_node *node = list->first; node; node = node->next) {
+        if (tp_ir_is_jump(node)) {
+            emit_jump(emitter, node, place);
+            return;
+        }
+        if (node->op == TP_OP_IF && node->divergent)
+            emit_divergent_if(emitter, node, place);
+        else if (node->op == TP_OP_IF)
+            emit_uniform_if(emitter, node, place);
+        else if (tp_ir_has_lists(node))
+            emit_loop_or_block(emitter, node, place);
+        else
+            tp_emit_node(emitter, node);
+    }
+}
+
+static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *function)
+{
+    LLVMBasicBlockRef end = tp_new_block(emitter);
+    emitter->mask_slot = tp_mask_slot(emitter);
+    if (function->has_entry_mask) {
+        LLVMValueRef pointer =
+            tp_pointer_plus(emitter, LLVMGetParam(emitter->function, 0), function->entry_mask_offset_B);
+        turn_on(emitter,
+                tp_mask_from_bits(emitter, tp_load_unaligned(emitter, emitter->types[TP_IR_I32], pointer)));
+        go_on_if_any(emitter, end);
+    } else {
+        turn_on(emitter, tp_constant_mask(emitter, true));
+        emitter->all_on = true;
+    }
+    emit_list(emitter, &function->body, (struct place){.when_none_on = end});
+    tp_fall_into(emitter, end);
+    LLVMBuildRetVoid(emitter->builder);
+}
+
+static void add_attributes(struct tp_emitter *emitter)
+{
+    static const char *const attributes[][2] = {
+        /* LLVM would rather split 512-bit vectors on most CPUs that have them. */
+        {"prefer-vector-width", "512"},
+        {"min-legal-vector-width", "512"},
+        /* A frame larger than the stack's guard page must not step over it. */
+        {"probe-stack", "inline-asm"},
+    };
+    for (size_t i = 0; i < TP_COUNT_OF(attributes); i++)
+        LLVMAddTargetDependentFunctionAttr(emitter->function, attributes[i][0], attributes[i][1]);
+    unsigned no_unwind = LLVMGetEnumAttributeKindForName("nounwind", strlen("nounwind"));
+    LLVMAddAttributeAtIndex(emitter->function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(emitter->context, no_unwind, 0));
+}
+
+static void begin_function(struct tp_emitter *emitter)
+{
+    LLVMContextRef context = emitter->context;
+    emitter->types[TP_IR_VOID] = LLVMVoidTypeInContext(context);
+    for (enum tp_ir_type type = TP_IR_BOOL; type <= TP_IR_I64; type++)
+        emitter->types[type] = LLVMIntTypeInContext(context, tp_ir_type_bits(type));
+    emitter->types[TP_IR_F16] = LLVMHalfTypeInContext(context);
+    emitter->types[TP_IR_F32] = LLVMFloatTypeInContext(context);
+    emitter->types[TP_IR_F64] = LLVMDoubleTypeInContext(context);
+    emitter->pointer_type = LLVMPointerTypeInContext(context, 0);
+
+    LLVMTypeRef signature = LLVMFunctionType(emitter->types[TP_IR_VOID], &emitter->pointer_type, 1, false);
+    emitter->function = LLVMAddFunction(emitter->module, "shader", signature);
+    add_attributes(emitter);
+
+    emitter->builder = LLVMCreateBuilderInContext(context);
+    emitter->entry_builder = LLVMCreateBuilderInContext(context);
+    LLVMBasicBlockRef entry = tp_new_block(emitter);
+    LLVMBasicBlockRef start = tp_new_block(emitter);
+    LLVMPositionBuilderAtEnd(emitter->entry_builder, entry);
+    LLVMPositionBuilderBefore(emitter->entry_builder, LLVMBuildBr(emitter->entry_builder, start));
+    LLVMPositionBuilderAtEnd(emitter->builder, start);
+}
+
+bool tp_emit_function(LLVMModuleRef module, enum tp_isa isa, const struct tp_ir_function *function)
+{
+    static const uint32_t widths[] = {[TP_ISA_BASELINE] = 4, [TP_ISA_AVX2] = 8, [TP_ISA_AVX512] = 16};
+    struct tp_emitter emitter = {
+        .context = LLVMGetModuleContext(module),
+        .module = module,
+        .isa = isa,
+        .width = widths[isa],
+        .part_count = TP_LANES / widths[isa],
+    };
+    emitter.results = tp_arena_zeroed(&emitter.arena, function->node_count * sizeof(*emitter.results));
+    emitter.slots = TP_ARENA_NEW(&emitter.arena, struct tp_parts, function->variable_count);
+
+    begin_function(&emitter);
+    bool succeeded = !emitter.arena.failed && tp_declare_variables(&emitter, function);
+    if (succeeded)
+        emit_body(&emitter, function);
+    if (emitter.arena.failed)
+        tp_log("out of memory while compiling a shader");
+
+    LLVMDisposeBuilder(emitter.builder);
+    LLVMDisposeBuilder(emitter.entry_builder);
+    tp_arena_free(&emitter.arena);
+    return succeeded;
+}

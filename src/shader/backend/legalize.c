@@ -1,0 +1,134 @@
+/* Rewrites scans, and BOOLs in memory or between lanes, in terms of operations that the emitter has. */
+#include "shader/backend/emit.h"
+#include "shader/ir/builder.h"
+
+#include <math.h>
+
+static tp_value shuffle(struct tp_builder *builder, tp_value value, tp_value lane)
+{
+    if (value->type != TP_IR_BOOL)
+        return TP_EMIT(builder, SHUFFLE, value->type, .operands = {value, lane});
+    return tp_ine(builder, shuffle(builder, tp_u2u(builder, TP_IR_I32, value), lane), tp_i32(builder, 0));
+}
+
+static tp_value lanes_on(struct tp_builder *builder)
+{
+    return TP_EMIT(builder, BALLOT, TP_IR_I32, .operands = {tp_bool(builder, true)});
+}
+
+static tp_value identity(struct tp_builder *builder, enum tp_ir_op op, enum tp_ir_type type)
+{
+    uint64_t largest_signed = tp_ir_type_mask(type) >> 1;
+    switch (op) {
+    case TP_OP_AND:
+    case TP_OP_UMIN:
+        return tp_constant(builder, type, UINT64_MAX);
+    case TP_OP_IMUL:
+        return tp_constant(builder, type, 1);
+    case TP_OP_IMIN:
+        return tp_constant(builder, type, largest_signed);
+    case TP_OP_IMAX:
+        return tp_constant(builder, type, ~largest_signed);
+    case TP_OP_FMUL:
+        return tp_float_constant(builder, type, 1);
+    case TP_OP_FMIN:
+        return tp_float_constant(builder, type, INFINITY);
+    case TP_OP_FMAX:
+        return tp_float_constant(builder, type, -INFINITY);
+    default:
+        return tp_constant(builder, type, 0);
+    }
+}
+
+static tp_value lower_scan(struct tp_builder *builder, const struct tp_ir_node *node)
+{
+    enum tp_ir_op op = (enum tp_ir_op)node->immediates[0];
+    enum tp_ir_scan kind = (enum tp_ir_scan)node->immediates[1];
+    uint32_t cluster = node->immediates[2] == 0 ? TP_LANES : (uint32_t)TP_MIN(node->immediates[2], TP_LANES);
+    tp_value nothing = identity(builder, op, node->type);
+    tp_value lane = tp_lane(builder);
+    tp_value value = node->operands[0];
+    tp_value counts = TP_EMIT(builder, LANE_BIT, TP_IR_BOOL, .operands = {lanes_on(builder)});
+    /* SPIR-V has a group's minimum and maximum pass over NaNs. */
+    if (op == TP_OP_FMIN || op == TP_OP_FMAX)
+        counts = tp_bit_and(builder, counts, tp_feq(builder, value, value));
+    value = tp_select(builder, counts, value, nothing);
+
+    if (kind == TP_IR_REDUCE) {
+        for (uint32_t distance = 1; distance < cluster; distance *= 2)
+            value = tp_binary(builder, op, value,
+                              shuffle(builder, value, tp_bit_xor(builder, lane, tp_i32(builder, distance))));
+        return cluster == TP_LANES ? shuffle(builder, value, tp_i32(builder, 0)) : value;
+    }
+
+    tp_value place = tp_bit_and(builder, lane, tp_i32(builder, cluster - 1));
+    for (uint32_t step = kind == TP_IR_EXCLUSIVE_SCAN ? 0 : 1; step < cluster; step = step ? 2 * step : 1) {
+        tp_value distance = tp_i32(builder, TP_MAX(step, 1));
+        tp_value earlier = shuffle(builder, value, tp_isub(builder, lane, distance));
+        tp_value has_none = tp_ult(builder, place, distance);
+        /* Step 0 moves every value up by one lane. */
+        value = step ? tp_select(builder, has_none, value, tp_binary(builder, op, earlier, value))
+                     : tp_select(builder, has_none, nothing, earlier);
+    }
+    return value;
+}
+
+/* The operand whose value a node stores or passes on; NULL if there is none. */
+static tp_value *carried_operand(struct tp_ir_node *node)
+{
+    switch (node->op) {
+    case TP_OP_STORE:
+        return &node->operands[3];
+    case TP_OP_STORE_LANES:
+    case TP_OP_STORE_VARIABLE:
+        return &node->operands[1];
+    case TP_OP_SHUFFLE:
+        return &node->operands[0];
+    default:
+        return NULL;
+    }
+}
+
+/* A BOOL in memory is a byte. */
+static void widen_bools(struct tp_builder *builder, struct tp_ir_node *node)
+{
+    bool is_array = node->variable && node->variable->length;
+    enum tp_ir_type wide = is_array || node->op == TP_OP_SHUFFLE ? TP_IR_I32 : TP_IR_I8;
+    tp_value *carried = carried_operand(node);
+    if (node->variable && !is_array)
+        return;
+    if (carried && (*carried)->type == TP_IR_BOOL)
+        *carried = tp_u2u(builder, wide, *carried);
+
+    bool gives_value =
+        is_array || node->op == TP_OP_SHUFFLE || node->op == TP_OP_LOAD || node->op == TP_OP_LOAD_LANES;
+    if (gives_value && node->type == TP_IR_BOOL) {
+        tp_value widened = tp_emit(
+            builder, &(struct tp_ir_template){.op = node->op,
+                                              .type = wide,
+                                              .operand_list = node->operands,
+                                              .operand_count = node->operand_count,
+                                              .immediates = {node->immediates[0], node->immediates[1]}});
+        widened->variable = node->variable;
+        tp_ir_replace(node, tp_ine(builder, widened, tp_constant(builder, wide, 0)));
+    }
+}
+
+void tp_legalize(struct tp_ir_function *function)
+{
+    TP_IR_FOR_EACH (node, function) {
+        struct tp_builder builder = tp_builder_before(function, node);
+        if (node->op == TP_OP_SCAN)
+            tp_ir_replace(node, lower_scan(&builder, node));
+        else if (node->op == TP_OP_READ_FIRST)
+            tp_ir_replace(
+                node, shuffle(&builder, node->operands[0], tp_trailing_zeros(&builder, lanes_on(&builder))));
+        else
+            widen_bools(&builder, node);
+    }
+    for (struct tp_ir_variable *variable = function->variables; variable; variable = variable->next) {
+        if (variable->length && variable->type == TP_IR_BOOL)
+            variable->type = TP_IR_I32;
+    }
+    tp_ir_resolve(function);
+}

@@ -1,0 +1,302 @@
+/* LOAD, STORE and their kin, each in the cheapest form that its address allows. */
+#include "shader/backend/emit.h"
+
+#include <string.h>
+
+enum operand {
+    ADDRESS,
+    OFFSET,
+    GUARD,
+    VALUE,
+    COMPARAND
+};
+
+static bool is_divergent(tp_value optional)
+{
+    return optional && optional->divergent;
+}
+
+static bool is_load(const struct tp_ir_node *node)
+{
+    return node->op == TP_OP_LOAD || node->op == TP_OP_LOAD_PAIR;
+}
+
+static enum tp_ir_type accessed_type(const struct tp_ir_node *node)
+{
+    if (node->op == TP_OP_LOAD_PAIR)
+        return TP_IR_I64;
+    return node->op == TP_OP_STORE ? node->operands[VALUE]->type : node->type;
+}
+
+static void find_mask(struct tp_emitter *emitter, const struct tp_ir_node *node, struct tp_access *access)
+{
+    tp_value guard = node->operands[GUARD];
+    bool needs_lanes_on = !emitter->all_on && !(is_load(node) && (node->immediates[1] & TP_IR_SAFE));
+    access->masked = guard || needs_lanes_on;
+    if (guard)
+        access->mask = tp_parts(emitter, guard);
+    if (needs_lanes_on)
+        access->mask =
+            guard ? tp_combine(emitter, LLVMAnd, access->mask, tp_lanes_on(emitter)) : tp_lanes_on(emitter);
+}
+
+static LLVMValueRef widen(struct tp_emitter *emitter, LLVMValueRef offset)
+{
+    return LLVMBuildZExt(emitter->builder, offset, tp_type_like(emitter->types[TP_IR_I64], offset), "");
+}
+
+static LLVMValueRef uniform_pointer(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMValueRef pointer = tp_pointer(emitter, tp_scalar(emitter, node->operands[ADDRESS]), 0);
+    if (node->operands[OFFSET])
+        pointer =
+            tp_offset_pointer(emitter, pointer, widen(emitter, tp_scalar(emitter, node->operands[OFFSET])));
+    return tp_pointer_plus(emitter, pointer, node->immediates[0]);
+}
+
+static void find_full_addresses(struct tp_emitter *emitter, const struct tp_ir_node *node,
+                                struct tp_access *access)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    TP_FOR_EACH_PART (i, emitter) {
+        LLVMValueRef address = tp_part(emitter, node->operands[ADDRESS], i);
+        if (node->operands[OFFSET])
+            address = LLVMBuildAdd(builder, address,
+                                   widen(emitter, tp_part(emitter, node->operands[OFFSET], i)), "");
+        access->offsets.part[i] =
+            LLVMBuildAdd(builder, address, tp_llvm_integer(LLVMTypeOf(address), node->immediates[0]), "");
+    }
+}
+
+static struct tp_access describe(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    struct tp_access access = {.type = accessed_type(node), .scale_B = 1};
+    find_mask(emitter, node, &access);
+    tp_value offset = node->operands[OFFSET];
+    if (node->operands[ADDRESS]->divergent || !is_divergent(offset)) {
+        find_full_addresses(emitter, node, &access);
+        return access;
+    }
+
+    LLVMValueRef address = tp_scalar(emitter, node->operands[ADDRESS]);
+    if (offset->stride == tp_ir_type_bits(access.type) / 8) {
+        /* Lane 0 may be off, with an offset that has wrapped below zero. The last lane's has not. */
+        uint32_t to_last_B = (TP_LANES - 1) * offset->stride;
+        LLVMValueRef last =
+            LLVMBuildAdd(builder, tp_scalar(emitter, offset), tp_llvm_i32(emitter, to_last_B), "");
+        LLVMValueRef pointer =
+            tp_offset_pointer(emitter, tp_pointer(emitter, address, 0), widen(emitter, last));
+        access.start = tp_pointer_plus(emitter, pointer, node->immediates[0] - to_last_B);
+        return access;
+    }
+
+    /* Gathers take signed offsets, so the base moves to the middle of the range. */
+    const uint32_t half_range_B = UINT32_C(1) << 31;
+    access.base = tp_pointer(emitter, address, node->immediates[0] + half_range_B);
+    TP_FOR_EACH_PART (i, emitter) {
+        LLVMValueRef offsets = tp_part(emitter, offset, i);
+        access.offsets.part[i] =
+            LLVMBuildXor(builder, offsets, tp_llvm_integer(LLVMTypeOf(offsets), half_range_B), "");
+    }
+    return access;
+}
+
+static void mark_invariant(struct tp_emitter *emitter, LLVMValueRef load)
+{
+    static const char kind[] = "invariant.load";
+    LLVMValueRef nothing =
+        LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, NULL, 0));
+    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(emitter->context, kind, strlen(kind)), nothing);
+}
+
+static struct tp_parts load_once(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    tp_value guard = node->operands[GUARD];
+    LLVMValueRef pointer = uniform_pointer(emitter, node);
+    struct tp_access access = {0};
+    if (is_divergent(guard))
+        find_mask(emitter, node, &access);
+    if (guard) {
+        LLVMValueRef happens = guard->divergent ? tp_any(emitter, access.mask) : tp_scalar(emitter, guard);
+        pointer = LLVMBuildSelect(builder, happens, pointer, tp_zeros(emitter), "");
+    }
+    LLVMValueRef value = tp_load_unaligned(emitter, emitter->types[accessed_type(node)], pointer);
+    if (node->immediates[1] & TP_IR_INVARIANT)
+        mark_invariant(emitter, value);
+
+    struct tp_parts result = {{value}};
+    if (is_divergent(guard)) {
+        LLVMValueRef everywhere = tp_splat(emitter, value, emitter->width);
+        TP_FOR_EACH_PART (i, emitter)
+            result.part[i] =
+                tp_blend(emitter, access.mask.part[i], everywhere, LLVMConstNull(LLVMTypeOf(everywhere)));
+    }
+    return result;
+}
+
+static void split_pairs(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    struct tp_parts *results = emitter->results[node->index];
+    uint32_t width = node->divergent ? emitter->width : 1;
+    for (uint32_t i = 0; i < (node->divergent ? emitter->part_count : 1); i++) {
+        LLVMValueRef words = LLVMBuildBitCast(builder, results[0].part[i],
+                                              LLVMVectorType(emitter->types[TP_IR_I32], 2 * width), "");
+        for (uint32_t which = 0; which < 2; which++) {
+            uint32_t sources[TP_LANES];
+            for (uint32_t lane = 0; lane < width; lane++)
+                sources[lane] = 2 * lane + which;
+            results[which].part[i] =
+                node->divergent ? tp_shuffle(emitter, words, NULL, sources, width)
+                                : LLVMBuildExtractElement(builder, words, tp_llvm_i32(emitter, which), "");
+        }
+    }
+}
+
+static bool has_uniform_address(const struct tp_ir_node *node)
+{
+    return !node->operands[ADDRESS]->divergent && !is_divergent(node->operands[OFFSET]);
+}
+
+static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    /* Keeps LLVM from sharing the load with an earlier one, or moving it out of a loop. */
+    if (node->immediates[1] & TP_IR_COHERENT)
+        LLVMBuildFence(emitter->builder, LLVMAtomicOrderingAcquire, true, "");
+    if (has_uniform_address(node)) {
+        emitter->results[node->index][0] = load_once(emitter, node);
+    } else {
+        struct tp_access access = describe(emitter, node);
+        emitter->results[node->index][0] = tp_load_lanes(emitter, &access);
+    }
+    if (node->op == TP_OP_LOAD_PAIR)
+        split_pairs(emitter, node);
+}
+
+/* As in a scatter, the last lane's value is the one that stays. */
+static void store_once(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    tp_value guard = node->operands[GUARD];
+    tp_value value = node->operands[VALUE];
+    LLVMValueRef bits = NULL;
+    if (value->divergent || is_divergent(guard)) {
+        struct tp_access access = {0};
+        find_mask(emitter, node, &access);
+        bits = access.masked ? tp_mask_to_bits(emitter, access.mask) : tp_llvm_i32(emitter, UINT16_MAX);
+    }
+    LLVMBasicBlockRef after = guard ? tp_new_block(emitter) : NULL;
+    if (guard)
+        tp_go_on_if(emitter, bits ? LLVMBuildIsNotNull(builder, bits, "") : tp_scalar(emitter, guard), after);
+
+    LLVMValueRef stored = tp_scalar(emitter, value);
+    if (value->divergent) {
+        LLVMValueRef zeros = TP_INTRINSIC(emitter, "llvm.ctlz", {LLVMTypeOf(bits)},
+                                          {bits, tp_llvm_constant(emitter, TP_IR_BOOL, 1)});
+        LLVMValueRef lane = LLVMBuildXor(builder, zeros, tp_llvm_i32(emitter, 31), "");
+        struct tp_parts parts = tp_parts(emitter, value);
+        stored =
+            LLVMBuildExtractElement(builder, tp_join(emitter, parts.part, emitter->part_count), lane, "");
+    }
+    tp_store_unaligned(emitter, stored, uniform_pointer(emitter, node));
+    if (guard)
+        tp_fall_into(emitter, after);
+}
+
+static const struct {
+    LLVMAtomicRMWBinOp shared;
+    enum tp_ir_op unshared; /* For memory that only this thread sees. */
+} atomics[] = {
+    [TP_IR_ATOMIC_ADD] = {LLVMAtomicRMWBinOpAdd, TP_OP_IADD},
+    [TP_IR_ATOMIC_IMIN] = {LLVMAtomicRMWBinOpMin, TP_OP_IMIN},
+    [TP_IR_ATOMIC_UMIN] = {LLVMAtomicRMWBinOpUMin, TP_OP_UMIN},
+    [TP_IR_ATOMIC_IMAX] = {LLVMAtomicRMWBinOpMax, TP_OP_IMAX},
+    [TP_IR_ATOMIC_UMAX] = {LLVMAtomicRMWBinOpUMax, TP_OP_UMAX},
+    [TP_IR_ATOMIC_AND] = {LLVMAtomicRMWBinOpAnd, TP_OP_AND},
+    [TP_IR_ATOMIC_OR] = {LLVMAtomicRMWBinOpOr, TP_OP_OR},
+    [TP_IR_ATOMIC_XOR] = {LLVMAtomicRMWBinOpXor, TP_OP_XOR},
+    [TP_IR_ATOMIC_EXCHANGE] = {LLVMAtomicRMWBinOpXchg},
+};
+
+static LLVMValueRef update_privately(struct tp_emitter *emitter, enum tp_ir_atomic atomic,
+                                     const struct tp_lane_loop *loop)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef old = tp_load_unaligned(emitter, LLVMTypeOf(loop->values[0]), loop->pointer);
+    LLVMValueRef updated = loop->values[0];
+    if (atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE)
+        updated = LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, old, loop->values[1], ""),
+                                  updated, old, "");
+    else if (atomic != TP_IR_ATOMIC_EXCHANGE)
+        updated = tp_emit_arithmetic(emitter, &(struct tp_ir_node){.op = atomics[atomic].unshared},
+                                     (LLVMValueRef[3]){old, updated});
+    tp_store_unaligned(emitter, updated, loop->pointer);
+    return old;
+}
+
+static LLVMValueRef update_atomically(struct tp_emitter *emitter, enum tp_ir_atomic atomic,
+                                      const struct tp_lane_loop *loop)
+{
+    const LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
+    if (atomic != TP_IR_ATOMIC_COMPARE_EXCHANGE)
+        return LLVMBuildAtomicRMW(emitter->builder, atomics[atomic].shared, loop->pointer, loop->values[0],
+                                  order, false);
+    LLVMValueRef outcome = LLVMBuildAtomicCmpXchg(emitter->builder, loop->pointer, loop->values[1],
+                                                  loop->values[0], order, order, false);
+    return LLVMBuildExtractValue(emitter->builder, outcome, 0, "");
+}
+
+static void emit_atomic(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    enum tp_ir_atomic atomic = (enum tp_ir_atomic)node->immediates[2];
+    struct tp_access access = describe(emitter, node);
+    struct tp_parts values[2] = {tp_parts(emitter, node->operands[VALUE])};
+    bool compares = atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE;
+    if (compares)
+        values[1] = tp_parts(emitter, node->operands[COMPARAND]);
+
+    struct tp_lane_loop loop = tp_begin_lane_loop(emitter, &access, values, compares ? 2 : 1);
+    LLVMValueRef old = node->immediates[1] & TP_IR_WORKGROUP ? update_privately(emitter, atomic, &loop)
+                                                             : update_atomically(emitter, atomic, &loop);
+    LLVMBuildStore(emitter->builder, old,
+                   LLVMBuildGEP2(emitter->builder, LLVMTypeOf(old), emitter->spills[1], &loop.lane, 1, ""));
+    tp_end_lane_loop(emitter, &loop);
+
+    struct tp_parts result =
+        tp_load_lanes(emitter, &(struct tp_access){.type = node->type, .start = emitter->spills[1]});
+    for (uint32_t i = 0; access.masked && i < emitter->part_count; i++)
+        result.part[i] =
+            tp_blend(emitter, access.mask.part[i], result.part[i], LLVMConstNull(LLVMTypeOf(result.part[i])));
+    emitter->results[node->index][0] = result;
+}
+
+static void emit_row(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    struct tp_access access = {
+        .start = tp_pointer(emitter, tp_uniform(emitter, node->operands[0]), node->immediates[0])};
+    if (node->op == TP_OP_STORE_LANES) {
+        access.type = node->operands[1]->type;
+        tp_store_lanes(emitter, &access, tp_parts(emitter, node->operands[1]));
+    } else {
+        access.type = node->type;
+        emitter->results[node->index][0] = tp_load_lanes(emitter, &access);
+    }
+}
+
+void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    if (node->op == TP_OP_LOAD_LANES || node->op == TP_OP_STORE_LANES) {
+        emit_row(emitter, node);
+    } else if (is_load(node)) {
+        emit_load(emitter, node);
+    } else if (node->op == TP_OP_ATOMIC) {
+        emit_atomic(emitter, node);
+    } else if (has_uniform_address(node)) {
+        store_once(emitter, node);
+    } else {
+        struct tp_access access = describe(emitter, node);
+        tp_store_lanes(emitter, &access, tp_parts(emitter, node->operands[VALUE]));
+    }
+}

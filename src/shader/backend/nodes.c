@@ -1,0 +1,94 @@
+/* Sends each node that is not control flow to its code. */
+#include "shader/backend/emit.h"
+
+static void emit_lanewise(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    bool is_scalar = tp_is_scalar(node);
+    for (uint32_t part = 0; part < (is_scalar ? 1 : emitter->part_count); part++) {
+        LLVMValueRef operands[3] = {0};
+        for (uint32_t i = 0; i < node->operand_count; i++)
+            operands[i] =
+                is_scalar ? tp_scalar(emitter, node->operands[i]) : tp_part(emitter, node->operands[i], part);
+        emitter->results[node->index][0].part[part] = tp_emit_arithmetic(emitter, node, operands);
+    }
+}
+
+static LLVMValueRef emit_call(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    LLVMValueRef arguments[TP_IR_MAX_OPERANDS];
+    LLVMTypeRef types[TP_IR_MAX_OPERANDS];
+    uint32_t count = node->operand_count - 1;
+    for (uint32_t i = 0; i < count; i++) {
+        tp_value operand = node->operands[i + 1];
+        arguments[i] = tp_uniform(emitter, operand);
+        if (operand->type < TP_IR_I32)
+            arguments[i] = LLVMBuildZExt(emitter->builder, arguments[i], emitter->types[TP_IR_I32], "");
+        types[i] = LLVMTypeOf(arguments[i]);
+    }
+    LLVMTypeRef signature = LLVMFunctionType(emitter->types[node->type], types, count, false);
+    LLVMValueRef callee = tp_pointer(emitter, tp_uniform(emitter, node->operands[0]), 0);
+    return LLVMBuildCall2(emitter->builder, signature, callee, arguments, count, "");
+}
+
+static LLVMValueRef address_of(struct tp_emitter *emitter, LLVMValueRef pointer)
+{
+    return LLVMBuildPtrToInt(emitter->builder, pointer, emitter->types[TP_IR_I64], "");
+}
+
+void tp_emit_node(struct tp_emitter *emitter, const struct tp_ir_node *node)
+{
+    struct tp_parts *result = &emitter->results[node->index][0];
+    switch (node->op) {
+    case TP_OP_CONSTANT:
+        result->part[0] = tp_llvm_constant(emitter, node->type, node->immediates[0]);
+        break;
+    case TP_OP_CONTEXT:
+        result->part[0] = address_of(emitter, LLVMGetParam(emitter->function, 0));
+        break;
+    case TP_OP_SCRATCH:
+        result->part[0] = address_of(emitter, tp_stack_memory(emitter, node->immediates[0]));
+        break;
+    case TP_OP_LANE:
+        result->part[0] = tp_llvm_i32(emitter, 0);
+        break;
+    case TP_OP_CALL:
+        result->part[0] = emit_call(emitter, node);
+        break;
+    case TP_OP_MEMORY_FENCE:
+        LLVMBuildFence(emitter->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+        break;
+    case TP_OP_EXTRACT:
+        for (uint32_t i = 0; i < (node->divergent ? emitter->part_count : 1); i++) {
+            LLVMValueRef words = emitter->results[node->operands[0]->index][node->immediates[0]].part[i];
+            result->part[i] = LLVMBuildBitCast(emitter->builder, words,
+                                               tp_type_like(emitter->types[node->type], words), "");
+        }
+        break;
+    case TP_OP_LOAD_VARIABLE:
+    case TP_OP_STORE_VARIABLE:
+        tp_emit_variable_access(emitter, node);
+        break;
+    case TP_OP_LOAD:
+    case TP_OP_LOAD_PAIR:
+    case TP_OP_STORE:
+    case TP_OP_ATOMIC:
+    case TP_OP_LOAD_LANES:
+    case TP_OP_STORE_LANES:
+        tp_emit_memory_access(emitter, node);
+        break;
+    case TP_OP_LOAD_QUADS:
+    case TP_OP_STORE_QUADS:
+        tp_emit_quads_access(emitter, node);
+        break;
+    case TP_OP_QUAD_BROADCAST:
+    case TP_OP_QUAD_SWAP:
+    case TP_OP_SHUFFLE:
+    case TP_OP_BALLOT:
+    case TP_OP_LANE_BIT:
+        tp_emit_across_lanes(emitter, node);
+        break;
+    default:
+        emit_lanewise(emitter, node);
+        break;
+    }
+}

@@ -1,0 +1,216 @@
+/* The cache of machine code. */
+#include "shader/cache/cache.h"
+
+#include "shader/cache/disk.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+enum {
+    BUCKET_COUNT = 1024,
+    PAGE_B = 4096,
+};
+
+struct tp_code {
+    struct tp_hash name;
+    void *entry;
+    size_t size_B;
+    uint32_t user_count;
+    LIST_ENTRY(tp_code) in_bucket;
+    TAILQ_ENTRY(tp_code) in_unused;
+};
+
+struct tp_code_cache {
+    struct tp_hash identity;
+    bool has_identity; /* Without one, no code comes from outside the process. */
+    char *disk_path;
+
+    pthread_mutex_t lock;
+    LIST_HEAD(, tp_code) buckets[BUCKET_COUNT];
+    TAILQ_HEAD(, tp_code) unused; /* Oldest first. */
+    size_t unused_B;
+};
+
+struct tp_code_cache *tp_code_cache_create(enum tp_isa isa, bool uses_disk)
+{
+    struct tp_code_cache *cache = calloc(1, sizeof(*cache));
+    if (!cache)
+        return NULL;
+    cache->has_identity = tp_code_identity(isa, &cache->identity);
+    cache->disk_path = uses_disk && cache->has_identity ? tp_disk_cache_path() : NULL;
+    pthread_mutex_init(&cache->lock, NULL);
+    TAILQ_INIT(&cache->unused);
+    return cache;
+}
+
+static void free_code(struct tp_code *code)
+{
+    tp_machine_code_unmap(code->entry, code->size_B);
+    free(code);
+}
+
+void tp_code_cache_destroy(struct tp_code_cache *cache)
+{
+    if (!cache)
+        return;
+    for (size_t i = 0; i < BUCKET_COUNT; i++) {
+        for (struct tp_code *code = LIST_FIRST(&cache->buckets[i]), *next; code; code = next) {
+            next = LIST_NEXT(code, in_bucket);
+            free_code(code);
+        }
+    }
+    pthread_mutex_destroy(&cache->lock);
+    free(cache->disk_path);
+    free(cache);
+}
+
+struct tp_hash tp_code_cache_name(const struct tp_code_cache *cache, struct tp_ir_function *function)
+{
+    return tp_ir_hash(function, cache->identity);
+}
+
+tp_shader_code tp_code_entry(const struct tp_code *code)
+{
+    return (tp_shader_code)code->entry;
+}
+
+size_t tp_code_size_B(const struct tp_code *code)
+{
+    return code->size_B;
+}
+
+static void leave_unused(struct tp_code_cache *cache, struct tp_code *code)
+{
+    TAILQ_REMOVE(&cache->unused, code, in_unused);
+    cache->unused_B -= tp_align_up(code->size_B, PAGE_B);
+}
+
+/* Takes a reference to the code of that name. If there is none, `fresh`, which may be NULL, becomes it. */
+static struct tp_code *use(struct tp_code_cache *cache, struct tp_hash name, struct tp_code *fresh)
+{
+    pthread_mutex_lock(&cache->lock);
+    size_t bucket = name.words[0] % BUCKET_COUNT;
+    struct tp_code *code = LIST_FIRST(&cache->buckets[bucket]);
+    while (code && !tp_hashes_match(code->name, name))
+        code = LIST_NEXT(code, in_bucket);
+    if (code && code->user_count++ == 0)
+        leave_unused(cache, code);
+    if (!code && fresh) {
+        LIST_INSERT_HEAD(&cache->buckets[bucket], fresh, in_bucket);
+        code = fresh;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return code;
+}
+
+void tp_code_cache_release(struct tp_code_cache *cache, struct tp_code *code)
+{
+    if (!code)
+        return;
+    pthread_mutex_lock(&cache->lock);
+    if (--code->user_count == 0) {
+        TAILQ_INSERT_TAIL(&cache->unused, code, in_unused);
+        cache->unused_B += tp_align_up(code->size_B, PAGE_B);
+    }
+    for (struct tp_code *oldest = TAILQ_FIRST(&cache->unused), *next; cache->unused_B > TP_UNUSED_CODE_B;
+         oldest = next) {
+        next = TAILQ_NEXT(oldest, in_unused);
+        leave_unused(cache, oldest);
+        LIST_REMOVE(oldest, in_bucket);
+        free_code(oldest);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static struct tp_code *map(struct tp_code_cache *cache, struct tp_hash name, const uint8_t *bytes,
+                           size_t size_B)
+{
+    struct tp_code *fresh = malloc(sizeof(*fresh));
+    void *entry = fresh ? tp_machine_code_map(bytes, size_B) : NULL;
+    if (!entry) {
+        free(fresh);
+        return NULL;
+    }
+    *fresh = (struct tp_code){.name = name, .entry = entry, .size_B = size_B, .user_count = 1};
+    struct tp_code *code = use(cache, name, fresh);
+    if (code != fresh)
+        free_code(fresh);
+    return code;
+}
+
+struct tp_code *tp_code_cache_find(struct tp_code_cache *cache, struct tp_hash name)
+{
+    struct tp_code *code = use(cache, name, NULL);
+    if (code || !cache->disk_path)
+        return code;
+    size_t size_B;
+    uint8_t *record = tp_disk_cache_read(cache->disk_path, name, &size_B);
+    struct tp_code_header header;
+    if (record && tp_code_record_check(record, size_B, &header) && tp_hashes_match(header.name, name))
+        code = map(cache, name, record + sizeof(header), header.size_B);
+    free(record);
+    return code;
+}
+
+static size_t record_size_B(const struct tp_code *code)
+{
+    return sizeof(struct tp_code_header) + code->size_B;
+}
+
+static void write_record(const struct tp_code_cache *cache, const struct tp_code *code, uint8_t *record)
+{
+    struct tp_code_header header = {.identity = cache->identity, .name = code->name, .size_B = code->size_B};
+    tp_code_record_write(record, header, code->entry);
+}
+
+struct tp_code *tp_code_cache_add(struct tp_code_cache *cache, struct tp_hash name,
+                                  const struct tp_machine_code *machine_code)
+{
+    struct tp_code *code = map(cache, name, machine_code->bytes, machine_code->size_B);
+    uint8_t *record = code && cache->disk_path ? malloc(record_size_B(code)) : NULL;
+    if (record) {
+        write_record(cache, code, record);
+        tp_disk_cache_write(cache->disk_path, name, record, record_size_B(code));
+        free(record);
+    }
+    return code;
+}
+
+/* Only measures when `records` is NULL. */
+static size_t write_records(const struct tp_code_cache *cache, uint8_t *records)
+{
+    size_t size_B = 0;
+    for (size_t i = 0; i < BUCKET_COUNT; i++) {
+        for (const struct tp_code *code = LIST_FIRST(&cache->buckets[i]); code;
+             code = LIST_NEXT(code, in_bucket)) {
+            if (records)
+                write_record(cache, code, records + size_B);
+            size_B += record_size_B(code);
+        }
+    }
+    return size_B;
+}
+
+void *tp_code_cache_export(struct tp_code_cache *cache, size_t *size_B)
+{
+    pthread_mutex_lock(&cache->lock);
+    uint8_t *records = malloc(write_records(cache, NULL) + 1);
+    *size_B = records ? write_records(cache, records) : 0;
+    pthread_mutex_unlock(&cache->lock);
+    return records;
+}
+
+void tp_code_cache_import(struct tp_code_cache *cache, const uint8_t *data, size_t size_B)
+{
+    struct tp_code_header header;
+    while (cache->has_identity && tp_code_record_check(data, size_B, &header)) {
+        if (tp_hashes_match(header.identity, cache->identity)) {
+            struct tp_code *code = use(cache, header.name, NULL);
+            tp_code_cache_release(
+                cache, code ? code : map(cache, header.name, data + sizeof(header), header.size_B));
+        }
+        data += sizeof(header) + header.size_B;
+        size_B -= sizeof(header) + header.size_B;
+    }
+}

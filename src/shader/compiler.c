@@ -1,0 +1,123 @@
+/* Joins the passes, the back end and the caches. */
+#include "shader/compiler.h"
+
+#include "shader/passes/passes.h"
+#include "util/log.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* perf looks for the names of generated code in this file. */
+static void tell_perf(const struct tp_code *code, const char *label, struct tp_hash name)
+{
+    char path[64];
+    snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return;
+    dprintf(file, "%" PRIxPTR " %zx %s_%08" PRIx32 "\n", (uintptr_t)tp_code_entry(code), tp_code_size_B(code),
+            label, (uint32_t)name.words[0]);
+    close(file);
+}
+
+static bool prints_code(const struct tp_settings *settings)
+{
+    return tp_debugging(settings, TP_DEBUG_IR) || tp_debugging(settings, TP_DEBUG_LLVM) ||
+           tp_debugging(settings, TP_DEBUG_ASSEMBLY);
+}
+
+static struct tp_code *compile_afresh(struct tp_compiler *compiler, struct tp_ir_function *function,
+                                      struct tp_hash name)
+{
+    struct tp_ir_optimization options = {.validate = tp_debugging(&compiler->settings, TP_DEBUG_VALIDATE)};
+    if (!tp_ir_optimize(function, options)) {
+        tp_log(function->arena.failed ? "out of memory while optimising a shader"
+                                      : "a shader's IR is invalid");
+        return NULL;
+    }
+    struct tp_machine_code machine_code;
+    if (!tp_backend_compile(compiler->backend, function, &machine_code))
+        return NULL;
+    struct tp_code *code = tp_code_cache_add(compiler->cache, name, &machine_code);
+    if (!code)
+        tp_log("cannot get executable memory for a shader");
+    free(machine_code.bytes);
+    return code;
+}
+
+struct tp_code *tp_compile(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label)
+{
+    if (!function || function->arena.failed) {
+        tp_log("out of memory while lowering a shader");
+        tp_ir_function_destroy(function);
+        return NULL;
+    }
+    struct tp_hash name = tp_code_cache_name(compiler->cache, function);
+    struct tp_code *code = tp_code_cache_find(compiler->cache, name);
+    if (!code && prints_code(&compiler->settings))
+        tp_log("compiling %s_%08" PRIx32, label, (uint32_t)name.words[0]);
+    if (!code)
+        code = compile_afresh(compiler, function, name);
+    if (code && tp_debugging(&compiler->settings, TP_DEBUG_PERF))
+        tell_perf(code, label, name);
+    tp_ir_function_destroy(function);
+    return code;
+}
+
+struct routine_job {
+    struct tp_compiler *compiler;
+    const struct tp_image_routine_key *key;
+};
+
+static struct tp_code *compile_image_routine(const void *argument)
+{
+    const struct routine_job *job = argument;
+    return tp_compile(job->compiler, tp_build_image_routine(job->key), "image");
+}
+
+static tp_shader_code find_image_routine(struct tp_compiler *compiler, const struct tp_image_routine_key *key)
+{
+    struct tp_slot *slot = tp_slots_add(&compiler->image_routines, tp_hash_bytes(key, sizeof(*key), 0));
+    return tp_slot_code(slot, compile_image_routine, &(struct routine_job){compiler, key});
+}
+
+struct tp_compiler *tp_compiler_create(const struct tp_settings *settings)
+{
+    struct tp_compiler *compiler = calloc(1, sizeof(*compiler));
+    if (!compiler)
+        return NULL;
+    /* Code from the disk would be neither printed nor checked. */
+    bool uses_disk = !tp_debugging(settings, TP_DEBUG_NO_CACHE) &&
+                     !tp_debugging(settings, TP_DEBUG_VALIDATE) && !prints_code(settings);
+    compiler->image_routine_source.find = find_image_routine;
+    compiler->settings = *settings;
+    compiler->backend = tp_backend_create(settings);
+    compiler->cache = tp_code_cache_create(settings->isa, uses_disk);
+    if (!compiler->backend || !compiler->cache) {
+        tp_compiler_destroy(compiler);
+        return NULL;
+    }
+    return compiler;
+}
+
+void tp_compiler_destroy(struct tp_compiler *compiler)
+{
+    if (!compiler)
+        return;
+    tp_slots_free(&compiler->image_routines, compiler->cache);
+    tp_code_cache_destroy(compiler->cache);
+    tp_backend_destroy(compiler->backend);
+    free(compiler);
+}
+
+void *tp_compiler_export(struct tp_compiler *compiler, size_t *size_B)
+{
+    return tp_code_cache_export(compiler->cache, size_B);
+}
+
+void tp_compiler_import(struct tp_compiler *compiler, const void *data, size_t size_B)
+{
+    tp_code_cache_import(compiler->cache, data, size_B);
+}

@@ -1,0 +1,19 @@
+/* What shaders share: the way from lowered IR to code that can be called. Thread-safe. */
+#pragma once
+
+#include "shader/cache/slots.h"
+#include "shader/lower/resources.h"
+
+struct tp_compiler {
+    struct tp_image_routine_source image_routine_source; /* Generated code finds it here, at the start. */
+    struct tp_settings settings;
+    struct tp_backend *backend;
+    struct tp_code_cache *cache;
+    struct tp_slots image_routines;
+};
+
+/*
+ * Finds the function's code in the caches, or else optimises and compiles it. Destroys the function, which
+ * may be NULL or have run out of memory. `label` names the code for perf. NULL, after a message, on failure.
+ */
+struct tp_code *tp_compile(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label);

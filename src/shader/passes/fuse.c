@@ -1,0 +1,55 @@
+/*
+ * The rewrites that change rounding, within what Vulkan allows. Each looks at an expression's own operands
+ * and never at its other uses, so that two shaders with the same expression compute the same bits.
+ */
+#include "shader/ir/evaluate.h"
+#include "shader/passes/passes.h"
+
+#include <math.h>
+
+static bool is_product(tp_value value)
+{
+    return value->op == TP_OP_FMUL && !value->exact;
+}
+
+static tp_value fuse_sum(struct tp_builder *builder, bool subtracts, tp_value a, tp_value b)
+{
+    /* A product less itself stays zero. */
+    if (a == b)
+        return NULL;
+    if (is_product(b))
+        return tp_fma(builder, subtracts ? tp_fneg(builder, b->operands[0]) : b->operands[0], b->operands[1],
+                      a);
+    if (is_product(a))
+        return tp_fma(builder, a->operands[0], a->operands[1], subtracts ? tp_fneg(builder, b) : b);
+    return NULL;
+}
+
+/* Vulkan allows a quotient 2.5 units in the last place, and this is within 1.5. */
+static tp_value multiply_by_reciprocal(struct tp_builder *builder, tp_value a, tp_value b)
+{
+    if (b->type != TP_IR_F32 || !tp_ir_is_constant(b))
+        return NULL;
+    float divisor = (float)tp_ir_to_double(b->type, b->immediates[0]);
+    /* Programs floor quotients by whole numbers, and count on exact multiples dividing exactly. */
+    if (!isnormal(divisor) || !isnormal(1 / divisor) || divisor == truncf(divisor))
+        return NULL;
+    return tp_fmul(builder, a, tp_f32(builder, 1 / divisor));
+}
+
+void tp_ir_fuse(struct tp_ir_function *function)
+{
+    TP_IR_FOR_EACH (node, function) {
+        bool is_sum = node->op == TP_OP_FADD || node->op == TP_OP_FSUB;
+        if (node->exact || (!is_sum && node->op != TP_OP_FDIV))
+            continue;
+        struct tp_builder builder = tp_builder_before(function, node);
+        tp_value a = tp_ir_current(node->operands[0]);
+        tp_value b = tp_ir_current(node->operands[1]);
+        tp_value fused = is_sum ? fuse_sum(&builder, node->op == TP_OP_FSUB, a, b)
+                                : multiply_by_reciprocal(&builder, a, b);
+        if (fused)
+            tp_ir_replace(node, fused);
+    }
+    tp_ir_resolve(function);
+}

@@ -1,0 +1,24 @@
+/* Cuts a function at its barriers, into regions that each subgroup can run from start to end. */
+#pragma once
+
+#include "shader/ir/builder.h"
+
+/*
+ * Around the regions stand only loops and blocks that hold barriers, which the workgroup runs as one. A
+ * region may break from those. It uses no value of another region.
+ */
+struct tp_ir_region {
+    struct tp_ir_node *block;
+    const struct tp_ir_node *follows; /* The loop or block just before it, if any. */
+    struct tp_ir_node *ends;          /* The loop whose last node it is, if any. */
+    struct tp_ir_region *next;
+};
+
+/* Removes the barriers. `divergent` then tells which nodes and variables differ within the workgroup. */
+struct tp_ir_region *tp_ir_cut_regions(struct tp_ir_function *function, struct tp_arena *scratch);
+
+/* Whether a node is a break that leaves the region that it was in when the regions were cut. */
+static inline bool tp_ir_leaves_region(const struct tp_ir_node *node)
+{
+    return node->op == TP_OP_BREAK && node->link && node->target->link != node->link;
+}

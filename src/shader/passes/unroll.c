@@ -1,0 +1,183 @@
+/* Unrolls loops whose number of iterations is found by running their constant part. */
+#include "shader/ir/evaluate.h"
+#include "shader/passes/flow.h"
+
+enum {
+    MAX_COST = 400,
+    MAX_COST_WITH_ARRAYS = 2000, /* Constant indices move an array from memory to registers. */
+    IMAGE_COST = 100,
+    MAX_TRIPS = 64,
+    MAX_COUNTERS = 8,
+};
+
+struct number {
+    const void *holder; /* The node or variable; NULL while the number is not known. */
+    uint64_t bits;
+};
+
+struct simulation {
+    const struct tp_ir_node *loop;
+    const tp_value *known;
+    struct number *values; /* By the node's mark. */
+    uint32_t value_count;
+    struct number counters[MAX_COUNTERS];
+};
+
+static bool find_value(const struct simulation *simulation, tp_value value, uint64_t *bits)
+{
+    value = tp_ir_current(value);
+    if (tp_ir_is_constant(value)) {
+        *bits = value->immediates[0];
+        return true;
+    }
+    if (value->mark >= simulation->value_count || simulation->values[value->mark].holder != value)
+        return false;
+    *bits = simulation->values[value->mark].bits;
+    return true;
+}
+
+static struct number *find_counter(struct simulation *simulation, const struct tp_ir_variable *variable)
+{
+    for (uint32_t i = 0; i < MAX_COUNTERS; i++) {
+        if (simulation->counters[i].holder == variable)
+            return &simulation->counters[i];
+    }
+    return NULL;
+}
+
+static void forget_counters_stored_in(struct simulation *simulation, const struct tp_ir_node *owner)
+{
+    TP_IR_FOR_EACH_INSIDE (node, owner) {
+        struct number *counter =
+            node->op == TP_OP_STORE_VARIABLE ? find_counter(simulation, node->variable) : NULL;
+        if (counter)
+            counter->holder = NULL;
+    }
+}
+
+static void run_node(struct simulation *simulation, const struct tp_ir_node *node)
+{
+    struct number *result = &simulation->values[node->mark];
+    struct number *counter = node->variable ? find_counter(simulation, node->variable) : NULL;
+    result->holder = NULL;
+    if (counter && node->op == TP_OP_LOAD_VARIABLE) {
+        *result = (struct number){node, counter->bits};
+    } else if (counter) {
+        if (!find_value(simulation, node->operands[1], &counter->bits))
+            counter->holder = NULL;
+    } else if (tp_ir_has_lists(node)) {
+        forget_counters_stored_in(simulation, node);
+    } else if (tp_ir_is_arithmetic(node->op)) {
+        uint64_t operands[3] = {0};
+        for (uint32_t i = 0; i < node->operand_count; i++) {
+            if (!find_value(simulation, node->operands[i], &operands[i]))
+                return;
+        }
+        *result =
+            (struct number){node, tp_ir_evaluate(node->op, node->type, node->operands[0]->type, operands)};
+    }
+}
+
+/* Returns whether the list is sure to leave the loop. */
+static bool run_list(struct simulation *simulation, const struct tp_ir_list *list)
+{
+    for (const struct tp_ir_node *node = list->first; node; node = node->next) {
+        uint64_t condition;
+        if (node->op == TP_OP_IF && find_value(simulation, node->operands[0], &condition)) {
+            const struct tp_ir_node *last = node->lists[condition ? 0 : 1].last;
+            if (last && last->op == TP_OP_BREAK && last->target == simulation->loop)
+                return true;
+        }
+        run_node(simulation, node);
+    }
+    return false;
+}
+
+struct loop_size {
+    uint32_t node_count;
+    uint32_t cost;
+    bool has_arrays;
+    bool has_loops;
+    bool has_barriers;
+    bool continues;
+};
+
+/* Also numbers the nodes, in their marks. */
+static struct loop_size measure(const struct tp_ir_node *loop)
+{
+    struct loop_size size = {0};
+    TP_IR_FOR_EACH_INSIDE (node, loop) {
+        node->mark = size.node_count++;
+        bool is_image = node->op == TP_OP_IMAGE_READ || node->op == TP_OP_IMAGE_WRITE;
+        size.cost += is_image ? IMAGE_COST : !tp_ir_is_constant(node);
+        size.has_arrays |= node->variable && node->variable->length && !tp_ir_is_constant(node->operands[0]);
+        size.has_loops |= node->op == TP_OP_LOOP;
+        size.has_barriers |= node->op == TP_OP_BARRIER;
+        size.continues |= node->op == TP_OP_CONTINUE && node->target == loop;
+        if (size.cost > MAX_COST_WITH_ARRAYS)
+            break;
+    }
+    return size;
+}
+
+/* Counts the last, partial iteration too. Zero when there may be more than `limit`. */
+static uint32_t count_trips(struct simulation *simulation, uint32_t limit)
+{
+    uint32_t counter_count = 0;
+    TP_IR_FOR_EACH_INSIDE (node, simulation->loop) {
+        if (node->op != TP_OP_LOAD_VARIABLE || counter_count == MAX_COUNTERS ||
+            find_counter(simulation, node->variable))
+            continue;
+        tp_value start = simulation->known[node->variable->index];
+        if (start && tp_ir_is_constant(start) && !tp_ir_is_float(start->type))
+            simulation->counters[counter_count++] = (struct number){node->variable, start->immediates[0]};
+    }
+    for (uint32_t trips = 1; trips <= limit; trips++) {
+        if (run_list(simulation, &simulation->loop->lists[0]) ||
+            run_list(simulation, &simulation->loop->lists[1]))
+            return trips;
+    }
+    return 0;
+}
+
+static bool reserve_copies(struct tp_ir_unroller *unroller, struct tp_arena *scratch, uint32_t node_count)
+{
+    if (unroller->copy_capacity < node_count) {
+        unroller->copies = TP_ARENA_NEW(scratch, tp_value, 2 * (size_t)node_count);
+        unroller->copy_capacity = unroller->copies ? 2 * node_count : 0;
+    }
+    return unroller->copies != NULL;
+}
+
+bool tp_ir_unroll(struct tp_ir_function *function, struct tp_ir_unroller *unroller, struct tp_arena *scratch,
+                  struct tp_ir_node *loop, const tp_value *known)
+{
+    if (unroller->budget_nodes == 0 || (loop->immediates[0] & TP_IR_KEEP_ROLLED))
+        return false;
+    struct loop_size size = measure(loop);
+    if (size.cost == 0 || size.continues || size.has_barriers || (size.has_loops && !size.has_arrays))
+        return false;
+    uint32_t allowed = TP_MIN(unroller->budget_nodes, size.has_arrays ? MAX_COST_WITH_ARRAYS : MAX_COST);
+    if (size.cost > allowed)
+        return false;
+
+    struct simulation simulation = {
+        .loop = loop,
+        .known = known,
+        .values = TP_ARENA_NEW(scratch, struct number, size.node_count),
+        .value_count = size.node_count,
+    };
+    uint32_t trips =
+        simulation.values ? count_trips(&simulation, TP_MIN(allowed / size.cost, MAX_TRIPS) + 1) : 0;
+    if (trips == 0 || !reserve_copies(unroller, scratch, function->node_count))
+        return false;
+    unroller->budget_nodes -= (trips - 1) * size.cost;
+
+    struct tp_ir_list iteration = {0};
+    tp_ir_move_rest(&iteration, NULL, loop->lists[0].first);
+    tp_ir_move_rest(&iteration, NULL, loop->lists[1].first);
+    loop->op = TP_OP_BLOCK;
+    for (uint32_t i = 0; i < trips; i++)
+        tp_ir_copy_list(function, &loop->lists[0], NULL, &iteration, unroller->copies);
+    return true;
+}

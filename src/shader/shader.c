@@ -1,0 +1,176 @@
+/* A shader's optimised IR, and the variants of machine code made from it. */
+#include "shader/compiler.h"
+#include "shader/passes/passes.h"
+#include "shader/spirv/spirv.h"
+#include "shader/usage.h"
+#include "util/log.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+/* For each key, so many variants may be specialised on descriptors before the general one serves the rest. */
+enum {
+    MAX_SPECIALIZED_VARIANTS = 8
+};
+
+struct tp_shader {
+    struct tp_compiler *compiler;
+    struct tp_ir_function *function;
+    struct tp_shader_info info;
+    struct tp_static_descriptors statics;
+    struct tp_resource_lowering resources;
+    struct tp_slots variants;
+};
+
+static const char *stage_name(VkShaderStageFlagBits stage)
+{
+    static const char *const names[] = {"vertex", "control", "evaluation", "geometry", "fragment", "compute"};
+    size_t index = (size_t)__builtin_ctz(stage);
+    return index < TP_COUNT_OF(names) ? names[index] : "shader";
+}
+
+static VkResult optimize(struct tp_shader *shader)
+{
+    const struct tp_settings *settings = &shader->compiler->settings;
+    struct tp_ir_optimization options = {.may_round_differently = true,
+                                         .validate = tp_debugging(settings, TP_DEBUG_VALIDATE)};
+    if (!tp_ir_optimize(shader->function, options))
+        return shader->function->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_UNKNOWN;
+
+    /* A copy leaves behind the memory of all the nodes that have gone. */
+    struct tp_ir_function *compact = tp_ir_function_clone(shader->function);
+    tp_ir_function_destroy(shader->function);
+    shader->function = compact;
+    if (!compact)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (tp_debugging(settings, TP_DEBUG_IR)) {
+        flockfile(stderr);
+        tp_log("IR of a %s shader:", stage_name(shader->info.stage));
+        tp_ir_print(compact, stderr);
+        funlockfile(stderr);
+    }
+    return VK_SUCCESS;
+}
+
+static VkResult build(struct tp_shader *shader, const struct tp_shader_description *description)
+{
+    VkResult result;
+    if (description->spirv) {
+        result = tp_spirv_translate(description, &shader->function, &shader->info);
+    } else {
+        shader->info.stage = description->stage;
+        shader->function = tp_ir_function_create();
+        result = shader->function ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (result == VK_SUCCESS)
+        result = optimize(shader);
+    if (result != VK_SUCCESS)
+        return result;
+
+    tp_gather_usage(shader->function, &shader->info);
+    tp_list_static_descriptors(shader->function, description->places, description->place_count,
+                               &shader->statics);
+    shader->resources = (struct tp_resource_lowering){
+        .places = tp_arena_copy(&shader->function->arena, description->places,
+                                description->place_count * sizeof(*description->places)),
+        .place_count = description->place_count,
+        .statics = &shader->statics,
+        .robust_buffers = description->robust_buffers,
+    };
+    return shader->resources.places ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+VkResult tp_shader_create(struct tp_compiler *compiler, const struct tp_shader_description *description,
+                          struct tp_shader **shader)
+{
+    *shader = calloc(1, sizeof(**shader));
+    if (!*shader)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    (*shader)->compiler = compiler;
+
+    /* Constants are folded on the program's thread, which may round otherwise or trap. */
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    VkResult result = build(*shader, description);
+    fesetenv(&environment);
+
+    if (result != VK_SUCCESS) {
+        tp_shader_destroy(*shader);
+        *shader = NULL;
+    }
+    return result;
+}
+
+void tp_shader_destroy(struct tp_shader *shader)
+{
+    if (!shader)
+        return;
+    tp_slots_free(&shader->variants, shader->compiler->cache);
+    tp_ir_function_destroy(shader->function);
+    free(shader);
+}
+
+const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader)
+{
+    return &shader->info;
+}
+
+struct variant_job {
+    const struct tp_shader *shader;
+    const struct tp_variant_request *request;
+    const uint64_t *descriptor_keys; /* NULL for the general variant. */
+};
+
+static struct tp_code *compile_variant(const void *argument)
+{
+    const struct variant_job *job = argument;
+    const struct tp_shader *shader = job->shader;
+    struct tp_resource_lowering resources = shader->resources;
+    resources.keys = job->descriptor_keys;
+    resources.recording = job->request->recording;
+
+    struct tp_ir_function *function = tp_ir_function_clone(shader->function);
+    if (function) {
+        job->request->lower(function, &shader->info, job->request->key);
+        tp_ir_remove_dead_code(function);
+    }
+    if (function && !function->arena.failed)
+        tp_lower_resources(function, &resources);
+    return tp_compile(shader->compiler, function, stage_name(shader->info.stage));
+}
+
+tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request)
+{
+    struct tp_hash key =
+        tp_hash_bytes(request->key, request->key_size_B, (uintptr_t)request->lower << 2 | request->recording);
+    struct tp_slot *general = tp_slots_add(&shader->variants, key);
+    struct variant_job job = {.shader = shader, .request = request};
+    if (!general || shader->statics.count == 0 || tp_debugging(&shader->compiler->settings, TP_DEBUG_GENERAL))
+        return tp_slot_code(general, compile_variant, &job);
+
+    uint64_t descriptor_keys[TP_MAX_STATIC_DESCRIPTORS];
+    for (uint32_t i = 0; i < shader->statics.count; i++)
+        descriptor_keys[i] = tp_static_descriptor_key(&shader->statics.descriptors[i], request->bindings);
+    key = tp_hash_bytes(descriptor_keys, shader->statics.count * sizeof(uint64_t), key.words[0]);
+    struct tp_slot *specialized = tp_slots_find(&shader->variants, key);
+    if (!specialized && atomic_load(&general->specialized_count) >= MAX_SPECIALIZED_VARIANTS)
+        return tp_slot_code(general, compile_variant, &job);
+    if (!specialized) {
+        atomic_fetch_add(&general->specialized_count, 1);
+        specialized = tp_slots_add(&shader->variants, key);
+    }
+    job.descriptor_keys = descriptor_keys;
+    return tp_slot_code(specialized, compile_variant, &job);
+}
+
+bool tp_shader_specializes_alike(const struct tp_shader *shader, const struct tp_bindings *first,
+                                 const struct tp_bindings *second)
+{
+    for (uint32_t i = 0; i < shader->statics.count; i++) {
+        const struct tp_static_descriptor *descriptor = &shader->statics.descriptors[i];
+        if (tp_static_descriptor_key(descriptor, first) != tp_static_descriptor_key(descriptor, second))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,110 @@
+/* Fills in the parts of a shader's description that depend on the code that is left. */
+#include "shader/usage.h"
+
+enum {
+    QUAD_LANES = 4
+};
+
+static void add_components(uint8_t *locations, const struct tp_ir_node *node, enum tp_ir_type type)
+{
+    if (node->immediates[0] < TP_MAX_VARYING_LOCATIONS)
+        locations[node->immediates[0]] |= (tp_ir_type_bits(type) == 64 ? 3 : 1) << node->immediates[1];
+}
+
+static uint64_t builtin_bit(const struct tp_ir_node *node)
+{
+    return node->immediates[0] >= TP_IR_BUILTIN_LOCATION
+               ? UINT64_C(1) << (node->immediates[0] - TP_IR_BUILTIN_LOCATION)
+               : 0;
+}
+
+static void add_input(const struct tp_ir_node *node, struct tp_shader_info *info)
+{
+    uint64_t flags = node->immediates[2];
+    info->builtins_read |= builtin_bit(node);
+    add_components(info->inputs, node, node->type);
+    if (info->stage != VK_SHADER_STAGE_FRAGMENT_BIT)
+        return;
+    if (flags & TP_IR_FLAT)
+        add_components(info->fragment.flat_inputs, node, node->type);
+    else if (flags & TP_IR_NO_PERSPECTIVE)
+        add_components(info->fragment.no_perspective_inputs, node, node->type);
+    info->fragment.uses_centroid |= (flags & TP_IR_CENTROID) != 0;
+    if (node->immediates[0] == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_FRAG_COORD && node->immediates[1] == 2)
+        info->fragment.reads_depth_coordinate = true;
+}
+
+static void add_output(const struct tp_ir_node *node, struct tp_shader_info *info)
+{
+    info->builtins_written |= builtin_bit(node);
+    if (node->immediates[2] & TP_IR_SECOND_SOURCE)
+        info->fragment.writes_second_source = true;
+    else
+        add_components(info->outputs, node, node->operands[1]->type);
+}
+
+static void add_attachment(const struct tp_ir_node *node, struct tp_shader_info *info)
+{
+    uint32_t first = node->immediates[0] < TP_MAX_INPUT_ATTACHMENTS ? UINT32_C(1) << node->immediates[0] : 0;
+    const uint32_t all = (UINT32_C(1) << TP_MAX_INPUT_ATTACHMENTS) - 1;
+    switch (node->immediates[2]) {
+    case TP_IR_INPUT_ATTACHMENT:
+        info->fragment.input_attachments |= node->operands[1] ? all & -first : first;
+        break;
+    case TP_IR_UNINDEXED_INPUT_ATTACHMENT:
+        info->fragment.reads_unindexed_input = true;
+        break;
+    case TP_IR_TILE_COLOR:
+        info->fragment.reads_tile_color = true;
+        break;
+    default:
+        info->fragment.reads_tile_depth_stencil = true;
+        break;
+    }
+}
+
+static void add_node(const struct tp_ir_node *node, struct tp_shader_info *info)
+{
+    switch (node->op) {
+    case TP_OP_LOAD_INPUT:
+        add_input(node, info);
+        break;
+    case TP_OP_STORE_OUTPUT:
+        add_output(node, info);
+        break;
+    case TP_OP_LOAD_ATTACHMENT:
+        add_attachment(node, info);
+        break;
+    case TP_OP_DEMOTE:
+        info->fragment.discards = true;
+        break;
+    case TP_OP_IS_HELPER:
+        info->builtins_read |= UINT64_C(1) << TP_BUILTIN_HELPER_INVOCATION;
+        break;
+    case TP_OP_STORE:
+    case TP_OP_ATOMIC:
+        info->has_side_effects |= (node->immediates[1] & TP_IR_EXTERNAL) != 0;
+        break;
+    case TP_OP_STORE_BUFFER:
+    case TP_OP_ATOMIC_BUFFER:
+    case TP_OP_IMAGE_WRITE:
+        info->has_side_effects = true;
+        break;
+    case TP_OP_SCAN:
+        info->uses_wide_subgroups |= node->immediates[2] == 0 || node->immediates[2] > QUAD_LANES;
+        break;
+    case TP_OP_SHUFFLE:
+    case TP_OP_BALLOT:
+    case TP_OP_READ_FIRST:
+        info->uses_wide_subgroups = true;
+        break;
+    default:
+        break;
+    }
+}
+
+void tp_gather_usage(const struct tp_ir_function *function, struct tp_shader_info *info)
+{
+    TP_IR_FOR_EACH (node, function)
+        add_node(node, info);
+}
