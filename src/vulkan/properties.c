@@ -1,6 +1,7 @@
 /* The device's identity, properties and limits. */
 #include "vulkan/properties.h"
 
+#include "gpu/grid.h"
 #include "vulkan/limits.h"
 #include "vulkan/registry/tables.h"
 
@@ -12,9 +13,7 @@
 #define MAX_DYNAMIC_BUFFERS_OF_A_KIND (TP_MAX_DYNAMIC_BUFFERS / 2)
 #define MAX_VARYING_COMPONENTS (4 * TP_MAX_VARYING_LOCATIONS)
 #define MAX_WORKGROUP_COUNT 65535
-#define MAX_POINT_AND_LINE_SIZE_PX 255.0F
 #define POINT_AND_LINE_GRANULARITY_PX (1.0F / 128)
-#define SUBPIXEL_BITS 8
 #define MAX_TESSELLATION_LEVEL 64
 #define MAX_PATCH_VERTICES 32
 #define MAX_FEEDBACK_VERTEX_B 512
@@ -67,7 +66,7 @@ static const VkPhysicalDeviceLimits limits = {
     .maxComputeWorkGroupSize = {TP_MAX_WORKGROUP_INVOCATIONS, TP_MAX_WORKGROUP_INVOCATIONS,
                                 TP_MAX_WORKGROUP_INVOCATIONS},
 
-    .subPixelPrecisionBits = SUBPIXEL_BITS,
+    .subPixelPrecisionBits = TP_SUBPIXEL_BITS,
     .subTexelPrecisionBits = TP_SUBTEXEL_BITS,
     .mipmapPrecisionBits = TP_MIPMAP_BITS,
     .maxDrawIndexedIndexValue = UINT32_MAX,
@@ -77,7 +76,7 @@ static const VkPhysicalDeviceLimits limits = {
     .maxViewports = TP_MAX_VIEWPORTS,
     .maxViewportDimensions = {TP_MAX_IMAGE_SIZE_PX, TP_MAX_IMAGE_SIZE_PX},
     .viewportBoundsRange = {-2 * TP_MAX_IMAGE_SIZE_PX, 2 * TP_MAX_IMAGE_SIZE_PX - 1},
-    .viewportSubPixelBits = SUBPIXEL_BITS,
+    .viewportSubPixelBits = TP_SUBPIXEL_BITS,
     .minMemoryMapAlignment = TP_MEMORY_ALIGNMENT_B,
     .minTexelBufferOffsetAlignment = TP_BUFFER_OFFSET_ALIGNMENT_B,
     .minUniformBufferOffsetAlignment = TP_BUFFER_OFFSET_ALIGNMENT_B,
@@ -88,7 +87,7 @@ static const VkPhysicalDeviceLimits limits = {
     .maxTexelGatherOffset = 31,
     .minInterpolationOffset = -0.5F,
     .maxInterpolationOffset = 0.5F,
-    .subPixelInterpolationOffsetBits = SUBPIXEL_BITS,
+    .subPixelInterpolationOffsetBits = TP_SUBPIXEL_BITS,
 
     .maxFramebufferWidth = TP_MAX_IMAGE_SIZE_PX,
     .maxFramebufferHeight = TP_MAX_IMAGE_SIZE_PX,
@@ -111,8 +110,8 @@ static const VkPhysicalDeviceLimits limits = {
     .maxCullDistances = TP_MAX_CLIP_DISTANCES,
     .maxCombinedClipAndCullDistances = TP_MAX_CLIP_DISTANCES,
     .discreteQueuePriorities = 2,
-    .pointSizeRange = {1, MAX_POINT_AND_LINE_SIZE_PX},
-    .lineWidthRange = {1, MAX_POINT_AND_LINE_SIZE_PX},
+    .pointSizeRange = {1, TP_MAX_POINT_AND_LINE_SIZE_PX},
+    .lineWidthRange = {1, TP_MAX_POINT_AND_LINE_SIZE_PX},
     .pointSizeGranularity = POINT_AND_LINE_GRANULARITY_PX,
     .lineWidthGranularity = POINT_AND_LINE_GRANULARITY_PX,
     .strictLines = true,
@@ -206,7 +205,7 @@ static const struct tp_properties fixed_properties = {
     .maxMultiviewInstanceIndex = INT32_MAX,
     .provokingVertexModePerPipeline = true,
     .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES,
-    .lineSubPixelPrecisionBits = SUBPIXEL_BITS,
+    .lineSubPixelPrecisionBits = TP_SUBPIXEL_BITS,
 
     .framebufferIntegerColorSampleCounts = TP_SAMPLE_COUNTS,
     .supportedDepthResolveModes = ORDERED_RESOLVE_MODES | VK_RESOLVE_MODE_AVERAGE_BIT,

@@ -134,13 +134,13 @@ struct tp_semaphore_operation tp_semaphore_prepare_signal(VkSemaphore semaphore,
     return (struct tp_semaphore_operation){.payload = payload, .value = payload->is_timeline ? value : 1};
 }
 
-struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore handle, uint64_t value)
+struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore semaphore, uint64_t value)
 {
-    struct tp_semaphore_operation operation = tp_semaphore_prepare_signal(handle, value);
-    struct tp_semaphore *semaphore = tp_semaphore_from_handle(handle);
-    if (semaphore->temporary) {
-        release_payload(semaphore->temporary);
-        semaphore->temporary = NULL;
+    struct tp_semaphore_operation operation = tp_semaphore_prepare_signal(semaphore, value);
+    struct tp_semaphore *object = tp_semaphore_from_handle(semaphore);
+    if (object->temporary) {
+        release_payload(object->temporary);
+        object->temporary = NULL;
     }
     return operation;
 }

@@ -12,3 +12,4 @@ vulkan_test_env = {
 
 subdir('command')
 
+subdir('objects')

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define MAX_POINT_SIZE_PX 255.0F
-
 /* A primitive on its way to the binner. */
 struct shape {
     struct tp_geometry_worker *worker;
@@ -156,7 +154,7 @@ static void add_point(const struct shape *shape, const struct tp_corner *centre)
     float size_px = 1.0F;
     if (worker->geometry->writes_point_size)
         size_px = fminf(fmaxf(mix_row(shape, &worker->store, TP_ROW_POINT_SIZE, centre->weights), 1.0F),
-                        MAX_POINT_SIZE_PX);
+                        TP_MAX_POINT_AND_LINE_SIZE_PX);
 
     static const float coordinates[4][2] = {{0.0F, 0.0F}, {1.0F, 0.0F}, {1.0F, 1.0F}, {0.0F, 1.0F}};
     struct tp_corner corners[4];
@@ -211,7 +209,7 @@ static void add_line(const struct shape *shape, const struct tp_corner *start, c
     const float rise_px = end->position.y_px - start->position.y_px;
     if (run_px == 0.0F && rise_px == 0.0F)
         return;
-    const float width_px = fminf(fmaxf(raster->line_width_px, 1.0F), MAX_POINT_SIZE_PX);
+    const float width_px = fminf(fmaxf(raster->line_width_px, 1.0F), TP_MAX_POINT_AND_LINE_SIZE_PX);
 
     struct tp_corner ends[2] = {*start, *end};
     float side_x_px = 0.0F;

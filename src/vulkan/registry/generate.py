@@ -28,7 +28,9 @@ def flat_structure(name: str, structures: list[Structure]) -> Iterator[str]:
 
 
 def header(registry: Registry) -> Iterator[str]:
-    version = max(name for name, on in registry.offer.providers.items() if on and name.startswith("VK_VERSION_"))
+    version = max(
+        name for name, on in registry.offer.providers.items() if on and name.startswith("VK_VERSION_")
+    )
     yield BANNER
     yield "#pragma once"
     yield "#include <stdbool.h>"
@@ -58,8 +60,9 @@ def entry_point_table(commands: list[Command]) -> Iterator[str]:
     for command in commands:
         condition = " || ".join(dict.fromkeys(command.conditions))
         test = conditions.setdefault(condition, f"condition_{len(conditions)}")
-        rows.append(f'"{command.name}", (PFN_vkVoidFunction){function_of(command)}, TP_LEVEL_{command.level}, {test}')
-    yield from (f"#pragma weak {name}" for name in dict.fromkeys(map(function_of, commands)))
+        rows.append(
+            f'"{command.name}", (PFN_vkVoidFunction){function_of(command)}, TP_LEVEL_{command.level}, {test}'
+        )
     for condition, test in conditions.items():
         yield f"static bool {test}(uint32_t version, const struct tp_extensions *extensions)"
         yield f"{{ return {condition}; }}"
@@ -96,7 +99,9 @@ def source(registry: Registry) -> Iterator[str]:
         if extension.is_offered
     ]
     yield from table("tp_extension", "tp_offered_extension", extension_rows)
-    yield from member_table("tp_feature_member", "struct tp_features", registry.structures("VkPhysicalDeviceFeatures"))
+    yield from member_table(
+        "tp_feature_member", "struct tp_features", registry.structures("VkPhysicalDeviceFeatures")
+    )
     yield from member_table(
         "tp_property_member", "struct tp_properties", registry.structures("VkPhysicalDeviceProperties")
     )

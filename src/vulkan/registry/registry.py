@@ -73,10 +73,10 @@ def is_vulkan(element: ET.Element) -> bool:
     return "vulkan" in element.get("api", "vulkan").split(",")
 
 
-def declaration_of(element: ET.Element) -> str:
+def declaration_of(element: ET.Element, left_out: str = "comment") -> str:
     parts = [element.text or ""]
     for child in element:
-        parts += [(child.text or "") if child.tag != "comment" else "", child.tail or ""]
+        parts += [(child.text or "") if child.tag != left_out else "", child.tail or ""]
     return " ".join("".join(parts).split())
 
 
@@ -85,7 +85,9 @@ def level_of(name: str, first_parameter_type: str) -> str:
         return "DEVICE"
     if first_parameter_type == "VkPhysicalDevice":
         return "PHYSICAL_DEVICE"
-    return "INSTANCE" if first_parameter_type == "VkInstance" and name != "vkGetInstanceProcAddr" else "GLOBAL"
+    return (
+        "INSTANCE" if first_parameter_type == "VkInstance" and name != "vkGetInstanceProcAddr" else "GLOBAL"
+    )
 
 
 class Registry:
@@ -151,9 +153,13 @@ class Registry:
                 canonical_name = definitions[name].get("alias", name)
                 definition = definitions[canonical_name]
                 result = definition.findtext("proto/type", "")
-                parameters = [declaration_of(p) for p in filter(is_vulkan, definition.findall("param"))]
+                parameters = [
+                    declaration_of(p, "name") for p in filter(is_vulkan, definition.findall("param"))
+                ]
                 level = level_of(name, definition.findtext("param/type", ""))
-                command = commands.setdefault(name, Command(name, canonical_name, result, parameters, level, []))
+                command = commands.setdefault(
+                    name, Command(name, canonical_name, result, parameters, level, [])
+                )
                 if self.offer.providers[provider]:
                     command.conditions.append(self._condition(depends))
                     command.is_offered = True
@@ -161,7 +167,9 @@ class Registry:
 
     def structures(self, core: str) -> list[Structure]:
         """A Vulkan 1.0 structure, then all that extend its second version."""
-        definitions = {element.get("name"): element for element in self.root.findall("types/type[@category='struct']")}
+        definitions = {
+            element.get("name"): element for element in self.root.findall("types/type[@category='struct']")
+        }
         names = [core]
         for _, block in self.requirements:
             for reference in block.findall("type"):

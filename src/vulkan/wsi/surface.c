@@ -102,10 +102,13 @@ static VkResult list_formats(VkSurfaceKHR surface, uint32_t *count, VkSurfaceFor
     struct tp_listing listing =
         tp_listing_begin(count, first_form ? (void *)first_form : (void *)second_form);
     for (uint32_t i = 0; i < window->system->format_count; i++) {
-        if (tp_listing_add(&listing)) {
-            VkSurfaceFormatKHR *format = first_form ? &first_form[i] : &second_form[i].surfaceFormat;
-            *format = (VkSurfaceFormatKHR){window->system->formats[i], VK_COLOR_SPACE_SRGB_NONLINEAR_KHR};
-        }
+        VkSurfaceFormatKHR format = {window->system->formats[i], VK_COLOR_SPACE_SRGB_NONLINEAR_KHR};
+        if (!tp_listing_add(&listing))
+            continue;
+        if (first_form)
+            first_form[i] = format;
+        if (second_form)
+            second_form[i].surfaceFormat = format;
     }
     return listing.result;
 }

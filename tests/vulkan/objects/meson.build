@@ -1,0 +1,28 @@
+foreach name : ['memory', 'process', 'synchronization']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: vulkan_fixture_dep),
+       env: vulkan_test_env, depends: driver, suite: 'vulkan')
+endforeach
+
+presenter_dep = declare_dependency(
+    link_with: static_library('presenter', 'presenter.c', dependencies: vulkan_fixture_dep),
+    dependencies: vulkan_fixture_dep)
+window_systems = {
+    'headless': [],
+    'wayland': [dependency('wayland-client'), dependency('wayland-server'), threads],
+}
+foreach name, libraries : window_systems
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [presenter_dep, libraries]),
+       env: vulkan_test_env, depends: driver, suite: 'vulkan')
+endforeach
+
+test_x11 = executable('test_x11', 'test_x11.c', dependencies: [presenter_dep, dependency('x11-xcb')])
+foreach name, options : {'x11': [], 'x11_without_shared_memory': ['-extension', 'MIT-SHM']}
+  test(name, python, args: [files('with_x_server.py'), test_x11, options],
+       env: vulkan_test_env, depends: driver, suite: 'vulkan')
+endforeach
+
+test('interface', python, args: ['-B', files('test_interface.py'), driver, vk_xml], suite: 'vulkan')
+describe_device = [python, '-B', files('describe_device.py'), driver, vk_xml, files('../../../docs/features.md')]
+test('features_page', python, args: ['-B', files('describe_device.py'), driver, vk_xml,
+                                     files('../../../docs/features.md'), '--check'], suite: 'vulkan')
+run_target('features-page', command: describe_device)

@@ -1,0 +1,19 @@
+/* A swapchain for tests, whose frames are each of one colour. */
+#pragma once
+
+#include "fixture.h"
+
+struct presenter {
+    const struct fixture *fixture;
+    VkSwapchainKHR swapchain;
+    uint32_t image_count;
+    VkImage images[8];
+    VkFence acquired;
+    VkSemaphore drawn;
+};
+
+struct presenter presenter_create(const struct fixture *fixture, VkSurfaceKHR surface, VkExtent2D extent);
+/* It waits for nothing first. */
+void presenter_destroy(const struct presenter *presenter);
+/* The colour is 0xRRGGBB. Returns the first result of acquiring and presenting that is not VK_SUCCESS. */
+VkResult presenter_show(const struct presenter *presenter, uint32_t color);

@@ -1,0 +1,45 @@
+/* Swapchains with no window. */
+#include "presenter.h"
+
+static VkSurfaceKHR create_surface(const struct fixture *fixture)
+{
+    VkHeadlessSurfaceCreateInfoEXT info = {VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
+    VkSurfaceKHR surface;
+    CHECK(vkCreateHeadlessSurfaceEXT(fixture->instance, &info, NULL, &surface));
+    return surface;
+}
+
+static VkResult acquire(const struct presenter *presenter, uint64_t timeout_ns, uint32_t *index)
+{
+    VkDevice device = presenter->fixture->device;
+    CHECK(vkResetFences(device, 1, &presenter->acquired));
+    return vkAcquireNextImageKHR(device, presenter->swapchain, timeout_ns, VK_NULL_HANDLE,
+                                 presenter->acquired, index);
+}
+
+static void each_image_is_handed_out_once(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkSurfaceKHR surface = create_surface(fixture);
+    struct presenter presenter = presenter_create(fixture, surface, (VkExtent2D){33, 7});
+    for (uint32_t frame = 0; frame < 100; frame++)
+        CHECK(presenter_show(&presenter, frame));
+
+    uint32_t held = 0;
+    uint32_t index;
+    for (uint32_t i = 0; i < presenter.image_count; i++) {
+        CHECK(acquire(&presenter, PATIENCE_NS, &index));
+        held |= 1U << index;
+    }
+    assert_int_equal(held, (1U << presenter.image_count) - 1);
+    assert_int_equal(acquire(&presenter, 0, &index), VK_NOT_READY);
+    assert_int_equal(acquire(&presenter, 1, &index), VK_TIMEOUT);
+    presenter_destroy(&presenter);
+    vkDestroySurfaceKHR(fixture->instance, surface, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_image_is_handed_out_once)};
+    return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+}

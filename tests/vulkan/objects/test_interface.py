@@ -1,0 +1,110 @@
+"""Holds what the driver advertises against vk.xml: test_interface.py DRIVER VK_XML."""
+
+import ctypes
+import re
+import subprocess
+import sys
+import unittest
+from ctypes import byref, c_uint32, c_void_p
+
+from driver import Driver, is_vulkan
+
+ERROR_EXTENSION_NOT_PRESENT = -7
+ERROR_FEATURE_NOT_PRESENT = -8
+
+library_path, registry_path = sys.argv[1:]
+driver = Driver(library_path, registry_path)
+providers = driver.providers()
+
+
+def has_feature(structure, member):
+    structure = driver.structures[structure].get("alias", structure)
+    if structure == "VkPhysicalDeviceFeatures":
+        features = driver.new(structure)
+        driver.call("vkGetPhysicalDeviceFeatures", driver.physical_device, byref(features))
+    else:
+        features = driver.query("vkGetPhysicalDeviceFeatures2", "VkPhysicalDeviceFeatures2", structure)
+    return bool(getattr(features, member))
+
+
+def holds(depends):
+    def value(name):
+        return str(has_feature(*name[0].split("::")) if "::" in name[0] else name[0] in providers)
+
+    return depends is None or eval(
+        re.sub(r"[\w:]+", value, depends).replace("+", " and ").replace(",", " or ")
+    )
+
+
+def required(tag):
+    for provider in providers.values():
+        for block in filter(is_vulkan, provider.findall("require")):
+            if holds(block.get("depends")):
+                yield from block.findall(tag)
+
+
+def create_device(instance, extensions, features=None):
+    physical_device, device = c_void_p(), c_void_p()
+    driver.call("vkEnumeratePhysicalDevices", instance, byref(c_uint32(1)), byref(physical_device))
+    priority = ctypes.c_float(1)
+    queue = driver.new("VkDeviceQueueCreateInfo", queueCount=1, pQueuePriorities=ctypes.addressof(priority))
+    info = driver.new_with_extensions(
+        "VkDeviceCreateInfo", extensions, queueCreateInfoCount=1, pQueueCreateInfos=ctypes.addressof(queue)
+    )
+    info.pEnabledFeatures = ctypes.addressof(features) if features else None
+    return driver.call("vkCreateDevice", physical_device, byref(info), None, byref(device)), device
+
+
+def device_command(device, name):
+    return driver.call("vkGetDeviceProcAddr", device, name.encode(), result_type=c_void_p)
+
+
+class Interface(unittest.TestCase):
+    def test_only_the_loader_interface_is_exported(self):
+        symbols = subprocess.check_output(
+            ["nm", "-D", "--defined-only", "-j", library_path], text=True
+        ).split()
+        self.assertIn("vk_icdGetInstanceProcAddr", symbols)
+        self.assertEqual([symbol for symbol in symbols if not symbol.startswith("vk_icd")], [])
+
+    def test_every_advertised_command_exists(self):
+        names = {command.get("name") for command in required("command")}
+        self.assertLessEqual({"vkCmdDraw", "vkQueuePresentKHR", "vkCmdBeginRenderingKHR"}, names)
+        self.assertEqual({name for name in names if not driver.lookup(driver.instance, name.encode())}, set())
+
+    def test_every_required_feature_is_there(self):
+        needs = [(feature.get("struct"), feature.get("name").split(",")) for feature in required("feature")]
+        self.assertGreater(len(needs), 50)
+        missing = [
+            names for structure, names in needs if not any(has_feature(structure, name) for name in names)
+        ]
+        self.assertEqual(missing, [])
+
+    def test_extensions_have_what_they_depend_on(self):
+        self.assertEqual(
+            [name for name, element in providers.items() if not holds(element.get("depends"))], []
+        )
+
+    def test_a_device_has_only_the_commands_that_were_asked_for(self):
+        result, device = create_device(driver.create_instance(1, []), ["VK_KHR_copy_commands2"])
+        self.assertEqual(result, 0)
+        for name in "vkCmdDraw", "vkTrimCommandPool", "vkCmdCopyBuffer2KHR":
+            self.assertIsNotNone(device_command(device, name), name)
+        for name in (
+            "vkCmdCopyBuffer2",
+            "vkTrimCommandPoolKHR",
+            "vkQueuePresentKHR",
+            "vkCreateDevice",
+            "vkNone",
+        ):
+            self.assertIsNone(device_command(device, name), name)
+        driver.call("vkDestroyDevice", device, None)
+
+    def test_what_is_not_offered_is_refused(self):
+        for extension in "VK_KHR_ray_query", "VK_KHR_surface":
+            self.assertEqual(create_device(driver.instance, [extension])[0], ERROR_EXTENSION_NOT_PRESENT)
+        sparse = driver.new("VkPhysicalDeviceFeatures", sparseBinding=1)
+        self.assertEqual(create_device(driver.instance, [], sparse)[0], ERROR_FEATURE_NOT_PRESENT)
+
+
+unittest.main(argv=sys.argv[:1])

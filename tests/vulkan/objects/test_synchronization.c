@@ -1,0 +1,193 @@
+/* Fences, semaphores and the order of the queue. */
+#include "fixture.h"
+
+#include <unistd.h>
+
+#define OPAQUE_FILE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+#define MOMENT_NS 1000000
+
+/* A batch with at most one of each part. */
+struct batch {
+    VkSemaphore wait;
+    uint64_t wait_value;
+    VkCommandBuffer commands;
+    VkSemaphore signal;
+    uint64_t signal_value;
+    VkFence fence;
+};
+
+static VkFence create_fence(const struct fixture *fixture, VkFenceCreateFlags flags)
+{
+    VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO, .flags = flags};
+    VkFence fence;
+    CHECK(vkCreateFence(fixture->device, &info, NULL, &fence));
+    return fence;
+}
+
+static VkSemaphore create_semaphore(const struct fixture *fixture, VkSemaphoreType type, bool is_exportable)
+{
+    VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, NULL, OPAQUE_FILE};
+    VkSemaphoreTypeCreateInfo kind = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                      is_exportable ? &export : NULL, type};
+    VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &kind};
+    VkSemaphore semaphore;
+    CHECK(vkCreateSemaphore(fixture->device, &info, NULL, &semaphore));
+    return semaphore;
+}
+
+static void submit(const struct fixture *fixture, struct batch batch)
+{
+    VkSemaphoreSubmitInfo wait = {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, batch.wait, batch.wait_value,
+                                  VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    VkSemaphoreSubmitInfo signal = {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, batch.signal,
+                                    batch.signal_value, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    VkCommandBufferSubmitInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, batch.commands};
+    VkSubmitInfo2 info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+        .waitSemaphoreInfoCount = batch.wait != VK_NULL_HANDLE,
+        .pWaitSemaphoreInfos = &wait,
+        .commandBufferInfoCount = batch.commands != VK_NULL_HANDLE,
+        .pCommandBufferInfos = &commands,
+        .signalSemaphoreInfoCount = batch.signal != VK_NULL_HANDLE,
+        .pSignalSemaphoreInfos = &signal,
+    };
+    CHECK(vkQueueSubmit2(fixture->queue, 1, &info, batch.fence));
+}
+
+static void signal_from_host(const struct fixture *fixture, VkSemaphore semaphore, uint64_t value)
+{
+    VkSemaphoreSignalInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, semaphore, value};
+    CHECK(vkSignalSemaphore(fixture->device, &info));
+}
+
+static VkResult wait_on_host(const struct fixture *fixture, VkSemaphore semaphore, uint64_t value,
+                             uint64_t timeout_ns)
+{
+    VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &semaphore, &value};
+    return vkWaitSemaphores(fixture->device, &info, timeout_ns);
+}
+
+static VkResult import_file(const struct fixture *fixture, VkSemaphore semaphore, int file,
+                            VkSemaphoreImportFlags flags)
+{
+    VkImportSemaphoreFdInfoKHR info = {
+        VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR, NULL, semaphore, flags, OPAQUE_FILE, file};
+    return DEVICE_COMMAND(fixture, vkImportSemaphoreFdKHR)(fixture->device, &info);
+}
+
+static int export_file(const struct fixture *fixture, VkSemaphore semaphore)
+{
+    VkSemaphoreGetFdInfoKHR info = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, NULL, semaphore,
+                                    OPAQUE_FILE};
+    int file;
+    CHECK(DEVICE_COMMAND(fixture, vkGetSemaphoreFdKHR)(fixture->device, &info, &file));
+    return file;
+}
+
+static void fences_wait_for_all_or_any(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkFence fences[] = {create_fence(fixture, 0), create_fence(fixture, VK_FENCE_CREATE_SIGNALED_BIT)};
+    assert_int_equal(vkGetFenceStatus(fixture->device, fences[0]), VK_NOT_READY);
+    assert_int_equal(vkWaitForFences(fixture->device, 2, fences, VK_TRUE, MOMENT_NS), VK_TIMEOUT);
+    CHECK(vkWaitForFences(fixture->device, 2, fences, VK_FALSE, 0));
+
+    CHECK(vkQueueSubmit(fixture->queue, 0, NULL, fences[0]));
+    CHECK(vkWaitForFences(fixture->device, 2, fences, VK_TRUE, UINT64_MAX));
+    CHECK(vkResetFences(fixture->device, 2, fences));
+    assert_int_equal(vkWaitForFences(fixture->device, 2, fences, VK_FALSE, 0), VK_TIMEOUT);
+    vkDestroyFence(fixture->device, fences[0], NULL);
+    vkDestroyFence(fixture->device, fences[1], NULL);
+}
+
+static void work_waits_for_a_later_signal(void **state)
+{
+    const struct fixture *fixture = *state;
+    struct fixture_buffer buffer = fixture_buffer_create(fixture, sizeof(uint32_t));
+    uint32_t *word = buffer.data;
+    *word = 1;
+    VkCommandBuffer commands = fixture_begin(fixture);
+    vkCmdFillBuffer(commands, buffer.handle, 0, VK_WHOLE_SIZE, 2);
+    CHECK(vkEndCommandBuffer(commands));
+
+    VkSemaphore timeline = create_semaphore(fixture, VK_SEMAPHORE_TYPE_TIMELINE, false);
+    submit(fixture, (struct batch){
+                        .wait = timeline, .wait_value = 5, commands, .signal = timeline, .signal_value = 9});
+    signal_from_host(fixture, timeline, 4);
+    assert_int_equal(wait_on_host(fixture, timeline, 9, MOMENT_NS), VK_TIMEOUT);
+    assert_int_equal(*word, 1);
+    signal_from_host(fixture, timeline, 6);
+    CHECK(wait_on_host(fixture, timeline, 9, PATIENCE_NS));
+    assert_int_equal(*word, 2);
+    vkDestroySemaphore(fixture->device, timeline, NULL);
+    fixture_buffer_destroy(fixture, buffer);
+}
+
+/* A lost wakeup would show as a timeout. */
+static void two_devices_take_turns_on_a_shared_timeline(void **state)
+{
+    const struct fixture *first = *state;
+    struct fixture second;
+    fixture_open(&second);
+    VkSemaphore exported = create_semaphore(first, VK_SEMAPHORE_TYPE_TIMELINE, true);
+    VkSemaphore imported = create_semaphore(&second, VK_SEMAPHORE_TYPE_TIMELINE, false);
+    CHECK(import_file(&second, imported, export_file(first, exported), 0));
+
+    const uint64_t last = 400;
+    for (uint64_t value = 1; value < last; value += 2) {
+        submit(first, (struct batch){exported, value, VK_NULL_HANDLE, exported, value + 1});
+        submit(&second, (struct batch){imported, value + 1, VK_NULL_HANDLE, imported, value + 2});
+    }
+    signal_from_host(&second, imported, 1);
+    CHECK(wait_on_host(first, exported, last + 1, PATIENCE_NS));
+    uint64_t value;
+    CHECK(vkGetSemaphoreCounterValue(second.device, imported, &value));
+    assert_int_equal(value, last + 1);
+    vkDestroySemaphore(first->device, exported, NULL);
+    vkDestroySemaphore(second.device, imported, NULL);
+    fixture_close(&second);
+}
+
+static void a_temporary_import_lasts_for_one_wait(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkSemaphore source = create_semaphore(fixture, VK_SEMAPHORE_TYPE_BINARY, true);
+    VkSemaphore borrower = create_semaphore(fixture, VK_SEMAPHORE_TYPE_BINARY, false);
+    VkFence fence = create_fence(fixture, 0);
+    submit(fixture, (struct batch){.signal = borrower});
+    submit(fixture, (struct batch){.signal = source});
+    CHECK(vkQueueWaitIdle(fixture->queue));
+    CHECK(import_file(fixture, borrower, export_file(fixture, source), VK_SEMAPHORE_IMPORT_TEMPORARY_BIT));
+    vkDestroySemaphore(fixture->device, source, NULL);
+
+    /* Each payload holds one signal, so the second wait can only be of the permanent one. */
+    submit(fixture, (struct batch){.wait = borrower});
+    submit(fixture, (struct batch){.wait = borrower, .fence = fence});
+    CHECK(vkWaitForFences(fixture->device, 1, &fence, VK_TRUE, PATIENCE_NS));
+    vkDestroySemaphore(fixture->device, borrower, NULL);
+    vkDestroyFence(fixture->device, fence, NULL);
+}
+
+static void a_foreign_file_is_refused_and_left_open(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkSemaphore semaphore = create_semaphore(fixture, VK_SEMAPHORE_TYPE_BINARY, false);
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(import_file(fixture, semaphore, ends[0], 0), VK_ERROR_INVALID_EXTERNAL_HANDLE);
+    assert_int_equal(close(ends[0]), 0);
+    close(ends[1]);
+    vkDestroySemaphore(fixture->device, semaphore, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fences_wait_for_all_or_any),
+        cmocka_unit_test(work_waits_for_a_later_signal),
+        cmocka_unit_test(two_devices_take_turns_on_a_shared_timeline),
+        cmocka_unit_test(a_temporary_import_lasts_for_one_wait),
+        cmocka_unit_test(a_foreign_file_is_refused_and_left_open),
+    };
+    return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+}

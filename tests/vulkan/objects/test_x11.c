@@ -1,0 +1,121 @@
+/* Swapchains on an X server, whose pixels are read back from it. Xlib ends the test on any stray X error. */
+#include "presenter.h"
+
+#include <X11/Xlib-xcb.h>
+#include <X11/Xutil.h>
+#include <vulkan/vulkan_xcb.h>
+#include <vulkan/vulkan_xlib.h>
+
+#define BACKGROUND 0x123456
+/* Rows of this width need padding. */
+#define WIDTH_PX 37
+#define HEIGHT_PX 21
+
+struct window {
+    Display *display;
+    Window id;
+    VkSurfaceKHR surface;
+};
+
+static struct window open_window(const struct fixture *fixture, bool uses_xcb)
+{
+    struct window window = {.display = XOpenDisplay(NULL)};
+    assert_non_null(window.display);
+    window.id = XCreateSimpleWindow(window.display, XDefaultRootWindow(window.display), 0, 0, WIDTH_PX,
+                                    HEIGHT_PX, 0, 0, BACKGROUND);
+    XMapWindow(window.display, window.id);
+    XSync(window.display, False);
+    if (uses_xcb) {
+        VkXcbSurfaceCreateInfoKHR info = {VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR, NULL, 0,
+                                          XGetXCBConnection(window.display), (xcb_window_t)window.id};
+        CHECK(vkCreateXcbSurfaceKHR(fixture->instance, &info, NULL, &window.surface));
+    } else {
+        VkXlibSurfaceCreateInfoKHR info = {VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR, NULL, 0,
+                                           window.display, window.id};
+        CHECK(vkCreateXlibSurfaceKHR(fixture->instance, &info, NULL, &window.surface));
+    }
+    return window;
+}
+
+static void close_window(const struct fixture *fixture, const struct window *window)
+{
+    vkDestroySurfaceKHR(fixture->instance, window->surface, NULL);
+    XCloseDisplay(window->display);
+}
+
+static unsigned long pixel_at(const struct window *window, int x, int y)
+{
+    XImage *image = XGetImage(window->display, window->id, x, y, 1, 1, AllPlanes, ZPixmap);
+    assert_non_null(image);
+    unsigned long pixel = XGetPixel(image, 0, 0) & 0xFFFFFF;
+    XDestroyImage(image);
+    return pixel;
+}
+
+static void the_last_present_is_shown(void **state)
+{
+    for (uint32_t frame_count = 1; frame_count <= 6; frame_count++) {
+        struct window window = open_window(*state, frame_count % 2);
+        struct presenter presenter =
+            presenter_create(*state, window.surface, (VkExtent2D){WIDTH_PX, HEIGHT_PX});
+        for (uint32_t frame = 1; frame <= frame_count; frame++)
+            CHECK(presenter_show(&presenter, 0xC08000 + frame));
+        presenter_destroy(&presenter);
+        assert_int_equal(pixel_at(&window, 0, 0), 0xC08000 + frame_count);
+        assert_int_equal(pixel_at(&window, WIDTH_PX - 1, HEIGHT_PX - 1), 0xC08000 + frame_count);
+        close_window(*state, &window);
+    }
+}
+
+/* The news comes when an image that was presented after the change is acquired again. */
+static VkResult show_until_news(const struct presenter *presenter, uint32_t color)
+{
+    VkResult result = VK_SUCCESS;
+    for (uint32_t frame = 0; frame <= presenter->image_count && result == VK_SUCCESS; frame++)
+        result = presenter_show(presenter, color);
+    return result;
+}
+
+static void a_resize_is_reported(void **state)
+{
+    const struct fixture *fixture = *state;
+    struct window window = open_window(fixture, true);
+    struct presenter presenter = presenter_create(fixture, window.surface, (VkExtent2D){WIDTH_PX, HEIGHT_PX});
+    XResizeWindow(window.display, window.id, 2 * WIDTH_PX, HEIGHT_PX);
+    XSync(window.display, False);
+    assert_int_equal(show_until_news(&presenter, 0xFF0000), VK_SUBOPTIMAL_KHR);
+    presenter_destroy(&presenter);
+    assert_int_equal(pixel_at(&window, WIDTH_PX - 1, 0), 0xFF0000);
+    assert_int_equal(pixel_at(&window, WIDTH_PX, 0), BACKGROUND);
+
+    VkSurfaceCapabilitiesKHR capabilities;
+    CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(fixture->physical_device, window.surface, &capabilities));
+    assert_int_equal(capabilities.currentExtent.width, 2 * WIDTH_PX);
+    presenter = presenter_create(fixture, window.surface, capabilities.currentExtent);
+    CHECK(show_until_news(&presenter, 0x0000FF));
+    presenter_destroy(&presenter);
+    assert_int_equal(pixel_at(&window, 2 * WIDTH_PX - 1, 0), 0x0000FF);
+    close_window(fixture, &window);
+}
+
+static void a_destroyed_window_is_a_lost_surface(void **state)
+{
+    struct window window = open_window(*state, false);
+    struct presenter presenter = presenter_create(*state, window.surface, (VkExtent2D){WIDTH_PX, HEIGHT_PX});
+    XDestroyWindow(window.display, window.id);
+    XSync(window.display, False);
+    assert_int_equal(show_until_news(&presenter, 0), VK_ERROR_SURFACE_LOST_KHR);
+    presenter_destroy(&presenter);
+    close_window(*state, &window);
+}
+
+int main(void)
+{
+    XInitThreads();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_last_present_is_shown),
+        cmocka_unit_test(a_resize_is_reported),
+        cmocka_unit_test(a_destroyed_window_is_a_lost_surface),
+    };
+    return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+}
