@@ -1,0 +1,3 @@
+if examples.length() > 0
+  subdir('spirv')
+endif

@@ -19,11 +19,11 @@ static void fence(struct tp_spirv *spirv, uint32_t scope_word, uint32_t orders)
 void tp_spirv_translate_barrier(struct tp_spirv *spirv)
 {
     if (tp_spirv_opcode(spirv) == SpvOpMemoryBarrier) {
-        fence(spirv, 1, RELEASES | ACQUIRES);
+        fence(spirv, 1, RELEASES | SpvMemorySemanticsAcquireMask);
         return;
     }
     /* A subgroup's lanes are always together. */
-    fence(spirv, 2, RELEASES | ACQUIRES);
+    fence(spirv, 2, RELEASES | SpvMemorySemanticsAcquireMask);
     bool has_group =
         spirv->info->stage & (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT);
     if (has_group && tp_spirv_constant(spirv, 1) == SpvScopeWorkgroup)

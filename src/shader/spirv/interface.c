@@ -130,7 +130,7 @@ static tp_value is_candidate(struct tp_spirv *spirv, const struct tp_spirv_point
 tp_value tp_spirv_load_interface(struct tp_spirv *spirv, const struct tp_spirv_pointer *pointer)
 {
     tp_value value = load_slot(spirv, pointer, candidate_slot(pointer, 0));
-    for (uint32_t i = 1; i < pointer->candidate_count; i++) {
+    for (uint32_t i = 1; pointer->candidates && i < pointer->candidate_count; i++) {
         tp_value other = load_slot(spirv, pointer, candidate_slot(pointer, i));
         value = tp_select(&spirv->builder, is_candidate(spirv, pointer, i), other, value);
     }
@@ -141,8 +141,10 @@ void tp_spirv_store_interface(struct tp_spirv *spirv, const struct tp_spirv_poin
 {
     if (pointer->variable->storage != SpvStorageClassOutput)
         tp_spirv_fail(spirv, "it stores to an input");
-    if (!pointer->candidates)
+    if (!pointer->candidates) {
         store_slot(spirv, candidate_slot(pointer, 0), pointer->vertex, value);
+        return;
+    }
     for (uint32_t i = 0; i < pointer->candidate_count; i++) {
         struct tp_ir_node *branch = tp_begin_if(&spirv->builder, is_candidate(spirv, pointer, i));
         store_slot(spirv, candidate_slot(pointer, i), pointer->vertex, value);

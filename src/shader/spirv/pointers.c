@@ -151,7 +151,7 @@ static void store_scalar(struct tp_spirv *spirv, const struct tp_spirv_pointer *
         tp_spirv_store_memory(spirv, pointer, value);
 }
 
-/* Stores `stored` if it is given, and otherwise loads into `loaded`; either from scalar `first` on. */
+/* Loads into `loaded` or stores `stored`, whichever is given, from scalar `first` on. */
 static void transfer(struct tp_spirv *spirv, const struct tp_spirv_pointer *pointer, tp_value *loaded,
                      const tp_value *stored, uint32_t first)
 {
@@ -171,7 +171,7 @@ static void transfer(struct tp_spirv *spirv, const struct tp_spirv_pointer *poin
         part.leaf += i;
         if (stored)
             store_scalar(spirv, &part, stored[first + i]);
-        else
+        if (loaded)
             loaded[first + i] = load_scalar(spirv, &part);
     }
 }

@@ -6,7 +6,7 @@
 /* Modules past these limits are refused. */
 #define TP_SPIRV_MAX_SIZE_B (64u << 20)
 #define TP_SPIRV_MAX_IDS (1u << 22)
-#define TP_SPIRV_MAX_NESTING 2200u          /* Control flow and calls together; a loop counts twice. */
+#define TP_SPIRV_MAX_NESTING 2200u          /* A call counts once, an `if` twice, a loop four times. */
 #define TP_SPIRV_MAX_SCALARS (1u << 20)     /* In one value or private variable. */
 #define TP_SPIRV_MAX_STEPS (1u << 23)       /* Instructions and scalars handled, with every call inlined. */
 #define TP_SPIRV_MAX_NODES (1u << 21)       /* IR nodes made. */
