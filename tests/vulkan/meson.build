@@ -13,3 +13,6 @@ vulkan_test_env = {
 subdir('command')
 
 subdir('objects')
+if examples.length() > 0
+    subdir('running')
+endif

@@ -218,11 +218,8 @@ static void plan_subpass(struct planner *planner, struct tp_planned_subpass *pla
     subpass->view_mask = layout->view_mask;
     subpass->depth = place_target(planner, planned, &stand_ins, layout->depth);
     subpass->stencil = place_target(planner, planned, &stand_ins, layout->stencil);
-    bool has_targets = layout->depth != TP_NO_SLOT || layout->stencil != TP_NO_SLOT;
-    for (uint32_t color = 0; color < TP_MAX_COLOR_TARGETS; color++) {
+    for (uint32_t color = 0; color < TP_MAX_COLOR_TARGETS; color++)
         subpass->colors[color] = place_target(planner, planned, &stand_ins, layout->colors[color]);
-        has_targets |= layout->colors[color] != TP_NO_SLOT;
-    }
     for (size_t input = 0; input < TP_COUNT_OF(subpass->inputs); input++) {
         subpass->inputs[input] = attachment_of(planner, &stand_ins, layout->inputs[input]);
         subpass->integer_inputs[input] = attachment_of(planner, &stand_ins, layout->integer_inputs[input]);
@@ -235,9 +232,6 @@ static void plan_subpass(struct planner *planner, struct tp_planned_subpass *pla
                                                 slots->mode, layout->view_mask});
     }
 
-    /* With no attachment to match, each pipeline chooses its own number of samples. */
-    if (!has_targets)
-        planner->pass->sample_count = TP_MAX_SAMPLES;
     if (layout->view_mask) {
         uint32_t layer_count = 32 - (uint32_t)__builtin_clz(layout->view_mask);
         planner->pass->layer_count = TP_MAX(planner->pass->layer_count, layer_count);
