@@ -29,6 +29,7 @@ common_sources = [
 ]
 
 examples = []
+examples_folder = meson.current_build_dir()
 wanted = get_option('examples')
 tools_prefix = get_option('tools_prefix') == '' ? '/usr' : get_option('tools_prefix')
 glslang = find_program(tools_prefix / 'bin/glslang', 'glslang', 'glslangValidator', required: wanted)

@@ -1,0 +1,120 @@
+// Starts examples, reads their frame times and compares their pictures.
+#include "measure.h"
+
+#include <limits.h>
+#include <math.h>
+#include <png.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    NUMBER_TEXT_B = 16,
+    LINE_B = 256
+};
+
+uint32_t tp_usable_cpu_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+}
+
+// Drivers have threads besides their workers, and SwiftShader has no variable: affinity limits them all
+// alike.
+bool tp_limit_threads(uint32_t count)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || (uint32_t)CPU_COUNT(&allowed) < count)
+        return false;
+    for (int cpu = CPU_SETSIZE - 1; (uint32_t)CPU_COUNT(&allowed) > count; cpu--)
+        CPU_CLR(cpu, &allowed);
+    char text[NUMBER_TEXT_B];
+    snprintf(text, sizeof text, "%u", count);
+    return sched_setaffinity(0, sizeof allowed, &allowed) == 0 && setenv("TILEPIPE_THREADS", text, 1) == 0 &&
+           setenv("LP_NUM_THREADS", text, 1) == 0;
+}
+
+static _Noreturn void become_example(const struct tp_run *run, int output)
+{
+    char path[PATH_MAX];
+    char frames[NUMBER_TEXT_B];
+    snprintf(path, sizeof path, "%s/%s", run->examples_folder, run->command[0]);
+    snprintf(frames, sizeof frames, "%u", run->frame_count);
+    enum {
+        SHARED_WORDS = 6
+    };
+    const char *words[SHARED_WORDS + TP_MAX_SCENE_WORDS] = {path,   "--times",  "--frames",
+                                                            frames, "--output", run->picture_path};
+    for (uint32_t index = 1; run->command[index]; index++)
+        words[SHARED_WORDS + index - 1] = run->command[index];
+
+    if (dup2(output, STDOUT_FILENO) >= 0 && setenv("VK_DRIVER_FILES", run->manifest_path, 1) == 0)
+        execv(path, (char *const *)words);
+    perror(path);
+    _exit(EXIT_FAILURE);
+}
+
+// The lines that matter are "frame N: TIME ms".
+static uint32_t read_times(FILE *output, double *times_ms, uint32_t capacity)
+{
+    uint32_t count = 0;
+    char line[LINE_B];
+    while (fgets(line, sizeof line, output)) {
+        const char *colon = strchr(line, ':');
+        if (count < capacity && colon && !strncmp(line, "frame ", strlen("frame ")))
+            times_ms[count++] = strtod(colon + 1, NULL);
+    }
+    return count;
+}
+
+bool tp_time_frames(const struct tp_run *run, double *times_ms)
+{
+    FILE *output = tmpfile();
+    if (!output)
+        return false;
+    pid_t child = fork();
+    if (child == 0)
+        become_example(run, fileno(output));
+    int status = 0;
+    bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0 &&
+                     fseek(output, 0, SEEK_SET) == 0 &&
+                     read_times(output, times_ms, run->frame_count) == run->frame_count;
+    fclose(output);
+    return succeeded;
+}
+
+static uint8_t *read_picture(const char *path, size_t *size_B)
+{
+    png_image png = {.version = PNG_IMAGE_VERSION};
+    if (!png_image_begin_read_from_file(&png, path))
+        return NULL;
+    png.format = PNG_FORMAT_RGB;
+    *size_B = PNG_IMAGE_SIZE(png);
+    uint8_t *bytes = malloc(*size_B);
+    if (bytes && png_image_finish_read(&png, NULL, bytes, 0, NULL))
+        return bytes;
+    png_image_free(&png);
+    free(bytes);
+    return NULL;
+}
+
+double tp_compare_pictures_dB(const char *left_path, const char *right_path)
+{
+    size_t left_B = 0;
+    size_t right_B = 0;
+    uint8_t *left = read_picture(left_path, &left_B);
+    uint8_t *right = read_picture(right_path, &right_B);
+    double ratio_dB = 0;
+    if (left && right && left_B == right_B) {
+        double squares = 0;
+        for (size_t index = 0; index < left_B; index++)
+            squares += (left[index] - right[index]) * (left[index] - right[index]);
+        ratio_dB = squares > 0 ? 10 * log10(UINT8_MAX * UINT8_MAX * (double)left_B / squares) : INFINITY;
+    }
+    free(left);
+    free(right);
+    return ratio_dB;
+}

@@ -1,0 +1,26 @@
+// Runs an example on a driver, and compares pictures.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    TP_MAX_SCENE_WORDS = 6
+};
+
+struct tp_run {
+    const char *examples_folder;
+    const char *const *command; // the example's name and options, ending with null
+    const char *manifest_path;
+    const char *picture_path;
+    uint32_t frame_count;
+};
+
+// Gives this process and its children `count` CPUs, and has every driver start as many threads.
+// False when there are not that many.
+bool tp_limit_threads(uint32_t count);
+uint32_t tp_usable_cpu_count(void);
+// Fills in the time of each frame. False when the example fails.
+bool tp_time_frames(const struct tp_run *run, double *times_ms);
+// Peak signal-to-noise ratio: infinite for equal pictures, and 0 when they cannot be compared.
+double tp_compare_pictures_dB(const char *left_path, const char *right_path);
