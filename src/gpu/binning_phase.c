@@ -2,6 +2,7 @@
  * Phase 1 over all workers. The parameter buffer takes slices in drawing order until the next would pass its
  * budget, so where a partial render falls depends on the draws alone.
  */
+#include "gpu/geometry/feedback.h"
 #include "gpu/render.h"
 
 struct window {
@@ -27,7 +28,8 @@ static void work_on_slices(void *context, uint32_t item, uint32_t worker_index)
             return;
         struct tp_slice *slice = &window->renderer->slices[index];
         tp_process_slice(worker, slice);
-        atomic_fetch_add_explicit(&window->written_B, slice->chunks.size_B, memory_order_relaxed);
+        atomic_fetch_add_explicit(&window->written_B, slice->chunks.size_B + slice->captured_B,
+                                  memory_order_relaxed);
     }
 }
 
@@ -39,9 +41,11 @@ static uint32_t useful_workers(const struct tp_renderer *renderer, uint32_t firs
         SLICE_COST_PRIMITIVES = 16
     };
     uint32_t work = 0;
-    for (uint32_t index = first; index < end; index++)
-        work += SLICE_COST_PRIMITIVES +
-                renderer->slices[index].primitive_count * renderer->slices[index].instance_count;
+    for (const struct tp_slice *slice = renderer->slices + first; slice < renderer->slices + end; slice++) {
+        const bool is_tessellated = slice->draw->stage_code[TP_STAGE_TESSELLATION_CONTROL] != NULL;
+        work += is_tessellated ? PRIMITIVES_PER_WORKER
+                               : SLICE_COST_PRIMITIVES + slice->primitive_count * slice->instance_count;
+    }
     return TP_MIN(TP_MIN(1 + work / PRIMITIVES_PER_WORKER, end - first), renderer->worker_count);
 }
 
@@ -59,6 +63,19 @@ static void empty_buffer(struct tp_gpu *gpu, struct tp_render *render, uint32_t 
     tp_arena_reset(&renderer->carry);
 }
 
+static void write_feedback(struct tp_gpu *gpu, struct tp_render *render, uint32_t first, uint32_t end)
+{
+    struct tp_renderer *renderer = gpu->renderer;
+    for (uint32_t index = first; index < end; index++)
+        tp_write_feedback(&renderer->slices[index]);
+    for (uint32_t index = 0; index < renderer->worker_count; index++) {
+        struct tp_arena *arena = &renderer->workers[index].geometry.feedback_arena;
+        if (arena->failed)
+            tp_break_render(gpu, render);
+        tp_arena_reset(arena);
+    }
+}
+
 static void run_window(struct tp_gpu *gpu, struct tp_render *render, uint32_t slice_count)
 {
     struct tp_renderer *renderer = gpu->renderer;
@@ -74,6 +91,7 @@ static void run_window(struct tp_gpu *gpu, struct tp_render *render, uint32_t sl
         tp_pool_run(gpu->pool, work_on_slices, &window, useful_workers(renderer, first, slice_count));
 
         const uint32_t end = TP_MIN(window.next_slice, slice_count);
+        write_feedback(gpu, render, first, end);
         for (; first < end; first++) {
             if (!tp_parameter_buffer_has_room(render->buffer, &renderer->slices[first].chunks, budget_B))
                 empty_buffer(gpu, render, first, end);

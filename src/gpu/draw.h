@@ -15,6 +15,7 @@ struct tp_prepared_draw {
     const struct tp_prepared_state *prepared;
     uint32_t sequence; /* Its place among the pass's commands. */
     struct tp_vertex_code vertex_code;
-    tp_shader_code fragment_code; /* NULL when only depth and stencil are drawn. */
+    tp_shader_code stage_code[TP_STAGE_FRAGMENT]; /* For tessellation and geometry shaders. */
+    tp_shader_code fragment_code;                 /* NULL when only depth and stencil are drawn. */
     struct tp_prepared_draw *next;
 };

@@ -22,6 +22,7 @@ static void destroy_renderer(struct tp_renderer *renderer)
         return;
     for (uint32_t index = 0; index < renderer->worker_count; index++) {
         tp_binner_free(&renderer->workers[index].geometry.binner);
+        tp_arena_free(&renderer->workers[index].geometry.feedback_arena);
         tp_tile_free(&renderer->workers[index].tile);
     }
     if (renderer->workers)

@@ -1,6 +1,8 @@
 gpu_sources = files(
   'binning/binner.c', 'binning/parameter_buffer.c',
   'geometry/assemble.c', 'geometry/clip.c', 'geometry/outputs.c', 'geometry/primitive.c', 'geometry/slice.c',
+  'geometry/emission.c', 'geometry/feedback.c', 'geometry/later_stages.c', 'geometry/stage_link.c',
+  'geometry/stages.c', 'geometry/tessellation.c', 'geometry/tessellator.c',
   'geometry/state.c', 'geometry/submit.c', 'geometry/vertex_shader.c', 'geometry/worker.c',
   'tile/attachment_read.c', 'tile/blend.c', 'tile/fill.c', 'tile/fragment_shader.c', 'tile/interpolate.c',
   'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/state.c', 'tile/tile.c',

@@ -44,6 +44,7 @@ static const struct tp_prepared_state *prepare_state(struct tp_render *render, c
                             ? attachments[state->subpass->depth].surface.format
                             : NULL,
         .area_px = render->grid.area_px,
+        .feeds_back = draw->feedback != NULL,
     };
     return tp_geometry_state_init(&prepared->geometry, &geometry_inputs, &render->arena) ? prepared : NULL;
 }
@@ -71,6 +72,22 @@ static bool find_vertex_code(const struct tp_prepared_draw *previous, struct tp_
     return tp_find_vertex_code(&draw->vertex_code, &draw->draw, &draw->prepared->geometry, TP_RECORDING_OFF);
 }
 
+static bool find_later_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+{
+    for (enum tp_stage stage = TP_STAGE_TESSELLATION_CONTROL; stage < TP_STAGE_FRAGMENT; stage++) {
+        if (!draw->draw.state->shaders[stage])
+            continue;
+        if (keeps_code(previous, draw, stage))
+            draw->stage_code[stage] = previous->stage_code[stage];
+        else
+            draw->stage_code[stage] =
+                tp_find_stage_code(&draw->draw, &draw->prepared->geometry, stage, TP_RECORDING_OFF);
+        if (!draw->stage_code[stage])
+            return false;
+    }
+    return true;
+}
+
 static bool find_fragment_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
 {
     if (draw->prepared->fragment.path == TP_PATH_UNSHADED)
@@ -87,7 +104,9 @@ bool tp_prepare_draw(struct tp_render *render, struct tp_prepared_draw *draw)
 {
     const struct tp_prepared_draw *previous = render->last_draw;
     const bool has_same_state = previous && previous->draw.state == draw->draw.state &&
-                                !previous->draw.statistics == !draw->draw.statistics;
+                                !previous->draw.statistics == !draw->draw.statistics &&
+                                !previous->draw.feedback == !draw->draw.feedback;
     draw->prepared = has_same_state ? previous->prepared : prepare_state(render, &draw->draw);
-    return draw->prepared && find_vertex_code(previous, draw) && find_fragment_code(previous, draw);
+    return draw->prepared && find_vertex_code(previous, draw) && find_later_code(previous, draw) &&
+           find_fragment_code(previous, draw);
 }

@@ -4,18 +4,26 @@
 
 #include <string.h>
 
-struct tp_varying_layout tp_varying_layout(const struct tp_shader_info *fragment)
+struct tp_varying_layout tp_layout_of_components(const uint8_t components[TP_MAX_VARYING_LOCATIONS])
 {
     struct tp_varying_layout layout = {0};
-    if (!fragment)
-        return layout;
-
     for (uint32_t location = 0; location < TP_MAX_VARYING_LOCATIONS; location++) {
-        layout.components[location] = fragment->inputs[location];
-        if (fragment->inputs[location] != 0)
-            layout.count += __builtin_popcount(fragment->inputs[location]);
+        layout.components[location] = components[location];
+        if (components[location] != 0)
+            layout.count += __builtin_popcount(components[location]);
     }
     layout.first_clip_distance = layout.count;
+    layout.first_cull_distance = layout.count;
+    layout.first_point_coordinate = layout.count;
+    return layout;
+}
+
+struct tp_varying_layout tp_varying_layout(const struct tp_shader_info *fragment)
+{
+    if (!fragment)
+        return (struct tp_varying_layout){0};
+
+    struct tp_varying_layout layout = tp_layout_of_components(fragment->inputs);
     if (tp_has_builtin(fragment->builtins_read, TP_BUILTIN_CLIP_DISTANCE))
         layout.count += fragment->clip_distance_count;
     layout.first_cull_distance = layout.count;

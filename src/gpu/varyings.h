@@ -22,6 +22,8 @@ enum tp_interpolation {
     TP_INTERPOLATE_FLAT,
 };
 
+/* Between two stages before the rasterizer, whose built-ins have rows of their own. */
+struct tp_varying_layout tp_layout_of_components(const uint8_t components[TP_MAX_VARYING_LOCATIONS]);
 /* `fragment` is NULL when no fragment shader runs. */
 struct tp_varying_layout tp_varying_layout(const struct tp_shader_info *fragment);
 /* Takes an IR location, which may be a built-in's. TP_NO_VARYING when the layout does not hold it. */

@@ -22,11 +22,32 @@ uint32_t tp_builtin_row(uint32_t location, uint32_t component)
     }
 }
 
+uint32_t tp_output_rows(const struct tp_shader_info *info, const struct tp_output_key *key,
+                        const struct tp_ir_node *store, uint32_t rows[TP_MAX_OUTPUT_COPIES])
+{
+    const uint32_t location = (uint32_t)store->immediates[0];
+    const uint32_t component = (uint32_t)store->immediates[1];
+    const uint32_t builtin_row = tp_builtin_row(location, component);
+    const uint32_t varying = tp_varying_index(&key->varyings, location, component);
+    uint32_t count = 0;
+    if (builtin_row != TP_NO_VARYING && key->writes_builtins)
+        rows[count++] = builtin_row;
+    if (varying != TP_NO_VARYING)
+        rows[count++] = TP_ROW_VARYINGS + varying;
+    for (uint32_t index = 0; key->feeds_back && index < info->feedback.component_count; index++) {
+        const struct tp_feedback_component *captured = &info->feedback.components[index];
+        if (captured->location == location && captured->component == component &&
+            count < TP_MAX_OUTPUT_COPIES)
+            rows[count++] = TP_ROW_VARYINGS + key->varyings.count + index;
+    }
+    return count;
+}
+
 /* Whether the engine reads a row, whatever the shader wrote to it. */
 static bool is_read(const struct tp_shader_info *info, const struct tp_output_key *key, uint32_t row)
 {
     if (row >= TP_ROW_VARYINGS)
-        return row - TP_ROW_VARYINGS < key->varyings.count;
+        return row < tp_output_row_count(info, key);
     if (!key->writes_builtins)
         return false;
     if (row >= TP_ROW_CULL_DISTANCES)
@@ -46,14 +67,10 @@ void tp_lower_outputs(struct tp_ir_function *function, const struct tp_shader_in
     TP_IR_FOR_EACH (node, function) {
         if (node->op != TP_OP_STORE_OUTPUT)
             continue;
-        const uint32_t location = (uint32_t)node->immediates[0];
-        const uint32_t component = (uint32_t)node->immediates[1];
-        const uint32_t builtin_row = tp_builtin_row(location, component);
-        const uint32_t varying = tp_varying_index(&key->varyings, location, component);
-        if (builtin_row != TP_NO_VARYING && key->writes_builtins)
-            rows[builtin_row] = node->operands[1];
-        if (varying != TP_NO_VARYING)
-            rows[TP_ROW_VARYINGS + varying] = node->operands[1];
+        uint32_t copies[TP_MAX_OUTPUT_COPIES];
+        const uint32_t count = tp_output_rows(info, key, node, copies);
+        for (uint32_t index = 0; index < count; index++)
+            rows[copies[index]] = node->operands[1];
         tp_ir_remove(node);
     }
 

@@ -2,12 +2,32 @@
 
 #include "gpu/binning/binner.h"
 
-/* As many primitives as fit a worker's scratch and one chunk, even if they share no vertex. */
+/* However much a geometry shader adds, a slice makes about this many vertices at most, which bounds its
+ * memory. */
+enum {
+    MAX_EMITTED_PER_SLICE = 16384
+};
+
+uint32_t tp_slice_vertex_limit(const struct tp_geometry_state *geometry)
+{
+    return TP_MIN(TP_MAX_SLICE_VERTICES, TP_MAX_SHARED_VERTICES_B / geometry->vertex_size_B);
+}
+
 static uint32_t primitive_limit(const struct tp_prepared_draw *draw)
 {
-    const uint32_t vertex_limit =
-        TP_MIN(TP_MAX_SLICE_VERTICES, TP_MAX_SHARED_VERTICES_B / draw->prepared->geometry.vertex_size_B);
-    return TP_MIN(TP_MAX_SLICE_PRIMITIVES, vertex_limit / tp_assembled_vertex_count(draw->draw.state));
+    const struct tp_draw_state *state = draw->draw.state;
+    const struct tp_geometry_state *geometry = &draw->prepared->geometry;
+    if (state->shaders[TP_STAGE_TESSELLATION_CONTROL])
+        return state->shaders[TP_STAGE_GEOMETRY] ? 1 : TP_MAX_SLICE_PATCHES;
+
+    /* They must fit even if they share no vertex. */
+    const uint32_t limit =
+        TP_MIN(TP_MAX_SLICE_PRIMITIVES, tp_slice_vertex_limit(geometry) / tp_assembled_vertex_count(state));
+    if (!state->shaders[TP_STAGE_GEOMETRY])
+        return limit;
+    const uint64_t emitted = (uint64_t)TP_MAX(geometry->last_stage->geometry.invocations, 1) *
+                             TP_MAX(geometry->last_stage->geometry.max_vertices, 1);
+    return (uint32_t)TP_CLAMP(MAX_EMITTED_PER_SLICE / emitted, 1, limit);
 }
 
 static void begin_draw(struct tp_slicer *slicer)

@@ -8,6 +8,11 @@
 
 #define TP_MAX_SLICE_PRIMITIVES 1024
 #define TP_MAX_SLICE_VERTICES (3 * TP_MAX_SLICE_PRIMITIVES)
+#define TP_MAX_SLICE_PATCHES 16
+/* Vector code runs past the last element. */
+#define TP_SLICE_CAPACITY (TP_MAX_SLICE_VERTICES + TP_LANES)
+
+struct tp_capture;
 
 /* The same primitives of one or more instances, for one view. */
 struct tp_slice {
@@ -17,7 +22,12 @@ struct tp_slice {
     uint32_t first_instance; /* Counted from the draw's first. */
     uint32_t instance_count;
     uint32_t view;
-    struct tp_chunk_list chunks; /* The result. */
+
+    /* The results. */
+    struct tp_chunk_list chunks;
+    struct tp_capture *first_capture;
+    struct tp_capture *last_capture;
+    uint64_t captured_B;
 };
 
 /* All zeros but for `draw`, it stands at the start of a list of draws. */
@@ -32,3 +42,6 @@ struct tp_slicer {
 
 /* Returns false when no draw is left. */
 bool tp_next_slice(struct tp_slicer *slicer, struct tp_slice *slice);
+
+/* As many vertices as fit both a worker's scratch and one chunk. */
+uint32_t tp_slice_vertex_limit(const struct tp_geometry_state *geometry);

@@ -1,7 +1,6 @@
 #include "gpu/geometry/state.h"
 
 #include "gpu/binning/chunk.h"
-#include "gpu/geometry/assemble.h"
 
 #include <math.h>
 
@@ -11,11 +10,6 @@ struct tp_box tp_box_of_rect(VkRect2D rect)
     const int64_t y1 = (int64_t)rect.offset.y + rect.extent.height - 1;
     return (struct tp_box){rect.offset.x, rect.offset.y, (int32_t)TP_MIN(x1, INT32_MAX),
                            (int32_t)TP_MIN(y1, INT32_MAX)};
-}
-
-uint32_t tp_rasterized_corner_count(const struct tp_draw_state *state)
-{
-    return tp_topology_corner_count(state->raster.topology);
 }
 
 /* The first pixel whose centre is at or past an edge. */
@@ -98,7 +92,7 @@ bool tp_geometry_state_init(struct tp_geometry_state *geometry, const struct tp_
     const bool culls_back = (raster->cull_mode & VK_CULL_MODE_BACK_BIT) != 0;
     const uint32_t view_count = TP_MAX(state->viewport_count, 1);
     *geometry = (struct tp_geometry_state){
-        .last_stage = tp_shader_info(state->shaders[TP_STAGE_VERTEX]),
+
         .corner_count = tp_rasterized_corner_count(state),
         .culls_clockwise = front_is_clockwise ? culls_front : culls_back,
         .culls_counterclockwise = front_is_clockwise ? culls_back : culls_front,
@@ -111,6 +105,7 @@ bool tp_geometry_state_init(struct tp_geometry_state *geometry, const struct tp_
     if (!geometry->views)
         return false;
 
+    tp_link_stages(geometry, state, inputs->feeds_back);
     note_outputs(geometry);
     tp_varying_interpolation(inputs->fragment, geometry->interpolation);
     geometry->vertex_size_B = (uint32_t)tp_align_up(

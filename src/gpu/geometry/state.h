@@ -1,6 +1,8 @@
 /* What a draw's state means for phase 1. */
 #pragma once
 
+#include "gpu/geometry/tessellator.h"
+#include "gpu/geometry/vertex_store.h"
 #include "gpu/grid.h"
 #include "gpu/pass.h"
 #include "gpu/varyings.h"
@@ -12,7 +14,11 @@ struct tp_view_transform {
     struct tp_box bounds_px;
 };
 
+#define TP_MAX_PATCH_VERTICES 32
+
 struct tp_geometry_state {
+    struct tp_output_key outputs[TP_STAGE_FRAGMENT];
+    struct tp_tessellation_mode tessellation;
     const struct tp_shader_info *last_stage;
     uint32_t corner_count; /* Of the primitives that reach the rasterizer: 1, 2 or 3. */
     bool fills_triangles;  /* Through one viewport, so the vector path can take them. */
@@ -51,6 +57,7 @@ struct tp_geometry_inputs {
     const struct tp_shader_info *fragment; /* NULL when no fragment shader runs. */
     const struct tp_format *depth_format;  /* May be NULL. */
     struct tp_box area_px;
+    bool feeds_back;
 };
 
 /* Returns false when memory runs out. */
@@ -60,3 +67,5 @@ bool tp_geometry_state_init(struct tp_geometry_state *geometry, const struct tp_
 struct tp_box tp_box_of_rect(VkRect2D rect);
 /* 1, 2 or 3, for the points, lines or triangles that leave the last geometry stage. */
 uint32_t tp_rasterized_corner_count(const struct tp_draw_state *state);
+/* Fills in the outputs, the tessellation mode and the last stage, given the varyings. */
+void tp_link_stages(struct tp_geometry_state *geometry, const struct tp_draw_state *state, bool feeds_back);

@@ -30,7 +30,7 @@ static void shade_kept_varyings(struct tp_geometry_worker *worker, uint32_t coun
 {
     worker->varying_store = (struct tp_vertex_store){
         .words = worker->varying_words,
-        .row_count = TP_ROW_VARYINGS + worker->geometry->varyings.count + 3,
+        .row_count = TP_ROW_VARYINGS + worker->geometry->varyings.count,
         .count = count,
     };
     const tp_shader_code code = worker->slice->draw->vertex_code.varyings;
@@ -62,7 +62,7 @@ TP_INLINE struct tp_primitive describe(const struct tp_geometry_worker *worker,
     struct tp_primitive primitive = {
         .slots = &list->slots[(size_t)index * geometry->corner_count],
         .provoking_corner = worker->state->raster.provoking_last ? geometry->corner_count - 1 : 0,
-        .id = list->first_id + (index < list->id_period ? index : index % list->id_period),
+        .id = tp_primitive_id(list, index),
         .layer = worker->slice->view,
     };
     const uint32_t slot = primitive.slots[primitive.provoking_corner];
@@ -140,6 +140,7 @@ void tp_submit_primitives(struct tp_geometry_worker *worker, const struct tp_pri
         statistics->clipping_primitives += list->count;
     }
 
+    worker->store = list->store;
     worker->binner.shared_vertex_count = 0;
     worker->binner.vertex_count = 0;
     if (worker->geometry->fills_triangles) {

@@ -133,7 +133,9 @@ struct tp_vertex_plan tp_vertex_plan(const struct tp_draw *draw, const struct tp
 {
     const struct tp_shader_info *info = tp_shader_info(draw->state->shaders[TP_STAGE_VERTEX]);
     /* Splitting would repeat side effects, and change which vertices share a subgroup. */
-    const bool can_split = geometry->fills_triangles && !info->has_side_effects && !info->uses_wide_subgroups;
+    const bool only_rasterizes = geometry->last_stage == info && !draw->feedback;
+    const bool can_split =
+        only_rasterizes && geometry->fills_triangles && !info->has_side_effects && !info->uses_wide_subgroups;
     const bool is_small = (uint64_t)draw->count * draw->instance_count <= SMALL_DRAW_VERTICES;
     return (struct tp_vertex_plan){
         .splits = can_split && (!is_small || geometry->varyings.count == 0),
@@ -165,7 +167,7 @@ bool tp_find_vertex_code(struct tp_vertex_code *code, const struct tp_draw *draw
 
     key.outputs.writes_builtins = true;
     if (!code->plan.splits)
-        key.outputs.varyings = geometry->varyings;
+        key.outputs = geometry->outputs[TP_STAGE_VERTEX];
     code->first = tp_shader_variant(state->shaders[TP_STAGE_VERTEX], &request);
     code->varyings = NULL;
     if (!code->first || !code->plan.splits || geometry->varyings.count == 0)

@@ -13,8 +13,9 @@ enum tp_vertex_row {
     TP_ROW_CLIP_DISTANCES,
     TP_ROW_CULL_DISTANCES = TP_ROW_CLIP_DISTANCES + TP_MAX_CLIP_DISTANCES,
     TP_ROW_VARYINGS = TP_ROW_CULL_DISTANCES + TP_MAX_CLIP_DISTANCES,
-    /* With room to read varyings four rows at a time. */
-    TP_MAX_VERTEX_ROWS = TP_ROW_VARYINGS + TP_MAX_VARYINGS + 3,
+    /* What transform feedback captures comes last. Varyings are read four rows at a time, which needs room.
+     */
+    TP_MAX_VERTEX_ROWS = TP_ROW_VARYINGS + TP_MAX_VARYINGS + TP_MAX_FEEDBACK_COMPONENTS + 3,
 };
 
 #define TP_ROW_B (TP_LANES * sizeof(float))
@@ -33,4 +34,17 @@ struct tp_vertex_store {
 static inline union tp_word *tp_vertex_word(const struct tp_vertex_store *store, uint32_t slot, uint32_t row)
 {
     return &store->words[((size_t)slot / TP_LANES * store->row_count + row) * TP_LANES + slot % TP_LANES];
+}
+
+/* What a stage writes to its store. Other outputs are dropped, with the code that made them. */
+struct tp_output_key {
+    struct tp_varying_layout varyings;
+    uint8_t writes_builtins;
+    uint8_t feeds_back;
+    uint8_t patch_vertex_count; /* Of a control shader. */
+};
+
+static inline uint32_t tp_output_row_count(const struct tp_shader_info *info, const struct tp_output_key *key)
+{
+    return TP_ROW_VARYINGS + key->varyings.count + (key->feeds_back ? info->feedback.component_count : 0);
 }

@@ -84,27 +84,32 @@ void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
     const uint32_t vertex_count = assign_slots(worker, corner_count);
     repeat_instances(worker, corner_count, vertex_count);
 
-    worker->store = (struct tp_vertex_store){
-        .words = worker->store_words,
-        .row_count =
-            TP_ROW_VARYINGS + (draw->vertex_code.plan.splits ? 1 : worker->geometry->varyings.count + 3),
-        .count = vertex_count * slice->instance_count,
-    };
-    tp_vertex_context_bind(&worker->context, draw, slice->view);
-    tp_shade_vertices(&worker->context, draw->vertex_code.first,
-                      (struct tp_vertex_names){worker->indices, worker->instances}, &worker->store);
-
+    const struct tp_shader_info *shader = tp_shader_info(worker->state->shaders[TP_STAGE_VERTEX]);
     const struct tp_primitive_list list = {
+        .store.words = worker->store_words,
+        /* An odd number of rows spreads the positions over the cache's sets. */
+        .store.row_count = draw->vertex_code.plan.splits
+                               ? TP_ROW_VARYINGS + 1
+                               : tp_output_row_count(shader, &worker->geometry->outputs[TP_STAGE_VERTEX]),
+        .store.count = vertex_count * slice->instance_count,
         .slots = worker->slots,
+        .corner_count = tp_assembled_vertex_count(worker->state),
         .count = slice->primitive_count * slice->instance_count,
         .first_id = slice->cursor.primitive_id,
         .id_period = slice->primitive_count,
     };
+    tp_vertex_context_bind(&worker->context, draw, slice->view);
+    tp_shade_vertices(&worker->context, draw->vertex_code.first,
+                      (struct tp_vertex_names){worker->indices, worker->instances}, &list.store);
     if (draw->draw.statistics) {
         draw->draw.statistics->input_primitives += list.count;
-        draw->draw.statistics->vertex_invocations += worker->store.count;
-        draw->draw.statistics->primitives_generated[0] += list.count;
+        draw->draw.statistics->vertex_invocations += list.store.count;
     }
-    if (!worker->state->raster.discard)
-        tp_submit_primitives(worker, &list);
+
+    if (worker->state->shaders[TP_STAGE_TESSELLATION_CONTROL])
+        tp_run_tessellation(worker, &list);
+    else if (worker->state->shaders[TP_STAGE_GEOMETRY])
+        tp_run_geometry_shader(worker, &list);
+    else
+        tp_finish_primitives(worker, &list, 0);
 }

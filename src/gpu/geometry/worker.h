@@ -2,13 +2,11 @@
 #pragma once
 
 #include "gpu/binning/binner.h"
-#include "gpu/geometry/slice.h"
+#include "gpu/geometry/later_stages.h"
 #include "gpu/geometry/vertex_shader.h"
 
 struct tp_kernels;
 
-/* Vector code runs past the last element. */
-#define TP_SLICE_CAPACITY (TP_MAX_SLICE_VERTICES + TP_LANES)
 #define TP_VERTEX_TABLE_SIZE 2048
 
 /* Which planes a vertex is outside of. */
@@ -38,22 +36,34 @@ struct tp_survivor {
     struct tp_box box_px;
 };
 
-/* Primitives whose vertices are in the worker's store. */
+/* Primitives or patches, and their shaded vertices. */
 struct tp_primitive_list {
-    const uint16_t *slots; /* For each, as many as it has corners. */
+    struct tp_vertex_store store;
+    const uint16_t *slots; /* `corner_count` for each. */
+    uint32_t corner_count;
     uint32_t count;
+    const uint32_t *ids; /* When NULL, ids count up from the first, and start again with each instance. */
     uint32_t first_id;
-    uint32_t id_period; /* Ids start again after so many, with each instance. */
+    uint32_t id_period;
 };
+
+static inline uint32_t tp_primitive_id(const struct tp_primitive_list *list, uint32_t index)
+{
+    if (list->ids)
+        return list->ids[index];
+    return list->first_id + (index < list->id_period ? index : index % list->id_period);
+}
 
 struct tp_geometry_worker {
     const struct tp_kernels *kernels;
-    const struct tp_slice *slice;
+    struct tp_slice *slice;
     const struct tp_draw_state *state;
     const struct tp_geometry_state *geometry;
     struct tp_vertex_context context;
 
-    struct tp_vertex_store store;
+    struct tp_arena feedback_arena;
+
+    struct tp_vertex_store store; /* Of the primitives that are being submitted. */
     /* Where a slot's varyings are: at varying_store[numbers[slot]]. That is its number in the chunk, too. */
     struct tp_vertex_store varying_store;
     uint32_t all_outcodes; /* Of the store's vertices, or-ed together. */
@@ -73,11 +83,29 @@ struct tp_geometry_worker {
 
     struct tp_binner binner;
     _Alignas(64) union tp_word store_words[TP_SLICE_CAPACITY * TP_MAX_VERTEX_ROWS];
-    _Alignas(64) union tp_word varying_words[TP_SLICE_CAPACITY * TP_MAX_VERTEX_ROWS];
+    _Alignas(64) union tp_word varying_words[TP_SLICE_CAPACITY * (TP_ROW_VARYINGS + TP_MAX_VARYINGS + 3)];
+    struct tp_tessellation_scratch tessellation;
+    struct tp_emission_scratch emission;
 };
 
 /* Fills slice->chunks. The binner's grid and arena must be set. */
 void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice);
 
+/* The stages that a slice may pass through. Each hands what it makes to the next. */
+void tp_run_tessellation(struct tp_geometry_worker *worker, const struct tp_primitive_list *patches);
+void tp_run_geometry_shader(struct tp_geometry_worker *worker, const struct tp_primitive_list *list);
+/* Counts, captures and submits what the last shader has made. */
+void tp_finish_primitives(struct tp_geometry_worker *worker, const struct tp_primitive_list *list,
+                          uint32_t stream);
 /* Clips, culls and bins primitives, and writes their chunks. */
 void tp_submit_primitives(struct tp_geometry_worker *worker, const struct tp_primitive_list *list);
+
+void tp_stage_begin(const struct tp_geometry_worker *worker, struct tp_stage_context *context,
+                    struct tp_stage_output *output, enum tp_stage stage);
+/* Makes one of the list's primitives the input of a lane. */
+void tp_stage_take_primitive(struct tp_stage_context *context, uint32_t lane,
+                             const struct tp_primitive_list *list, uint32_t index);
+/* Whether another primitive might not fit. */
+bool tp_stage_output_is_full(const struct tp_stage_output *output, const struct tp_geometry_state *geometry);
+/* Empties the output. The list holds until more is added. */
+struct tp_primitive_list tp_stage_output_take(struct tp_stage_output *output);
