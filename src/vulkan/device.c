@@ -36,12 +36,17 @@ void tp_device_lose(struct tp_device *device, const char *reason)
     tp_wakeup_notify(&device->progress);
 }
 
-static VkResult check_queue_priority(const VkDeviceCreateInfo *info)
+/* The queue runs at medium priority. A program that can ask which are offered must keep to them. */
+static VkResult check_queue_priority(const struct tp_device *device, const VkDeviceCreateInfo *info)
 {
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
         const VkDeviceQueueGlobalPriorityCreateInfo *priority =
             TP_FIND(&info->pQueueCreateInfos[i], DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO);
-        if (priority && priority->globalPriority > VK_QUEUE_GLOBAL_PRIORITY_MEDIUM)
+        if (!priority || priority->globalPriority == VK_QUEUE_GLOBAL_PRIORITY_MEDIUM)
+            continue;
+        if (device->features.globalPriorityQuery)
+            return VK_ERROR_INITIALIZATION_FAILED;
+        if (priority->globalPriority > VK_QUEUE_GLOBAL_PRIORITY_MEDIUM)
             return VK_ERROR_NOT_PERMITTED;
     }
     return VK_SUCCESS;
@@ -60,7 +65,7 @@ static VkResult enable_requests(struct tp_device *device, const VkDeviceCreateIn
     if (info->pEnabledFeatures)
         features.features = *info->pEnabledFeatures;
     result = tp_features_enable(&device->features, &features);
-    return result == VK_SUCCESS ? check_queue_priority(info) : result;
+    return result == VK_SUCCESS ? check_queue_priority(device, info) : result;
 }
 
 static VkResult start_engine(struct tp_device *device)

@@ -44,7 +44,7 @@ subdir('wsi')
 
 # The driver's own copy of LLVM must neither be seen by the program nor bind to another, and it is C++. The
 # library stays loaded, since LLVM's static objects are never destroyed (exit.c).
-driver = shared_module('vulkan_tilepipe', vulkan_sources, vulkan_api,
+driver = shared_library('vulkan_tilepipe', vulkan_sources, vulkan_api,
                        dependencies: vulkan_dependencies,
                        implicit_include_directories: false,
                        link_language: 'cpp',

@@ -11,8 +11,7 @@ vulkan_test_env = {
 }
 
 subdir('command')
-
-subdir('objects')
 if examples.length() > 0
+    subdir('objects')
     subdir('running')
 endif

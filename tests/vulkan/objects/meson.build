@@ -3,6 +3,12 @@ foreach name : ['memory', 'process', 'synchronization']
        env: vulkan_test_env, depends: driver, suite: 'vulkan')
 endforeach
 
+gather_shader = custom_target(input: 'gather.comp', output: 'gather.comp.h',
+                              command: [compile_glsl, '--vn', 'gather_comp', '-o', '@OUTPUT@', '@INPUT@'])
+test('descriptors',
+     executable('test_descriptors', 'test_descriptors.c', gather_shader, dependencies: vulkan_fixture_dep),
+     env: vulkan_test_env, depends: driver, suite: 'vulkan')
+
 presenter_dep = declare_dependency(
     link_with: static_library('presenter', 'presenter.c', dependencies: vulkan_fixture_dep),
     dependencies: vulkan_fixture_dep)
@@ -22,7 +28,6 @@ foreach name, options : {'x11': [], 'x11_without_shared_memory': ['-extension', 
 endforeach
 
 test('interface', python, args: ['-B', files('test_interface.py'), driver, vk_xml], suite: 'vulkan')
-describe_device = [python, '-B', files('describe_device.py'), driver, vk_xml, files('../../../docs/features.md')]
-test('features_page', python, args: ['-B', files('describe_device.py'), driver, vk_xml,
-                                     files('../../../docs/features.md'), '--check'], suite: 'vulkan')
-run_target('features-page', command: describe_device)
+describe_device = ['-B', files('describe_device.py'), driver, vk_xml, files('../../../docs/features.md')]
+test('features_page', python, args: [describe_device, '--check'], suite: 'vulkan')
+run_target('features-page', command: [python, describe_device])

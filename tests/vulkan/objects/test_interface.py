@@ -9,6 +9,7 @@ from ctypes import byref, c_uint32, c_void_p
 
 from driver import Driver, is_vulkan
 
+ERROR_INITIALIZATION_FAILED = -3
 ERROR_EXTENSION_NOT_PRESENT = -7
 ERROR_FEATURE_NOT_PRESENT = -8
 
@@ -43,7 +44,7 @@ def required(tag):
                 yield from block.findall(tag)
 
 
-def create_device(instance, extensions, features=None):
+def create_device(instance, extensions, features=None, queue_chain=None):
     physical_device, device = c_void_p(), c_void_p()
     driver.call("vkEnumeratePhysicalDevices", instance, byref(c_uint32(1)), byref(physical_device))
     priority = ctypes.c_float(1)
@@ -51,7 +52,8 @@ def create_device(instance, extensions, features=None):
     info = driver.new_with_extensions(
         "VkDeviceCreateInfo", extensions, queueCreateInfoCount=1, pQueueCreateInfos=ctypes.addressof(queue)
     )
-    info.pEnabledFeatures = ctypes.addressof(features) if features else None
+    info.pNext = ctypes.addressof(features) if features else None
+    queue.pNext = ctypes.addressof(queue_chain) if queue_chain else None
     return driver.call("vkCreateDevice", physical_device, byref(info), None, byref(device)), device
 
 
@@ -103,8 +105,15 @@ class Interface(unittest.TestCase):
     def test_what_is_not_offered_is_refused(self):
         for extension in "VK_KHR_ray_query", "VK_KHR_surface":
             self.assertEqual(create_device(driver.instance, [extension])[0], ERROR_EXTENSION_NOT_PRESENT)
-        sparse = driver.new("VkPhysicalDeviceFeatures", sparseBinding=1)
+        sparse = driver.new("VkPhysicalDeviceFeatures2")
+        sparse.features.sparseBinding = 1
         self.assertEqual(create_device(driver.instance, [], sparse)[0], ERROR_FEATURE_NOT_PRESENT)
+
+    def test_an_unlisted_queue_priority_is_refused(self):
+        query = driver.new("VkPhysicalDeviceVulkan14Features", globalPriorityQuery=1)
+        low = driver.values["VK_QUEUE_GLOBAL_PRIORITY_LOW"]
+        priority = driver.new("VkDeviceQueueGlobalPriorityCreateInfo", globalPriority=low)
+        self.assertEqual(create_device(driver.instance, [], query, priority)[0], ERROR_INITIALIZATION_FAILED)
 
 
 unittest.main(argv=sys.argv[:1])
