@@ -5,3 +5,5 @@ endforeach
 
 print_formats = executable('print_formats', 'print_formats.c', dependencies: image_dep)
 test('format_table', python, args: [files('test_format_table.py'), print_formats, vk_xml], suite: 'image')
+
+test('transfer', executable('test_transfer', 'test_transfer.c', dependencies: [gpu_dep, cmocka]), suite: 'image')
