@@ -1,3 +1,4 @@
 if examples.length() > 0
   subdir('spirv')
 endif
+subdir('compiler')

@@ -229,7 +229,15 @@ static LLVMValueRef to_signed(struct tp_emitter *emitter, const struct tp_ir_nod
 static LLVMValueRef choose(struct tp_emitter *emitter, LLVMRealPredicate predicate, LLVMValueRef a,
                            LLVMValueRef b)
 {
-    return LLVMBuildSelect(emitter->builder, LLVMBuildFCmp(emitter->builder, predicate, a, b, ""), a, b, "");
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef takes_a = LLVMBuildFCmp(builder, predicate, a, b, "");
+    LLVMTypeRef type = LLVMTypeOf(a);
+    if (type != tp_type_like(emitter->types[TP_IR_F16], a))
+        return LLVMBuildSelect(builder, takes_a, a, b, "");
+    /* Choosing between halves, LLVM would call fminf, which treats zeros and NaNs otherwise. */
+    LLVMTypeRef bits = tp_type_like(emitter->types[TP_IR_I16], a);
+    LLVMValueRef chosen = LLVMBuildSelect(builder, takes_a, LLVMBuildBitCast(builder, a, bits, ""), LLVMBuildBitCast(builder, b, bits, ""), "");
+    return LLVMBuildBitCast(builder, chosen, type, "");
 }
 
 static LLVMValueRef to_unsigned(struct tp_emitter *emitter, const struct tp_ir_node *node, LLVMValueRef a)

@@ -9,6 +9,9 @@ static inline bool tp_ir_is_arithmetic(enum tp_ir_op op)
     return op < TP_OP_CONSTANT || op == TP_OP_FMA;
 }
 
+/* What is wrong with the types of such a node; NULL if nothing is. */
+const char *tp_ir_arithmetic_problem(const struct tp_ir_node *node);
+
 uint64_t tp_ir_evaluate(enum tp_ir_op op, enum tp_ir_type result_type, enum tp_ir_type operand_type,
                         const uint64_t operands[3]);
 

@@ -57,7 +57,7 @@ static bool takes(enum tp_ir_op op, enum tp_ir_type type)
     return is_integer(type) || (is_logical && type == TP_IR_BOOL);
 }
 
-static const char *check_arithmetic(const struct tp_ir_node *node)
+const char *tp_ir_arithmetic_problem(const struct tp_ir_node *node)
 {
     if (!node->operands[0])
         return "lacks an operand";
@@ -116,7 +116,7 @@ static const char *check_operation(const struct tp_ir_node *node)
 {
     const tp_value *operands = node->operands;
     if (tp_ir_is_arithmetic(node->op))
-        return check_arithmetic(node);
+        return tp_ir_arithmetic_problem(node);
     switch (node->op) {
     case TP_OP_CONSTANT:
         return UNLESS(node->immediates[0] <= tp_ir_type_mask(node->type), "has too many bits");

@@ -1,0 +1,238 @@
+/* Machine code in memory, on disk and in a pipeline cache. */
+#include "harness.h"
+
+#include "shader/cache/disk.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char folder[PATH_MAX];
+
+static int make_folder(void **state)
+{
+    snprintf(folder, sizeof(folder), "/tmp/tilepipe-test-XXXXXX");
+    return mkdtemp(folder) ? setenv("TILEPIPE_CACHE_DIR", folder, true) : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    return remove(path);
+}
+
+static int remove_folder(void **state)
+{
+    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+static struct tp_compiler *new_compiler(enum tp_isa isa, bool uses_disk)
+{
+    struct tp_compiler *compiler = tp_compiler_create(&(struct tp_settings){.isa = isa, .debug_flags = uses_disk ? 0 : 1 << TP_DEBUG_NO_CACHE});
+    assert_non_null(compiler);
+    return compiler;
+}
+
+static void store_number(struct tp_ir_function *function, const struct tp_shader_info *info, const void *number)
+{
+    struct tp_builder builder = tp_builder_at_end(function);
+    TP_EMIT(&builder, STORE, TP_IR_VOID, .operands = {tp_context(&builder), NULL, NULL, tp_i64(&builder, *(const uint64_t *)number)});
+}
+
+static struct tp_ir_function *storing(uint64_t number)
+{
+    struct tp_ir_function *function = new_function().function;
+    store_number(function, NULL, &number);
+    return function;
+}
+
+static uint64_t run(tp_shader_code code)
+{
+    uint64_t number = 0;
+    code((struct tp_shader_context *)&number);
+    return number;
+}
+
+static void compile_storing(struct tp_compiler *compiler, uint64_t number)
+{
+    struct tp_code *code = tp_compile(compiler, storing(number), "test");
+    assert_non_null(code);
+    assert_int_equal(run(tp_code_entry(code)), number);
+    tp_code_cache_release(compiler->cache, code);
+}
+
+/* Destroys the compiler. */
+static bool has_code(struct tp_compiler *compiler, uint64_t number)
+{
+    struct tp_ir_function *function = storing(number);
+    struct tp_code *code = tp_code_cache_find(compiler->cache, tp_code_cache_name(compiler->cache, function));
+    if (code)
+        assert_int_equal(run(tp_code_entry(code)), number);
+    tp_ir_function_destroy(function);
+    tp_compiler_destroy(compiler);
+    return code != NULL;
+}
+
+static glob_t cached_files(void)
+{
+    char pattern[2 * PATH_MAX];
+    snprintf(pattern, sizeof(pattern), "%s/code/*/*", folder);
+    glob_t files;
+    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+    return files;
+}
+
+static void only_whole_private_files_are_used(void **state)
+{
+    struct tp_compiler *writer = new_compiler(TP_ISA_BASELINE, true);
+    compile_storing(writer, 42);
+    tp_compiler_destroy(writer);
+    assert_true(has_code(new_compiler(TP_ISA_BASELINE, true), 42));
+    assert_false(has_code(new_compiler(TP_ISA_BASELINE, true), 43));
+    assert_false(has_code(new_compiler(TP_ISA_AVX2, true), 42));
+    assert_false(has_code(new_compiler(TP_ISA_BASELINE, false), 42));
+
+    glob_t files = cached_files();
+    assert_int_equal(files.gl_pathc, 1);
+    struct stat status;
+    assert_int_equal(stat(files.gl_pathv[0], &status), 0);
+    assert_int_equal(status.st_mode & ACCESSPERMS, S_IRUSR | S_IWUSR);
+    assert_int_equal(chmod(files.gl_pathv[0], status.st_mode | S_IWOTH), 0);
+    assert_false(has_code(new_compiler(TP_ISA_BASELINE, true), 42));
+    assert_int_equal(chmod(files.gl_pathv[0], status.st_mode), 0);
+    assert_int_equal(truncate(files.gl_pathv[0], status.st_size - 1), 0);
+    assert_false(has_code(new_compiler(TP_ISA_BASELINE, true), 42));
+    globfree(&files);
+}
+
+static void a_folder_that_cannot_be_made_stops_nothing(void **state)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof(path), "%s/code", folder);
+    assert_int_equal(close(creat(path, S_IRUSR)), 0);
+    struct tp_compiler *compiler = new_compiler(TP_ISA_BASELINE, true);
+    compile_storing(compiler, 1);
+    assert_true(has_code(compiler, 1));
+}
+
+static void the_disk_stays_under_its_cap(void **state)
+{
+    static const uint8_t record[TP_DISK_CACHE_FOLDER_B / 4 + 1];
+    char *path = tp_disk_cache_path();
+    for (uint64_t i = 0; i < 10; i++)
+        tp_disk_cache_write(path, (struct tp_hash){{0, i}}, record, sizeof(record));
+    glob_t files = cached_files();
+    assert_int_equal(files.gl_pathc, 3);
+    globfree(&files);
+    free(path);
+}
+
+static bool imports(const uint8_t *data, size_t size_B, enum tp_isa isa)
+{
+    struct tp_compiler *compiler = new_compiler(isa, false);
+    tp_compiler_import(compiler, data, size_B);
+    return has_code(compiler, 42);
+}
+
+static void damaged_exports_are_ignored(void **state)
+{
+    struct tp_compiler *writer = new_compiler(TP_ISA_BASELINE, false);
+    compile_storing(writer, 42);
+    size_t size_B;
+    uint8_t *data = tp_compiler_export(writer, &size_B);
+    tp_compiler_destroy(writer);
+    assert_true(imports(data, size_B, TP_ISA_BASELINE));
+    assert_false(imports(data, size_B, TP_ISA_AVX2));
+    for (size_t i = 0; i < size_B; i++) {
+        assert_false(imports(data, i, TP_ISA_BASELINE));
+        data[i] ^= 1 << i % 8;
+        assert_false(imports(data, size_B, TP_ISA_BASELINE));
+        data[i] ^= 1 << i % 8;
+    }
+    free(data);
+}
+
+static void unused_code_is_let_go_oldest_first(void **state)
+{
+    static uint8_t bytes[TP_UNUSED_CODE_B / 2];
+    const struct tp_machine_code machine_code = {bytes, sizeof(bytes)};
+    struct tp_code_cache *cache = tp_code_cache_create(TP_ISA_BASELINE, false);
+    assert_non_null(tp_code_cache_add(cache, (struct tp_hash){{0}}, &machine_code));
+    for (uint64_t i = 1; i <= 3; i++)
+        tp_code_cache_release(cache, tp_code_cache_add(cache, (struct tp_hash){{i}}, &machine_code));
+    for (uint64_t i = 0; i <= 3; i++)
+        assert_int_equal(tp_code_cache_find(cache, (struct tp_hash){{i}}) != NULL, i != 1);
+    tp_code_cache_destroy(cache);
+}
+
+static void code_cannot_be_written(void **state)
+{
+    struct tp_ir_function *function = storing(1);
+    uintptr_t address = (uintptr_t)compile(TP_ISA_BASELINE, function);
+    tp_ir_function_destroy(function);
+    FILE *maps = fopen("/proc/self/maps", "r");
+    assert_non_null(maps);
+    char line[PATH_MAX];
+    bool found = false;
+    while (!found && fgets(line, sizeof(line), maps)) {
+        char *rest;
+        found = strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, &rest, 16);
+    }
+    fclose(maps);
+    assert_true(found);
+    assert_non_null(strstr(line, " r-xp "));
+}
+
+enum { THREAD_COUNT = 4, KEY_COUNT = 20 };
+
+struct asker {
+    struct tp_shader *shader;
+    tp_shader_code variants[KEY_COUNT];
+};
+
+static void *ask_for_variants(void *argument)
+{
+    struct asker *asker = argument;
+    for (uint64_t key = 0; key < KEY_COUNT; key++)
+        asker->variants[key] = tp_shader_variant(asker->shader, &(struct tp_variant_request){.lower = store_number, .key = &key, .key_size_B = sizeof(key)});
+    return NULL;
+}
+
+static void threads_share_one_variant_for_each_key(void **state)
+{
+    struct tp_compiler *compiler = new_compiler(TP_ISA_BASELINE, true);
+    struct tp_shader *shader;
+    assert_int_equal(tp_shader_create(compiler, &(struct tp_shader_description){.stage = VK_SHADER_STAGE_FRAGMENT_BIT}, &shader), VK_SUCCESS);
+    struct asker askers[THREAD_COUNT];
+    pthread_t threads[THREAD_COUNT];
+    for (size_t i = 0; i < THREAD_COUNT; i++) {
+        askers[i].shader = shader;
+        assert_int_equal(pthread_create(&threads[i], NULL, ask_for_variants, &askers[i]), 0);
+    }
+    for (size_t i = 0; i < THREAD_COUNT; i++) {
+        pthread_join(threads[i], NULL);
+        assert_memory_equal((void *)askers[i].variants, (void *)askers[0].variants, sizeof(askers[0].variants));
+    }
+    for (uint64_t key = 0; key < KEY_COUNT; key++)
+        assert_int_equal(run(askers[0].variants[key]), key);
+    tp_shader_destroy(shader);
+    tp_compiler_destroy(compiler);
+}
+
+int run_cache_tests(void)
+{
+    const struct CMUnitTest caches[] = {
+        cmocka_unit_test_setup_teardown(only_whole_private_files_are_used, make_folder, remove_folder),
+        cmocka_unit_test_setup_teardown(a_folder_that_cannot_be_made_stops_nothing, make_folder, remove_folder),
+        cmocka_unit_test_setup_teardown(the_disk_stays_under_its_cap, make_folder, remove_folder),
+        cmocka_unit_test_setup_teardown(threads_share_one_variant_for_each_key, make_folder, remove_folder),
+        cmocka_unit_test(damaged_exports_are_ignored),
+        cmocka_unit_test(unused_code_is_let_go_oldest_first),
+        cmocka_unit_test(code_cannot_be_written),
+    };
+    return cmocka_run_group_tests(caches, NULL, NULL);
+}

@@ -1,0 +1,214 @@
+/* Loads, stores and atomics in every form of address, against a loop over the lanes. */
+#include "harness.h"
+
+#include "shader/ir/evaluate.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { MEMORY_B = 256, EXTRA_B = 3, ROUNDS = 60 };
+
+enum form { SAME, IN_A_ROW, BY_OFFSET, BY_ADDRESS, FORM_COUNT };
+enum guard { NO_GUARD, UNIFORM_GUARD, DIVERGENT_GUARD, GUARD_COUNT };
+
+struct context {
+    uint8_t *memory;
+    uint32_t lanes_on;
+    uint32_t guard_bits;
+    uint32_t offsets_B[TP_LANES];
+    uint64_t values[TP_LANES];
+    uint64_t results[TP_LANES];
+};
+
+struct access {
+    enum tp_ir_op op;
+    enum tp_ir_type type;
+    enum form form;
+    enum guard guard;
+    bool has_entry_mask;
+    enum tp_ir_atomic atomic;
+    uint64_t flags;
+};
+
+static uint32_t size_of(const struct access *access)
+{
+    return tp_ir_type_bits(access->type) / 8;
+}
+
+static tp_value build_access(struct tp_builder *builder, const struct access *access, tp_value context)
+{
+    tp_value address = tp_load_member(builder, TP_IR_I64, context, offsetof(struct context, memory));
+    tp_value offset = tp_load_member(builder, TP_IR_I32, context, offsetof(struct context, offsets_B));
+    if (access->form == IN_A_ROW)
+        offset = tp_iadd(builder, offset, tp_imul(builder, tp_lane(builder), tp_i32(builder, size_of(access))));
+    else if (access->form != SAME)
+        offset = TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {context}, .immediates = {offsetof(struct context, offsets_B)});
+    if (access->form == BY_ADDRESS) {
+        address = tp_iadd(builder, address, tp_u2u(builder, TP_IR_I64, offset));
+        offset = NULL;
+    }
+
+    tp_value bits = tp_load_member(builder, TP_IR_I32, context, offsetof(struct context, guard_bits));
+    tp_value guards[] = {NULL, tp_ine(builder, bits, tp_i32(builder, 0)), TP_EMIT(builder, LANE_BIT, TP_IR_BOOL, .operands = {bits})};
+    tp_value value = TP_EMIT(builder, LOAD_LANES, TP_IR_I64, .operands = {context}, .immediates = {offsetof(struct context, values)});
+    bool gives_one = access->op == TP_OP_LOAD || access->op == TP_OP_ATOMIC;
+    return tp_emit(builder, &(struct tp_ir_template){
+        .op = access->op, .type = gives_one ? access->type : TP_IR_VOID,
+        .operands = {address, offset, guards[access->guard], tp_u2u(builder, access->type, value), tp_constant(builder, access->type, 0)},
+        .immediates = {EXTRA_B, access->flags, access->atomic}});
+}
+
+static struct tp_ir_function *build(const struct access *access)
+{
+    struct tp_builder builder = new_function();
+    builder.function->has_entry_mask = access->has_entry_mask;
+    builder.function->entry_mask_offset_B = offsetof(struct context, lanes_on);
+    tp_value context = tp_context(&builder);
+    tp_value result = build_access(&builder, access, context);
+    if (access->op == TP_OP_LOAD_PAIR) {
+        tp_value high = tp_u2u(&builder, TP_IR_I64, tp_extract(&builder, TP_IR_I32, result, 1));
+        tp_value low = tp_u2u(&builder, TP_IR_I64, tp_extract(&builder, TP_IR_I32, result, 0));
+        result = tp_bit_or(&builder, low, tp_shl(&builder, high, tp_i64(&builder, 32)));
+    }
+    if (access->op != TP_OP_STORE)
+        TP_EMIT(&builder, STORE_LANES, TP_IR_VOID, .operands = {context, tp_u2u(&builder, TP_IR_I64, result)},
+                .immediates = {offsetof(struct context, results)});
+    return builder.function;
+}
+
+static uint64_t updated(const struct access *access, uint64_t old, uint64_t value)
+{
+    static const enum tp_ir_op ops[] = {TP_OP_IADD, TP_OP_IMIN, TP_OP_UMIN, TP_OP_IMAX, TP_OP_UMAX, TP_OP_AND, TP_OP_OR, TP_OP_XOR};
+    if (access->op == TP_OP_STORE || access->atomic == TP_IR_ATOMIC_EXCHANGE)
+        return value;
+    if (access->atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE)
+        return old == 0 ? value : old;
+    return tp_ir_evaluate(ops[access->atomic], access->type, access->type, (uint64_t[3]){old, value});
+}
+
+static bool takes_part(const struct access *access, const struct context *context, uint32_t lane)
+{
+    bool guards[] = {true, context->guard_bits != 0, context->guard_bits >> lane & 1};
+    return (context->lanes_on >> lane & 1) && guards[access->guard];
+}
+
+/* Lanes that take no part get offsets that would fault. */
+static void choose_inputs(const struct access *access, uint64_t *seed, struct context *context)
+{
+    context->lanes_on = access->has_entry_mask ? (uint16_t)random_number(seed, TP_IR_I16) : UINT16_MAX;
+    context->guard_bits = (uint32_t)random_number(seed, TP_IR_I16);
+    uint32_t size_B = size_of(access);
+    uint32_t misalignment_B = access->op == TP_OP_ATOMIC ? size_B - EXTRA_B : random_below(seed, size_B);
+    uint32_t first = 0;
+    while (first < TP_LANES - 1 && !takes_part(access, context, first))
+        first++;
+    uint32_t start_B = misalignment_B + size_B * random_below(seed, 4);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        uint32_t anywhere_B = takes_part(access, context, lane) ? misalignment_B + size_B * random_below(seed, 24) : 0xf0000000;
+        uint32_t offsets_B[] = {start_B, start_B + (lane - first) * size_B, anywhere_B, anywhere_B};
+        context->offsets_B[lane] = offsets_B[access->form];
+        context->values[lane] = random_number(seed, access->type);
+    }
+    for (size_t i = 0; i < MEMORY_B; i += sizeof(uint64_t))
+        memcpy(context->memory + i, &(uint64_t){random_number(seed, TP_IR_I64)}, sizeof(uint64_t));
+}
+
+static void check_round(const struct access *access, tp_shader_code code, struct context *context)
+{
+    uint8_t expected[MEMORY_B];
+    memcpy(expected, context->memory, MEMORY_B);
+    code((struct tp_shader_context *)context);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        uint64_t old = 0;
+        if (takes_part(access, context, lane)) {
+            uint8_t *place = expected + context->offsets_B[lane] + EXTRA_B;
+            memcpy(&old, place, size_of(access));
+            if (access->op == TP_OP_STORE || access->op == TP_OP_ATOMIC)
+                memcpy(place, &(uint64_t){updated(access, old, context->values[lane])}, size_of(access));
+        }
+        if (access->op != TP_OP_STORE && (context->lanes_on >> lane & 1))
+            assert_int_equal(context->results[lane], old);
+    }
+    assert_memory_equal(context->memory, expected, MEMORY_B);
+}
+
+/* The memory follows a page that no access may touch. */
+static void check(const struct access *access, uint64_t *seed)
+{
+    const size_t page_B = 1 << 16;
+    uint8_t *pages = mmap(NULL, 2 * page_B, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages + page_B, page_B, PROT_READ | PROT_WRITE), 0);
+    struct tp_ir_function *function = build(access);
+    FOR_EACH_ISA(isa) {
+        tp_shader_code code = compile(isa, function);
+        for (uint32_t round = 0; round < ROUNDS; round++) {
+            struct context context = {.memory = pages + page_B};
+            choose_inputs(access, seed, &context);
+            check_round(access, code, &context);
+        }
+    }
+    tp_ir_function_destroy(function);
+    munmap(pages, 2 * page_B);
+}
+
+static void check_forms(enum tp_ir_op op, enum tp_ir_type type)
+{
+    uint64_t seed = type;
+    for (uint32_t i = 0; i < FORM_COUNT * GUARD_COUNT; i++) {
+        struct access access = {op, type, i % FORM_COUNT, i / FORM_COUNT, random_below(&seed, 2)};
+        check(&access, &seed);
+    }
+}
+
+static void loads_read_their_lanes_only(void **state)
+{
+    for (enum tp_ir_type type = TP_IR_I8; type <= TP_IR_I64; type++)
+        check_forms(TP_OP_LOAD, type);
+    check_forms(TP_OP_LOAD_PAIR, TP_IR_I64);
+}
+
+static void stores_write_their_lanes_only(void **state)
+{
+    for (enum tp_ir_type type = TP_IR_I8; type <= TP_IR_I64; type++)
+        check_forms(TP_OP_STORE, type);
+}
+
+static void atomics_take_the_lanes_in_order(void **state)
+{
+    uint64_t seed = 2;
+    for (enum tp_ir_atomic atomic = 0; atomic <= TP_IR_ATOMIC_COMPARE_EXCHANGE; atomic++) {
+        for (enum form form = 0; form < FORM_COUNT; form++) {
+            struct access access = {TP_OP_ATOMIC, TP_IR_I32 + random_below(&seed, 2), form, random_below(&seed, GUARD_COUNT),
+                                    random_below(&seed, 2), atomic, random_below(&seed, 2) ? TP_IR_WORKGROUP : 0};
+            check(&access, &seed);
+        }
+    }
+}
+
+static void offsets_are_unsigned(void **state)
+{
+    const struct access access = {TP_OP_LOAD, TP_IR_I32, BY_OFFSET};
+    const uint32_t far_B = 0xfff00000;
+    uint8_t *pages = mmap(NULL, (size_t)far_B + MEMORY_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_ptr_not_equal(pages, MAP_FAILED);
+    pages[EXTRA_B] = 5;
+    pages[far_B + EXTRA_B] = 7;
+    struct tp_ir_function *function = build(&access);
+    FOR_EACH_ISA(isa) {
+        struct context context = {.memory = pages, .offsets_B = {far_B}};
+        compile(isa, function)((struct tp_shader_context *)&context);
+        assert_int_equal(context.results[0], 7);
+        assert_int_equal(context.results[1], 5);
+    }
+    tp_ir_function_destroy(function);
+    munmap(pages, (size_t)far_B + MEMORY_B);
+}
+
+int run_memory_tests(void)
+{
+    const struct CMUnitTest memory[] = {
+        cmocka_unit_test(loads_read_their_lanes_only), cmocka_unit_test(stores_write_their_lanes_only),
+        cmocka_unit_test(atomics_take_the_lanes_in_order), cmocka_unit_test(offsets_are_unsigned),
+    };
+    return cmocka_run_group_tests(memory, NULL, NULL);
+}
