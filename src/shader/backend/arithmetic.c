@@ -236,7 +236,8 @@ static LLVMValueRef choose(struct tp_emitter *emitter, LLVMRealPredicate predica
         return LLVMBuildSelect(builder, takes_a, a, b, "");
     /* Choosing between halves, LLVM would call fminf, which treats zeros and NaNs otherwise. */
     LLVMTypeRef bits = tp_type_like(emitter->types[TP_IR_I16], a);
-    LLVMValueRef chosen = LLVMBuildSelect(builder, takes_a, LLVMBuildBitCast(builder, a, bits, ""), LLVMBuildBitCast(builder, b, bits, ""), "");
+    LLVMValueRef chosen = LLVMBuildSelect(builder, takes_a, LLVMBuildBitCast(builder, a, bits, ""),
+                                          LLVMBuildBitCast(builder, b, bits, ""), "");
     return LLVMBuildBitCast(builder, chosen, type, "");
 }
 

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LENGTH = 8 };
+enum {
+    MAX_LENGTH = 8
+};
 
 struct waiting {
     uint64_t at_end;
@@ -23,39 +25,48 @@ struct model {
 static uint64_t where(const struct model *model, tp_value condition, uint64_t on)
 {
     uint64_t holds = 0;
-    TP_FOR_EACH_BIT(invocation, on)
+    TP_FOR_EACH_BIT (invocation, on)
         holds |= model->values[condition->index][invocation] << invocation;
     return holds;
 }
 
-static uint64_t run_invocation(struct model *model, const struct tp_ir_node *node, uint64_t on, uint64_t invocation)
+static uint64_t run_invocation(struct model *model, const struct tp_ir_node *node, uint64_t on,
+                               uint64_t invocation)
 {
     uint64_t operands[4] = {0};
     for (uint32_t i = 0; i < node->operand_count; i++)
         operands[i] = node->operands[i] ? model->values[node->operands[i]->index][invocation] : 0;
     uint64_t first = invocation / TP_LANES * TP_LANES;
     if (node->variable) {
-        uint64_t *element = &model->variables[node->variable->index][invocation][TP_MIN(operands[0], TP_MAX(node->variable->length, 1) - 1)];
+        uint64_t *element = &model->variables[node->variable->index][invocation]
+                                             [TP_MIN(operands[0], TP_MAX(node->variable->length, 1) - 1)];
         if (node->op == TP_OP_STORE_VARIABLE)
             *element = operands[1];
         return *element;
     }
     uint32_t word = 0;
     switch (node->op) {
-    case TP_OP_CONSTANT: return node->immediates[0];
+    case TP_OP_CONSTANT:
+        return node->immediates[0];
     case TP_OP_CONTEXT:
-    case TP_OP_BARRIER: return 0;
-    case TP_OP_LANE: return invocation % TP_LANES;
-    case TP_OP_LOAD_INPUT: return invocation / TP_LANES;
-    case TP_OP_BALLOT: return (uint16_t)(where(model, node->operands[0], on) >> first);
-    case TP_OP_READ_FIRST: return model->values[node->operands[0]->index][__builtin_ctzll(on)];
+    case TP_OP_BARRIER:
+        return 0;
+    case TP_OP_LANE:
+        return invocation % TP_LANES;
+    case TP_OP_LOAD_INPUT:
+        return invocation / TP_LANES;
+    case TP_OP_BALLOT:
+        return (uint16_t)(where(model, node->operands[0], on) >> first);
+    case TP_OP_READ_FIRST:
+        return model->values[node->operands[0]->index][__builtin_ctzll(on)];
     case TP_OP_LOAD:
         memcpy(&word, (uint8_t *)model->memory + operands[1] + node->immediates[0], sizeof(word));
         return word;
     case TP_OP_STORE:
         memcpy((uint8_t *)model->memory + operands[1] + node->immediates[0], &operands[3], sizeof(word));
         return 0;
-    default: return tp_ir_evaluate(node->op, node->type, node->operands[0]->type, operands);
+    default:
+        return tp_ir_evaluate(node->op, node->type, node->operands[0]->type, operands);
     }
 }
 
@@ -66,8 +77,12 @@ static uint64_t run_node(struct model *model, const struct tp_ir_node *node, uin
 {
     struct waiting *waiting = &model->waiting[(node->target ? node->target : node)->index];
     switch (node->op) {
-    case TP_OP_BREAK: waiting->at_end |= on; return 0;
-    case TP_OP_CONTINUE: waiting->to_continue |= on; return 0;
+    case TP_OP_BREAK:
+        waiting->at_end |= on;
+        return 0;
+    case TP_OP_CONTINUE:
+        waiting->to_continue |= on;
+        return 0;
     case TP_OP_IF: {
         uint64_t taken = where(model, node->operands[0], on);
         uint64_t first_end = run_list(model, &node->lists[0], taken);
@@ -86,7 +101,7 @@ static uint64_t run_node(struct model *model, const struct tp_ir_node *node, uin
         }
         return waiting->at_end;
     default:
-        TP_FOR_EACH_BIT(invocation, on)
+        TP_FOR_EACH_BIT (invocation, on)
             model->values[node->index][invocation] = run_invocation(model, node, on, invocation);
         return on;
     }

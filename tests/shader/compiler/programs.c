@@ -1,7 +1,12 @@
 /* Makes random programs. Every loop ends, and no access races. */
 #include "programs.h"
 
-enum { VARIABLE_COUNT = 6, MAX_DEPTH = 5, MAX_VALUES = 1024, STATEMENT_COUNT = 45 };
+enum {
+    VARIABLE_COUNT = 6,
+    MAX_DEPTH = 5,
+    MAX_VALUES = 1024,
+    STATEMENT_COUNT = 45
+};
 
 struct generator {
     struct tp_builder builder;
@@ -34,21 +39,29 @@ static tp_value random_condition(struct generator *generator);
 
 static tp_value random_value(struct generator *generator)
 {
-    static const enum tp_ir_op ops[] = {TP_OP_IADD, TP_OP_IADD, TP_OP_ISUB, TP_OP_IMUL, TP_OP_SHL, TP_OP_USHR, TP_OP_XOR, TP_OP_AND, TP_OP_UMIN};
+    static const enum tp_ir_op ops[] = {TP_OP_IADD, TP_OP_IADD, TP_OP_ISUB, TP_OP_IMUL, TP_OP_SHL,
+                                        TP_OP_USHR, TP_OP_XOR,  TP_OP_AND,  TP_OP_UMIN};
     struct tp_builder *builder = &generator->builder;
     if (pick(generator, 100) < generator->divergence_percent)
         return generator->invocation;
     switch (pick(generator, 12)) {
     case 0:
-    case 1: return small_constant(generator, 9);
+    case 1:
+        return small_constant(generator, 9);
     case 2:
-        return tp_load_member(builder, TP_IR_I32, tp_context(builder), offsetof(struct program_memory, parameters) + sizeof(uint32_t) * pick(generator, PARAMETER_COUNT));
+        return tp_load_member(builder, TP_IR_I32, tp_context(builder),
+                              offsetof(struct program_memory, parameters) +
+                                  sizeof(uint32_t) * pick(generator, PARAMETER_COUNT));
     case 3:
-    case 4: return tp_load_variable(builder, generator->variables[pick(generator, VARIABLE_COUNT)]);
-    case 5: return tp_load_element(builder, generator->array, random_value(generator));
+    case 4:
+        return tp_load_variable(builder, generator->variables[pick(generator, VARIABLE_COUNT)]);
+    case 5:
+        return tp_load_element(builder, generator->array, random_value(generator));
     case 6:
     case 7:
-    case 8: return generator->values[generator->value_count - 1 - pick(generator, TP_MIN(generator->value_count, 6))];
+    case 8:
+        return generator
+            ->values[generator->value_count - 1 - pick(generator, TP_MIN(generator->value_count, 6))];
     default: {
         tp_value a = random_value(generator);
         tp_value b = random_value(generator);
@@ -73,26 +86,33 @@ static void remember(struct generator *generator, tp_value value)
 
 static tp_value load_word(struct tp_builder *builder, size_t array_B, tp_value index)
 {
-    return TP_EMIT(builder, LOAD, TP_IR_I32, .operands = {tp_context(builder), tp_imul(builder, index, tp_i32(builder, 4))}, .immediates = {array_B});
+    return TP_EMIT(builder, LOAD, TP_IR_I32,
+                   .operands = {tp_context(builder), tp_imul(builder, index, tp_i32(builder, 4))},
+                   .immediates = {array_B});
 }
 
 static void store_word(struct tp_builder *builder, size_t array_B, tp_value index, tp_value value)
 {
-    TP_EMIT(builder, STORE, TP_IR_VOID, .operands = {tp_context(builder), tp_imul(builder, index, tp_i32(builder, 4)), NULL, value}, .immediates = {array_B});
+    TP_EMIT(builder, STORE, TP_IR_VOID,
+            .operands = {tp_context(builder), tp_imul(builder, index, tp_i32(builder, 4)), NULL, value},
+            .immediates = {array_B});
 }
 
 static void add_output(struct generator *generator, tp_value value)
 {
     struct tp_builder *builder = &generator->builder;
     const size_t outputs_B = offsetof(struct program_memory, outputs);
-    tp_value so_far = tp_imul(builder, load_word(builder, outputs_B, generator->invocation), tp_i32(builder, 31));
-    store_word(builder, outputs_B, generator->invocation, tp_iadd(builder, tp_iadd(builder, so_far, value), tp_i32(builder, 1)));
+    tp_value so_far =
+        tp_imul(builder, load_word(builder, outputs_B, generator->invocation), tp_i32(builder, 31));
+    store_word(builder, outputs_B, generator->invocation,
+               tp_iadd(builder, tp_iadd(builder, so_far, value), tp_i32(builder, 1)));
 }
 
 static void add_exchange(struct generator *generator)
 {
     struct tp_builder *builder = &generator->builder;
-    store_word(builder, offsetof(struct program_memory, shared), generator->invocation, random_value(generator));
+    store_word(builder, offsetof(struct program_memory, shared), generator->invocation,
+               random_value(generator));
     TP_EMIT(builder, BARRIER, TP_IR_VOID);
     tp_value other = tp_urem(builder, random_value(generator), tp_i32(builder, generator->workgroup_size));
     remember(generator, load_word(builder, offsetof(struct program_memory, shared), other));
@@ -144,7 +164,9 @@ static void add_loop(struct generator *generator, uint32_t depth)
 {
     struct tp_builder *builder = &generator->builder;
     struct tp_ir_variable *counter = tp_variable(builder, TP_IR_I32, 0);
-    tp_value trips = tp_bit_and(builder, pick(generator, 3) ? random_value(generator) : small_constant(generator, 4), tp_i32(builder, 3));
+    tp_value trips =
+        tp_bit_and(builder, pick(generator, 3) ? random_value(generator) : small_constant(generator, 4),
+                   tp_i32(builder, 3));
     tp_store_variable(builder, counter, tp_i32(builder, 0));
 
     struct tp_ir_node *node = tp_begin_loop(builder);
@@ -157,7 +179,8 @@ static void add_loop(struct generator *generator, uint32_t depth)
 
     tp_begin_second_list(builder, node);
     generator->in_body[generator->target_count - 1] = false;
-    tp_store_variable(builder, counter, tp_iadd(builder, tp_load_variable(builder, counter), tp_i32(builder, 1)));
+    tp_store_variable(builder, counter,
+                      tp_iadd(builder, tp_load_variable(builder, counter), tp_i32(builder, 1)));
     if (pick(generator, 4) == 0)
         add_list(generator, depth, 0);
     generator->target_count--;
@@ -172,11 +195,19 @@ static void add_statement(struct generator *generator, uint32_t depth)
     generator->statements_left--;
     tp_value value = random_value(generator);
     switch (pick(generator, depth < MAX_DEPTH ? 16 : 10)) {
-    case 0: remember(generator, value); break;
-    case 1: tp_store_element(builder, generator->array, random_value(generator), value); break;
-    case 2: tp_store_variable(builder, generator->flag, random_condition(generator)); break;
+    case 0:
+        remember(generator, value);
+        break;
+    case 1:
+        tp_store_element(builder, generator->array, random_value(generator), value);
+        break;
+    case 2:
+        tp_store_variable(builder, generator->flag, random_condition(generator));
+        break;
     case 3:
-    case 4: add_output(generator, value); break;
+    case 4:
+        add_output(generator, value);
+        break;
     case 5:
         if (generator->workgroup_size)
             add_exchange(generator);
@@ -185,29 +216,43 @@ static void add_statement(struct generator *generator, uint32_t depth)
         break;
     case 6:
         if (generator->divergence_percent > 0)
-            remember(generator, TP_EMIT(builder, BALLOT, TP_IR_I32, .operands = {random_condition(generator)}));
+            remember(generator,
+                     TP_EMIT(builder, BALLOT, TP_IR_I32, .operands = {random_condition(generator)}));
         break;
     case 10:
     case 11:
-    case 12: add_if(generator, depth); break;
-    case 13: add_block(generator, depth); break;
+    case 12:
+        add_if(generator, depth);
+        break;
+    case 13:
+        add_block(generator, depth);
+        break;
     case 14:
-    case 15: add_loop(generator, depth); break;
-    default: tp_store_variable(builder, generator->variables[pick(generator, VARIABLE_COUNT)], value); break;
+    case 15:
+        add_loop(generator, depth);
+        break;
+    default:
+        tp_store_variable(builder, generator->variables[pick(generator, VARIABLE_COUNT)], value);
+        break;
     }
 }
 
 struct tp_ir_function *random_program(uint64_t seed, uint32_t workgroup_size)
 {
     static const uint32_t divergence_percents[] = {0, 2, 6, 20};
-    struct generator generator = {.builder = new_function(), .seed = seed, .workgroup_size = workgroup_size, .statements_left = STATEMENT_COUNT};
+    struct generator generator = {.builder = new_function(),
+                                  .seed = seed,
+                                  .workgroup_size = workgroup_size,
+                                  .statements_left = STATEMENT_COUNT};
     struct tp_builder *builder = &generator.builder;
     generator.divergence_percent = divergence_percents[pick(&generator, TP_COUNT_OF(divergence_percents))];
     builder->function->has_entry_mask = workgroup_size == 0 && pick(&generator, 2);
     generator.invocation = tp_lane(builder);
     if (workgroup_size) {
-        tp_value subgroup = TP_EMIT(builder, LOAD_INPUT, TP_IR_I32, .immediates = {TP_IR_BUILTIN_LOCATION + TP_BUILTIN_SUBGROUP_ID});
-        generator.invocation = tp_iadd(builder, tp_imul(builder, subgroup, tp_i32(builder, TP_LANES)), generator.invocation);
+        tp_value subgroup = TP_EMIT(builder, LOAD_INPUT, TP_IR_I32,
+                                    .immediates = {TP_IR_BUILTIN_LOCATION + TP_BUILTIN_SUBGROUP_ID});
+        generator.invocation =
+            tp_iadd(builder, tp_imul(builder, subgroup, tp_i32(builder, TP_LANES)), generator.invocation);
     }
     for (size_t i = 0; i < VARIABLE_COUNT; i++)
         generator.variables[i] = tp_variable(builder, TP_IR_I32, 0);

@@ -3,7 +3,10 @@
 
 #include "harness.h"
 
-enum { MAX_INVOCATIONS = 64, PARAMETER_COUNT = 4 };
+enum {
+    MAX_INVOCATIONS = 64,
+    PARAMETER_COUNT = 4
+};
 
 struct program_memory {
     _Alignas(struct tp_shader_context) uint32_t lanes_on;

@@ -32,15 +32,18 @@ static int remove_folder(void **state)
 
 static struct tp_compiler *new_compiler(enum tp_isa isa, bool uses_disk)
 {
-    struct tp_compiler *compiler = tp_compiler_create(&(struct tp_settings){.isa = isa, .debug_flags = uses_disk ? 0 : 1 << TP_DEBUG_NO_CACHE});
+    struct tp_compiler *compiler = tp_compiler_create(
+        &(struct tp_settings){.isa = isa, .debug_flags = uses_disk ? 0 : 1 << TP_DEBUG_NO_CACHE});
     assert_non_null(compiler);
     return compiler;
 }
 
-static void store_number(struct tp_ir_function *function, const struct tp_shader_info *info, const void *number)
+static void store_number(struct tp_ir_function *function, const struct tp_shader_info *info,
+                         const void *number)
 {
     struct tp_builder builder = tp_builder_at_end(function);
-    TP_EMIT(&builder, STORE, TP_IR_VOID, .operands = {tp_context(&builder), NULL, NULL, tp_i64(&builder, *(const uint64_t *)number)});
+    TP_EMIT(&builder, STORE, TP_IR_VOID,
+            .operands = {tp_context(&builder), NULL, NULL, tp_i64(&builder, *(const uint64_t *)number)});
 }
 
 static struct tp_ir_function *storing(uint64_t number)
@@ -187,7 +190,10 @@ static void code_cannot_be_written(void **state)
     assert_non_null(strstr(line, " r-xp "));
 }
 
-enum { THREAD_COUNT = 4, KEY_COUNT = 20 };
+enum {
+    THREAD_COUNT = 4,
+    KEY_COUNT = 20
+};
 
 struct asker {
     struct tp_shader *shader;
@@ -198,7 +204,9 @@ static void *ask_for_variants(void *argument)
 {
     struct asker *asker = argument;
     for (uint64_t key = 0; key < KEY_COUNT; key++)
-        asker->variants[key] = tp_shader_variant(asker->shader, &(struct tp_variant_request){.lower = store_number, .key = &key, .key_size_B = sizeof(key)});
+        asker->variants[key] = tp_shader_variant(
+            asker->shader,
+            &(struct tp_variant_request){.lower = store_number, .key = &key, .key_size_B = sizeof(key)});
     return NULL;
 }
 
@@ -206,7 +214,10 @@ static void threads_share_one_variant_for_each_key(void **state)
 {
     struct tp_compiler *compiler = new_compiler(TP_ISA_BASELINE, true);
     struct tp_shader *shader;
-    assert_int_equal(tp_shader_create(compiler, &(struct tp_shader_description){.stage = VK_SHADER_STAGE_FRAGMENT_BIT}, &shader), VK_SUCCESS);
+    assert_int_equal(tp_shader_create(compiler,
+                                      &(struct tp_shader_description){.stage = VK_SHADER_STAGE_FRAGMENT_BIT},
+                                      &shader),
+                     VK_SUCCESS);
     struct asker askers[THREAD_COUNT];
     pthread_t threads[THREAD_COUNT];
     for (size_t i = 0; i < THREAD_COUNT; i++) {
@@ -215,7 +226,8 @@ static void threads_share_one_variant_for_each_key(void **state)
     }
     for (size_t i = 0; i < THREAD_COUNT; i++) {
         pthread_join(threads[i], NULL);
-        assert_memory_equal((void *)askers[i].variants, (void *)askers[0].variants, sizeof(askers[0].variants));
+        assert_memory_equal((void *)askers[i].variants, (void *)askers[0].variants,
+                            sizeof(askers[0].variants));
     }
     for (uint64_t key = 0; key < KEY_COUNT; key++)
         assert_int_equal(run(askers[0].variants[key]), key);
@@ -227,7 +239,8 @@ int run_cache_tests(void)
 {
     const struct CMUnitTest caches[] = {
         cmocka_unit_test_setup_teardown(only_whole_private_files_are_used, make_folder, remove_folder),
-        cmocka_unit_test_setup_teardown(a_folder_that_cannot_be_made_stops_nothing, make_folder, remove_folder),
+        cmocka_unit_test_setup_teardown(a_folder_that_cannot_be_made_stops_nothing, make_folder,
+                                        remove_folder),
         cmocka_unit_test_setup_teardown(the_disk_stays_under_its_cap, make_folder, remove_folder),
         cmocka_unit_test_setup_teardown(threads_share_one_variant_for_each_key, make_folder, remove_folder),
         cmocka_unit_test(damaged_exports_are_ignored),

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_PROGRAM_COUNT = 150, ROUNDS = 8 };
+enum {
+    DEFAULT_PROGRAM_COUNT = 150,
+    ROUNDS = 8
+};
 
 /* TILEPIPE_TEST_PROGRAMS asks for a longer search. */
 static uint64_t program_count(void)
@@ -29,15 +32,19 @@ static void check_program(uint64_t program_seed, uint32_t workgroup_size)
 
     uint64_t seed = program_seed;
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        struct program_memory expected = {.lanes_on = source->has_entry_mask ? (uint16_t)random_bits(&seed) : UINT16_MAX};
+        struct program_memory expected = {.lanes_on = source->has_entry_mask ? (uint16_t)random_bits(&seed)
+                                                                             : UINT16_MAX};
         for (size_t i = 0; i < PARAMETER_COUNT; i++)
             expected.parameters[i] = random_below(&seed, 16);
         struct program_memory memory = expected;
-        run_model(source, workgroup_size ? UINT64_MAX >> (MAX_INVOCATIONS - workgroup_size) : expected.lanes_on, &expected);
+        run_model(source,
+                  workgroup_size ? UINT64_MAX >> (MAX_INVOCATIONS - workgroup_size) : expected.lanes_on,
+                  &expected);
         code((struct tp_shader_context *)&memory);
         if (memcmp(memory.outputs, expected.outputs, sizeof(memory.outputs)) != 0) {
             tp_ir_print(source, stderr);
-            fail_msg("program %" PRIu64 " with a workgroup of %u differs from the model", program_seed, workgroup_size);
+            fail_msg("program %" PRIu64 " with a workgroup of %u differs from the model", program_seed,
+                     workgroup_size);
         }
     }
     tp_ir_function_destroy(lowered);
@@ -59,6 +66,7 @@ static void workgroups_agree_with_the_model(void **state)
 
 int run_flow_tests(void)
 {
-    const struct CMUnitTest flow[] = {cmocka_unit_test(subgroups_agree_with_the_model), cmocka_unit_test(workgroups_agree_with_the_model)};
+    const struct CMUnitTest flow[] = {cmocka_unit_test(subgroups_agree_with_the_model),
+                                      cmocka_unit_test(workgroups_agree_with_the_model)};
     return cmocka_run_group_tests(flow, NULL, NULL);
 }

@@ -3,8 +3,25 @@
 
 #include <string.h>
 
-enum { ROUNDS = 50, CLUSTER = 4, SWAP = 3, BROADCAST = 2 };
-enum row { SHUFFLED, ONE_LANE, SWAPPED, BROADCASTED, FIRST, SUM, CLUSTER_MAXIMUM, INCLUSIVE_SUM, EXCLUSIVE_MINIMUM, ODD_LANES, ROW_COUNT };
+enum {
+    ROUNDS = 50,
+    CLUSTER = 4,
+    SWAP = 3,
+    BROADCAST = 2
+};
+enum row {
+    SHUFFLED,
+    ONE_LANE,
+    SWAPPED,
+    BROADCASTED,
+    FIRST,
+    SUM,
+    CLUSTER_MAXIMUM,
+    INCLUSIVE_SUM,
+    EXCLUSIVE_MINIMUM,
+    ODD_LANES,
+    ROW_COUNT
+};
 
 struct context {
     uint32_t lanes_on;
@@ -13,7 +30,8 @@ struct context {
     uint64_t results[ROW_COUNT][TP_LANES];
 };
 
-static tp_value scan(struct tp_builder *builder, tp_value value, enum tp_ir_op op, enum tp_ir_scan kind, uint32_t cluster)
+static tp_value scan(struct tp_builder *builder, tp_value value, enum tp_ir_op op, enum tp_ir_scan kind,
+                     uint32_t cluster)
 {
     return TP_EMIT(builder, SCAN, value->type, .operands = {value}, .immediates = {op, kind, cluster});
 }
@@ -23,24 +41,30 @@ static struct tp_ir_function *build(enum tp_ir_type type)
     struct tp_builder builder = new_function();
     builder.function->has_entry_mask = true;
     tp_value context = tp_context(&builder);
-    tp_value sources = TP_EMIT(&builder, LOAD_LANES, TP_IR_I32, .operands = {context}, .immediates = {offsetof(struct context, sources)});
+    tp_value sources = TP_EMIT(&builder, LOAD_LANES, TP_IR_I32, .operands = {context},
+                               .immediates = {offsetof(struct context, sources)});
     tp_value source = tp_load_member(&builder, TP_IR_I32, context, offsetof(struct context, sources));
-    tp_value value = tp_u2u(&builder, type, TP_EMIT(&builder, LOAD_LANES, TP_IR_I64, .operands = {context}, .immediates = {offsetof(struct context, values)}));
+    tp_value value = tp_u2u(&builder, type,
+                            TP_EMIT(&builder, LOAD_LANES, TP_IR_I64, .operands = {context},
+                                    .immediates = {offsetof(struct context, values)}));
     tp_value one = tp_constant(&builder, type, 1);
     tp_value rows[ROW_COUNT] = {
         [SHUFFLED] = TP_EMIT(&builder, SHUFFLE, type, .operands = {value, sources}),
         [ONE_LANE] = TP_EMIT(&builder, SHUFFLE, type, .operands = {value, source}),
         [SWAPPED] = TP_EMIT(&builder, QUAD_SWAP, type, .operands = {value}, .immediates = {SWAP}),
-        [BROADCASTED] = TP_EMIT(&builder, QUAD_BROADCAST, type, .operands = {value}, .immediates = {BROADCAST}),
+        [BROADCASTED] =
+            TP_EMIT(&builder, QUAD_BROADCAST, type, .operands = {value}, .immediates = {BROADCAST}),
         [FIRST] = TP_EMIT(&builder, READ_FIRST, type, .operands = {value}),
         [SUM] = scan(&builder, value, TP_OP_IADD, TP_IR_REDUCE, TP_LANES),
         [CLUSTER_MAXIMUM] = scan(&builder, value, TP_OP_UMAX, TP_IR_REDUCE, CLUSTER),
         [INCLUSIVE_SUM] = scan(&builder, value, TP_OP_IADD, TP_IR_INCLUSIVE_SCAN, TP_LANES),
         [EXCLUSIVE_MINIMUM] = scan(&builder, value, TP_OP_UMIN, TP_IR_EXCLUSIVE_SCAN, TP_LANES),
-        [ODD_LANES] = TP_EMIT(&builder, BALLOT, TP_IR_I32, .operands = {tp_ieq(&builder, tp_bit_and(&builder, value, one), one)}),
+        [ODD_LANES] = TP_EMIT(&builder, BALLOT, TP_IR_I32,
+                              .operands = {tp_ieq(&builder, tp_bit_and(&builder, value, one), one)}),
     };
     for (size_t row = 0; row < ROW_COUNT; row++)
-        TP_EMIT(&builder, STORE_LANES, TP_IR_VOID, .operands = {context, tp_u2u(&builder, TP_IR_I64, rows[row])},
+        TP_EMIT(&builder, STORE_LANES, TP_IR_VOID,
+                .operands = {context, tp_u2u(&builder, TP_IR_I64, rows[row])},
                 .immediates = {offsetof(struct context, results) + row * sizeof(uint64_t[TP_LANES])});
     return builder.function;
 }
@@ -56,7 +80,7 @@ static void check_lane(const struct context *context, uint64_t mask, uint32_t la
         [FIRST] = values[__builtin_ctz(context->lanes_on)],
         [EXCLUSIVE_MINIMUM] = mask,
     };
-    TP_FOR_EACH_BIT(other, context->lanes_on) {
+    TP_FOR_EACH_BIT (other, context->lanes_on) {
         expected[SUM] = (expected[SUM] + values[other]) & mask;
         expected[ODD_LANES] |= (values[other] & 1) << other;
         if (other / CLUSTER == lane / CLUSTER)
@@ -80,7 +104,7 @@ static void check_rounds(tp_shader_code code, enum tp_ir_type type)
             context.values[lane] = random_number(&seed, type);
         }
         code((struct tp_shader_context *)&context);
-        TP_FOR_EACH_BIT(lane, context.lanes_on)
+        TP_FOR_EACH_BIT (lane, context.lanes_on)
             check_lane(&context, tp_ir_type_mask(type), (uint32_t)lane);
     }
 }
@@ -89,7 +113,7 @@ static void lanes_exchange_values(void **state)
 {
     for (enum tp_ir_type type = TP_IR_I8; type <= TP_IR_I64; type++) {
         struct tp_ir_function *function = build(type);
-        FOR_EACH_ISA(isa)
+        FOR_EACH_ISA (isa)
             check_rounds(compile(isa, function), type);
         tp_ir_function_destroy(function);
     }
@@ -102,13 +126,16 @@ static void quads_may_share_an_address(void **state)
     tp_value quads[8];
     for (uint64_t i = 0; i < TP_COUNT_OF(quads); i++)
         quads[i] = tp_iadd(&builder, tp_context(&builder), tp_i64(&builder, i * sizeof(uint32_t[4])));
-    tp_value value = TP_EMIT(&builder, LOAD_QUADS, TP_IR_I32, .operands = {quads[3], quads[0], quads[2], quads[1]});
+    tp_value value =
+        TP_EMIT(&builder, LOAD_QUADS, TP_IR_I32, .operands = {quads[3], quads[0], quads[2], quads[1]});
     tp_value mask = TP_EMIT(&builder, LANE_BIT, TP_IR_BOOL, .operands = {tp_i32(&builder, 0x1fc3)});
-    TP_EMIT(&builder, STORE_QUADS, TP_IR_VOID, .operands = {quads[4], quads[4], quads[6], quads[5], value, mask});
+    TP_EMIT(&builder, STORE_QUADS, TP_IR_VOID,
+            .operands = {quads[4], quads[4], quads[6], quads[5], value, mask});
 
     const uint32_t expected[] = {13, 14, 3, 4, 5, 0, 0, 0, 9, 10, 11, 12, 0, 0, 0, 0};
-    FOR_EACH_ISA(isa) {
-        _Alignas(struct tp_shader_context) uint32_t memory[2 * TP_LANES] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    FOR_EACH_ISA (isa) {
+        _Alignas(struct tp_shader_context)
+            uint32_t memory[2 * TP_LANES] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
         compile(isa, builder.function)((struct tp_shader_context *)memory);
         assert_memory_equal(memory + TP_LANES, expected, sizeof(expected));
     }
@@ -134,11 +161,16 @@ static void a_call_happens_once_if_any_lane_is_on(void **state)
     tp_value context = tp_context(&builder);
     tp_value scratch = TP_EMIT(&builder, SCRATCH, TP_IR_I64, .immediates = {sizeof(uint32_t[TP_LANES])});
     TP_EMIT(&builder, STORE_LANES, TP_IR_VOID, .operands = {scratch, tp_lane(&builder)});
-    tp_begin_if(&builder, tp_ult(&builder, tp_lane(&builder), tp_load_member(&builder, TP_IR_I32, context, offsetof(struct calls, limit))));
-    tp_value result = TP_EMIT(&builder, CALL, TP_IR_I32, .operands = {tp_load_member(&builder, TP_IR_I64, context, 0), context, scratch});
-    TP_EMIT(&builder, STORE, TP_IR_VOID, .operands = {context, NULL, NULL, result}, .immediates = {offsetof(struct calls, result)});
+    tp_begin_if(&builder,
+                tp_ult(&builder, tp_lane(&builder),
+                       tp_load_member(&builder, TP_IR_I32, context, offsetof(struct calls, limit))));
+    tp_value result =
+        TP_EMIT(&builder, CALL, TP_IR_I32,
+                .operands = {tp_load_member(&builder, TP_IR_I64, context, 0), context, scratch});
+    TP_EMIT(&builder, STORE, TP_IR_VOID, .operands = {context, NULL, NULL, result},
+            .immediates = {offsetof(struct calls, result)});
 
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_ISA (isa) {
         for (uint32_t limit = 0; limit < 3; limit++) {
             struct calls calls = {.callee = count_call, .limit = limit};
             compile(isa, builder.function)((struct tp_shader_context *)&calls);
@@ -152,7 +184,8 @@ static void a_call_happens_once_if_any_lane_is_on(void **state)
 int run_lane_tests(void)
 {
     const struct CMUnitTest lanes[] = {
-        cmocka_unit_test(lanes_exchange_values), cmocka_unit_test(quads_may_share_an_address),
+        cmocka_unit_test(lanes_exchange_values),
+        cmocka_unit_test(quads_may_share_an_address),
         cmocka_unit_test(a_call_happens_once_if_any_lane_is_on),
     };
     return cmocka_run_group_tests(lanes, NULL, NULL);

@@ -6,10 +6,25 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { MEMORY_B = 256, EXTRA_B = 3, ROUNDS = 60 };
+enum {
+    MEMORY_B = 256,
+    EXTRA_B = 3,
+    ROUNDS = 60
+};
 
-enum form { SAME, IN_A_ROW, BY_OFFSET, BY_ADDRESS, FORM_COUNT };
-enum guard { NO_GUARD, UNIFORM_GUARD, DIVERGENT_GUARD, GUARD_COUNT };
+enum form {
+    SAME,
+    IN_A_ROW,
+    BY_OFFSET,
+    BY_ADDRESS,
+    FORM_COUNT
+};
+enum guard {
+    NO_GUARD,
+    UNIFORM_GUARD,
+    DIVERGENT_GUARD,
+    GUARD_COUNT
+};
 
 struct context {
     uint8_t *memory;
@@ -40,22 +55,28 @@ static tp_value build_access(struct tp_builder *builder, const struct access *ac
     tp_value address = tp_load_member(builder, TP_IR_I64, context, offsetof(struct context, memory));
     tp_value offset = tp_load_member(builder, TP_IR_I32, context, offsetof(struct context, offsets_B));
     if (access->form == IN_A_ROW)
-        offset = tp_iadd(builder, offset, tp_imul(builder, tp_lane(builder), tp_i32(builder, size_of(access))));
+        offset =
+            tp_iadd(builder, offset, tp_imul(builder, tp_lane(builder), tp_i32(builder, size_of(access))));
     else if (access->form != SAME)
-        offset = TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {context}, .immediates = {offsetof(struct context, offsets_B)});
+        offset = TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {context},
+                         .immediates = {offsetof(struct context, offsets_B)});
     if (access->form == BY_ADDRESS) {
         address = tp_iadd(builder, address, tp_u2u(builder, TP_IR_I64, offset));
         offset = NULL;
     }
 
     tp_value bits = tp_load_member(builder, TP_IR_I32, context, offsetof(struct context, guard_bits));
-    tp_value guards[] = {NULL, tp_ine(builder, bits, tp_i32(builder, 0)), TP_EMIT(builder, LANE_BIT, TP_IR_BOOL, .operands = {bits})};
-    tp_value value = TP_EMIT(builder, LOAD_LANES, TP_IR_I64, .operands = {context}, .immediates = {offsetof(struct context, values)});
+    tp_value guards[] = {NULL, tp_ine(builder, bits, tp_i32(builder, 0)),
+                         TP_EMIT(builder, LANE_BIT, TP_IR_BOOL, .operands = {bits})};
+    tp_value value = TP_EMIT(builder, LOAD_LANES, TP_IR_I64, .operands = {context},
+                             .immediates = {offsetof(struct context, values)});
     bool gives_one = access->op == TP_OP_LOAD || access->op == TP_OP_ATOMIC;
-    return tp_emit(builder, &(struct tp_ir_template){
-        .op = access->op, .type = gives_one ? access->type : TP_IR_VOID,
-        .operands = {address, offset, guards[access->guard], tp_u2u(builder, access->type, value), tp_constant(builder, access->type, 0)},
-        .immediates = {EXTRA_B, access->flags, access->atomic}});
+    return tp_emit(builder, &(struct tp_ir_template){.op = access->op,
+                                                     .type = gives_one ? access->type : TP_IR_VOID,
+                                                     .operands = {address, offset, guards[access->guard],
+                                                                  tp_u2u(builder, access->type, value),
+                                                                  tp_constant(builder, access->type, 0)},
+                                                     .immediates = {EXTRA_B, access->flags, access->atomic}});
 }
 
 static struct tp_ir_function *build(const struct access *access)
@@ -78,7 +99,8 @@ static struct tp_ir_function *build(const struct access *access)
 
 static uint64_t updated(const struct access *access, uint64_t old, uint64_t value)
 {
-    static const enum tp_ir_op ops[] = {TP_OP_IADD, TP_OP_IMIN, TP_OP_UMIN, TP_OP_IMAX, TP_OP_UMAX, TP_OP_AND, TP_OP_OR, TP_OP_XOR};
+    static const enum tp_ir_op ops[] = {TP_OP_IADD, TP_OP_IMIN, TP_OP_UMIN, TP_OP_IMAX,
+                                        TP_OP_UMAX, TP_OP_AND,  TP_OP_OR,   TP_OP_XOR};
     if (access->op == TP_OP_STORE || access->atomic == TP_IR_ATOMIC_EXCHANGE)
         return value;
     if (access->atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE)
@@ -104,7 +126,8 @@ static void choose_inputs(const struct access *access, uint64_t *seed, struct co
         first++;
     uint32_t start_B = misalignment_B + size_B * random_below(seed, 4);
     for (uint32_t lane = 0; lane < TP_LANES; lane++) {
-        uint32_t anywhere_B = takes_part(access, context, lane) ? misalignment_B + size_B * random_below(seed, 24) : 0xf0000000;
+        uint32_t anywhere_B =
+            takes_part(access, context, lane) ? misalignment_B + size_B * random_below(seed, 24) : 0xf0000000;
         uint32_t offsets_B[] = {start_B, start_B + (lane - first) * size_B, anywhere_B, anywhere_B};
         context->offsets_B[lane] = offsets_B[access->form];
         context->values[lane] = random_number(seed, access->type);
@@ -139,7 +162,7 @@ static void check(const struct access *access, uint64_t *seed)
     uint8_t *pages = mmap(NULL, 2 * page_B, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(mprotect(pages + page_B, page_B, PROT_READ | PROT_WRITE), 0);
     struct tp_ir_function *function = build(access);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_ISA (isa) {
         tp_shader_code code = compile(isa, function);
         for (uint32_t round = 0; round < ROUNDS; round++) {
             struct context context = {.memory = pages + page_B};
@@ -178,8 +201,13 @@ static void atomics_take_the_lanes_in_order(void **state)
     uint64_t seed = 2;
     for (enum tp_ir_atomic atomic = 0; atomic <= TP_IR_ATOMIC_COMPARE_EXCHANGE; atomic++) {
         for (enum form form = 0; form < FORM_COUNT; form++) {
-            struct access access = {TP_OP_ATOMIC, TP_IR_I32 + random_below(&seed, 2), form, random_below(&seed, GUARD_COUNT),
-                                    random_below(&seed, 2), atomic, random_below(&seed, 2) ? TP_IR_WORKGROUP : 0};
+            struct access access = {TP_OP_ATOMIC,
+                                    TP_IR_I32 + random_below(&seed, 2),
+                                    form,
+                                    random_below(&seed, GUARD_COUNT),
+                                    random_below(&seed, 2),
+                                    atomic,
+                                    random_below(&seed, 2) ? TP_IR_WORKGROUP : 0};
             check(&access, &seed);
         }
     }
@@ -189,12 +217,13 @@ static void offsets_are_unsigned(void **state)
 {
     const struct access access = {TP_OP_LOAD, TP_IR_I32, BY_OFFSET};
     const uint32_t far_B = 0xfff00000;
-    uint8_t *pages = mmap(NULL, (size_t)far_B + MEMORY_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint8_t *pages = mmap(NULL, (size_t)far_B + MEMORY_B, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(pages, MAP_FAILED);
     pages[EXTRA_B] = 5;
     pages[far_B + EXTRA_B] = 7;
     struct tp_ir_function *function = build(&access);
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_ISA (isa) {
         struct context context = {.memory = pages, .offsets_B = {far_B}};
         compile(isa, function)((struct tp_shader_context *)&context);
         assert_int_equal(context.results[0], 7);
@@ -207,8 +236,10 @@ static void offsets_are_unsigned(void **state)
 int run_memory_tests(void)
 {
     const struct CMUnitTest memory[] = {
-        cmocka_unit_test(loads_read_their_lanes_only), cmocka_unit_test(stores_write_their_lanes_only),
-        cmocka_unit_test(atomics_take_the_lanes_in_order), cmocka_unit_test(offsets_are_unsigned),
+        cmocka_unit_test(loads_read_their_lanes_only),
+        cmocka_unit_test(stores_write_their_lanes_only),
+        cmocka_unit_test(atomics_take_the_lanes_in_order),
+        cmocka_unit_test(offsets_are_unsigned),
     };
     return cmocka_run_group_tests(memory, NULL, NULL);
 }

@@ -7,7 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_CASES = 256, ROUNDS = 150 };
+enum {
+    MAX_CASES = 256,
+    ROUNDS = 150
+};
 
 struct rows {
     uint64_t operands[3][TP_LANES];
@@ -21,17 +24,25 @@ struct operation {
     uint64_t constant;
 };
 
-enum operand_kind { DIVERGENT, UNIFORM, WITH_CONSTANT };
+enum operand_kind {
+    DIVERGENT,
+    UNIFORM,
+    WITH_CONSTANT
+};
 
 static enum tp_ir_type integer_type(enum tp_ir_type type)
 {
     return tp_ir_is_float(type) ? type - TP_IR_F16 + TP_IR_I16 : type;
 }
 
-static tp_value load_operand(struct tp_builder *builder, enum tp_ir_type type, enum operand_kind kind, size_t index)
+static tp_value load_operand(struct tp_builder *builder, enum tp_ir_type type, enum operand_kind kind,
+                             size_t index)
 {
-    tp_value bits = tp_emit(builder, &(struct tp_ir_template){.op = kind == UNIFORM ? TP_OP_LOAD : TP_OP_LOAD_LANES, .type = TP_IR_I64,
-                                     .operands = {tp_context(builder)}, .immediates = {index * TP_LANES * sizeof(uint64_t)}});
+    tp_value bits =
+        tp_emit(builder, &(struct tp_ir_template){.op = kind == UNIFORM ? TP_OP_LOAD : TP_OP_LOAD_LANES,
+                                                  .type = TP_IR_I64,
+                                                  .operands = {tp_context(builder)},
+                                                  .immediates = {index * TP_LANES * sizeof(uint64_t)}});
     if (type == TP_IR_BOOL)
         return tp_ine(builder, bits, tp_i64(builder, 0));
     return tp_bitcast(builder, type, tp_u2u(builder, integer_type(type), bits));
@@ -41,12 +52,14 @@ static bool is_allowed(enum tp_ir_op op, enum tp_ir_type from, enum tp_ir_type t
 {
     struct tp_ir_node operand = {.type = from};
     tp_value operands[] = {&operand, &operand, &operand};
-    struct tp_ir_node node = {.op = op, .type = to, .operands = operands, .operand_count = tp_ir_ops[op].operand_count};
+    struct tp_ir_node node = {
+        .op = op, .type = to, .operands = operands, .operand_count = tp_ir_ops[op].operand_count};
     bool converts = op >= TP_OP_BITCAST && op <= TP_OP_F2I_ROUND;
     return !(converts && from == to) && tp_ir_arithmetic_problem(&node) == NULL;
 }
 
-static uint32_t list_operations(enum tp_ir_type type, enum operand_kind kind, uint64_t *seed, struct operation *list)
+static uint32_t list_operations(enum tp_ir_type type, enum operand_kind kind, uint64_t *seed,
+                                struct operation *list)
 {
     uint32_t count = 0;
     for (enum tp_ir_op op = 0; op < TP_OP_COUNT; op++) {
@@ -58,7 +71,8 @@ static uint32_t list_operations(enum tp_ir_type type, enum operand_kind kind, ui
                 continue;
             }
             uint64_t one = tp_ir_is_float(type) ? tp_ir_from_double(type, 1) : 1;
-            uint64_t constants[] = {0, one, tp_ir_type_mask(type), random_number(seed, type), random_number(seed, type)};
+            uint64_t constants[] = {0, one, tp_ir_type_mask(type), random_number(seed, type),
+                                    random_number(seed, type)};
             for (size_t i = 0; i < TP_COUNT_OF(constants) && tp_ir_ops[op].operand_count > 1; i++)
                 list[count++] = (struct operation){op, to, true, constants[i]};
         }
@@ -67,7 +81,8 @@ static uint32_t list_operations(enum tp_ir_type type, enum operand_kind kind, ui
     return count;
 }
 
-static struct tp_ir_function *build(enum tp_ir_type type, enum operand_kind kind, const struct operation *list, uint32_t count)
+static struct tp_ir_function *build(enum tp_ir_type type, enum operand_kind kind,
+                                    const struct operation *list, uint32_t count)
 {
     struct tp_builder builder = new_function();
     for (uint32_t i = 0; i < count; i++) {
@@ -76,7 +91,8 @@ static struct tp_ir_function *build(enum tp_ir_type type, enum operand_kind kind
             node.operands[operand] = load_operand(&builder, type, kind, operand);
         if (list[i].has_constant)
             node.operands[1] = tp_constant(&builder, type, list[i].constant);
-        tp_value bits = tp_u2u(&builder, TP_IR_I64, tp_bitcast(&builder, integer_type(node.type), tp_emit(&builder, &node)));
+        tp_value bits = tp_u2u(&builder, TP_IR_I64,
+                               tp_bitcast(&builder, integer_type(node.type), tp_emit(&builder, &node)));
         TP_EMIT(&builder, STORE_LANES, TP_IR_VOID, .operands = {tp_context(&builder), bits},
                 .immediates = {offsetof(struct rows, results) + i * sizeof(uint64_t[TP_LANES])});
     }
@@ -88,16 +104,20 @@ static bool is_nan(enum tp_ir_type type, uint64_t bits)
     return tp_ir_is_float(type) && isnan(tp_ir_to_double(type, bits));
 }
 
-static void check(const struct operation *operation, enum tp_ir_type type, const uint64_t inputs[3], uint64_t result)
+static void check(const struct operation *operation, enum tp_ir_type type, const uint64_t inputs[3],
+                  uint64_t result)
 {
     uint64_t operands[] = {inputs[0], operation->has_constant ? operation->constant : inputs[1], inputs[2]};
     uint64_t expected = tp_ir_evaluate(operation->op, operation->type, type, operands);
     if (result != expected && !(is_nan(operation->type, result) && is_nan(operation->type, expected)))
-        fail_msg("%s from type %d to %d of %" PRIx64 " %" PRIx64 " %" PRIx64 " gives %" PRIx64 ", not %" PRIx64,
-                 tp_ir_ops[operation->op].name, type, operation->type, operands[0], operands[1], operands[2], result, expected);
+        fail_msg("%s from type %d to %d of %" PRIx64 " %" PRIx64 " %" PRIx64 " gives %" PRIx64
+                 ", not %" PRIx64,
+                 tp_ir_ops[operation->op].name, type, operation->type, operands[0], operands[1], operands[2],
+                 result, expected);
 }
 
-static void run_rounds(tp_shader_code code, enum tp_ir_type type, enum operand_kind kind, const struct operation *list, uint32_t count)
+static void run_rounds(tp_shader_code code, enum tp_ir_type type, enum operand_kind kind,
+                       const struct operation *list, uint32_t count)
 {
     static struct rows rows;
     uint64_t seed = type;
@@ -121,7 +141,7 @@ static void check_all(enum operand_kind kind)
         struct operation list[MAX_CASES];
         uint32_t count = list_operations(type, kind, &seed, list);
         struct tp_ir_function *function = build(type, kind, list, count);
-        FOR_EACH_ISA(isa)
+        FOR_EACH_ISA (isa)
             run_rounds(compile(isa, function), type, kind, list, count);
         tp_ir_function_destroy(function);
     }
@@ -154,7 +174,7 @@ static void fma_rounds_once(void **state)
         rows.operands[1][lane] = tp_ir_from_double(TP_IR_F32, 1 - 0x1p-23);
         rows.operands[2][lane] = tp_ir_from_double(TP_IR_F32, sign * (1 + 0x1p-23));
     }
-    FOR_EACH_ISA(isa) {
+    FOR_EACH_ISA (isa) {
         compile(isa, function)((struct tp_shader_context *)&rows);
         assert_memory_equal(rows.results[0], rows.operands[2], sizeof(rows.results[0]));
     }
@@ -185,14 +205,18 @@ static void edge_cases_are_as_the_opcodes_say(void **state)
         {TP_OP_F2F, TP_IR_F32, TP_IR_F16, {0x477ff000}, 0x7c00},
     };
     for (size_t i = 0; i < TP_COUNT_OF(cases); i++)
-        assert_int_equal(tp_ir_evaluate(cases[i].op, cases[i].to, cases[i].from, cases[i].operands), cases[i].expected);
+        assert_int_equal(tp_ir_evaluate(cases[i].op, cases[i].to, cases[i].from, cases[i].operands),
+                         cases[i].expected);
 }
 
 int run_operation_tests(void)
 {
     const struct CMUnitTest operations[] = {
-        cmocka_unit_test(vectors_agree_with_c), cmocka_unit_test(scalars_agree_with_c), cmocka_unit_test(identities_change_no_bit),
-        cmocka_unit_test(fma_rounds_once), cmocka_unit_test(edge_cases_are_as_the_opcodes_say),
+        cmocka_unit_test(vectors_agree_with_c),
+        cmocka_unit_test(scalars_agree_with_c),
+        cmocka_unit_test(identities_change_no_bit),
+        cmocka_unit_test(fma_rounds_once),
+        cmocka_unit_test(edge_cases_are_as_the_opcodes_say),
     };
     return cmocka_run_group_tests(operations, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 static uint32_t count_of(const struct tp_ir_function *function, enum tp_ir_op op)
 {
     uint32_t count = 0;
-    TP_IR_FOR_EACH(node, function)
+    TP_IR_FOR_EACH (node, function)
         count += node->op == op;
     return count;
 }
@@ -24,7 +24,8 @@ static struct tp_ir_node *output(struct tp_builder *builder, tp_value offset_B, 
 
 static void optimize(struct tp_ir_function *function)
 {
-    assert_true(tp_ir_optimize(function, (struct tp_ir_optimization){.may_round_differently = true, .validate = true}));
+    assert_true(tp_ir_optimize(function,
+                               (struct tp_ir_optimization){.may_round_differently = true, .validate = true}));
 }
 
 struct counted_loop {
@@ -88,7 +89,9 @@ static void short_loops_over_arrays_become_constants(void **state)
     tp_store_element(&builder, squares, fill.index, tp_imul(&builder, fill.index, fill.index));
     end_counting(&builder, fill);
     struct counted_loop add = begin_counting(&builder, tp_i32(&builder, 0), tp_i32(&builder, 10));
-    tp_store_variable(&builder, sum, tp_iadd(&builder, tp_load_variable(&builder, sum), tp_load_element(&builder, squares, add.index)));
+    tp_store_variable(
+        &builder, sum,
+        tp_iadd(&builder, tp_load_variable(&builder, sum), tp_load_element(&builder, squares, add.index)));
     end_counting(&builder, add);
     output(&builder, NULL, tp_load_variable(&builder, sum));
 
@@ -105,7 +108,8 @@ static void an_early_return_becomes_a_select(void **state)
     struct tp_builder builder = new_function();
     struct tp_ir_variable *result = tp_variable(&builder, TP_IR_I32, 0);
     struct tp_ir_node *call = tp_begin_block(&builder);
-    struct tp_ir_node *branch = tp_begin_if(&builder, tp_ult(&builder, tp_lane(&builder), tp_i32(&builder, 3)));
+    struct tp_ir_node *branch =
+        tp_begin_if(&builder, tp_ult(&builder, tp_lane(&builder), tp_i32(&builder, 3)));
     tp_store_variable(&builder, result, tp_i32(&builder, 7));
     tp_break(&builder, call);
     tp_end(&builder, branch);
@@ -124,7 +128,8 @@ static void a_loop_with_no_effect_goes_unless_it_waits(void **state)
     for (int waits = 0; waits < 2; waits++) {
         struct tp_builder builder = new_function();
         struct tp_ir_node *loop = tp_begin_loop(&builder);
-        tp_value flag = TP_EMIT(&builder, LOAD, TP_IR_I32, .operands = {tp_context(&builder)}, .immediates = {0, waits ? TP_IR_COHERENT : 0});
+        tp_value flag = TP_EMIT(&builder, LOAD, TP_IR_I32, .operands = {tp_context(&builder)},
+                                .immediates = {0, waits ? TP_IR_COHERENT : 0});
         tp_break_if(&builder, loop, tp_ine(&builder, flag, tp_i32(&builder, 0)));
         optimize(builder.function);
         assert_int_equal(count_of(builder.function, TP_OP_LOOP), waits);
@@ -177,10 +182,12 @@ static void the_validator_refuses_a_value_out_of_scope(void **state)
 static void arrays_too_large_for_the_stack_are_refused(void **state)
 {
     struct tp_builder builder = new_function();
-    struct tp_ir_variable *array = tp_variable(&builder, TP_IR_I32, TP_MAX_PRIVATE_MEMORY_B / sizeof(uint32_t[TP_LANES]) + 1);
+    struct tp_ir_variable *array =
+        tp_variable(&builder, TP_IR_I32, TP_MAX_PRIVATE_MEMORY_B / sizeof(uint32_t[TP_LANES]) + 1);
     tp_store_element(&builder, array, tp_lane(&builder), tp_lane(&builder));
     output(&builder, NULL, tp_load_element(&builder, array, parameter(&builder, TP_IR_I32, 0)));
-    struct tp_compiler *compiler = tp_compiler_create(&(struct tp_settings){.debug_flags = 1 << TP_DEBUG_NO_CACHE});
+    struct tp_compiler *compiler =
+        tp_compiler_create(&(struct tp_settings){.debug_flags = 1 << TP_DEBUG_NO_CACHE});
     assert_null(tp_compile(compiler, builder.function, "test"));
     tp_compiler_destroy(compiler);
 }
