@@ -1,3 +1,4 @@
+subdir('lower')
 if examples.length() > 0
   subdir('spirv')
 endif

@@ -1,0 +1,4 @@
+lowering_tests = executable('test_lowering', 'harness.c', 'reference.c', 'test_buffer.c', 'test_format.c',
+                            'test_image.c', 'test_sampling.c',
+                            dependencies: [cmocka, libm, shader_dep])
+test('shader lowering', lowering_tests, timeout: 300)

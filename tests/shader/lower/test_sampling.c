@@ -1,0 +1,403 @@
+/* Random textures, samplers and coordinates against the specification's formulas, and properties of
+ * filtering. */
+#include "reference.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* TILEPIPE_TEST_SAMPLING_CASES asks for more. */
+#define DEFAULT_CASES 60
+#define ROUNDS 24
+/* Half a step of 8-bit weights on three axes and the level, and the level's own error; for values in [0, 1].
+ */
+#define TOLERANCE 0.01
+#define PICK(...) \
+    ((const uint32_t[]){__VA_ARGS__})[random_below(TP_COUNT_OF(((const uint32_t[]){__VA_ARGS__})))]
+
+static bool one_in(uint32_t odds)
+{
+    return random_below(odds) == 0;
+}
+
+static void choose_view(struct sampling_case *sampling)
+{
+    static const struct {
+        VkImageViewType type;
+        uint8_t shape;
+        uint8_t layer_count;
+    } kinds[] = {
+        {VK_IMAGE_VIEW_TYPE_2D, TP_IMAGE_2D, 1},
+        {VK_IMAGE_VIEW_TYPE_2D, TP_IMAGE_2D, 1},
+        {VK_IMAGE_VIEW_TYPE_2D_ARRAY, TP_IMAGE_2D, 3},
+        {VK_IMAGE_VIEW_TYPE_1D_ARRAY, TP_IMAGE_1D, 2},
+        {VK_IMAGE_VIEW_TYPE_3D, TP_IMAGE_3D, 1},
+        {VK_IMAGE_VIEW_TYPE_CUBE, TP_IMAGE_CUBE, 6},
+        {VK_IMAGE_VIEW_TYPE_CUBE_ARRAY, TP_IMAGE_CUBE, 12},
+    };
+    const uint32_t kind = random_below(TP_COUNT_OF(kinds));
+    const uint8_t shape = kinds[kind].shape;
+    struct test_image_description *view = &sampling->view;
+    view->type = kinds[kind].type;
+    view->layer_count = kinds[kind].layer_count;
+    view->format =
+        PICK(VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8_UNORM,
+             VK_FORMAT_R8G8_UNORM, VK_FORMAT_R8G8B8_UNORM, VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_B8G8R8A8_SRGB,
+             VK_FORMAT_R5G6B5_UNORM_PACK16, VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT,
+             VK_FORMAT_D16_UNORM, VK_FORMAT_D32_SFLOAT);
+    view->extent_px.width = 8 + random_below(30);
+    view->extent_px.height = shape == TP_IMAGE_1D ? 1 : 1 + random_below(30);
+    view->extent_px.height = shape == TP_IMAGE_CUBE ? view->extent_px.width : view->extent_px.height;
+    view->extent_px.depth = shape == TP_IMAGE_3D ? 1 + random_below(9) : 1;
+    view->level_count = PICK(1, 2, 4, 4);
+    if (one_in(4))
+        view->components =
+            (VkComponentMapping){random_below(7), random_below(7), random_below(7), random_below(7)};
+    sampling->request.operation.shape = shape;
+    sampling->request.operation.arrayed = view->layer_count > (shape == TP_IMAGE_CUBE ? 6 : 1);
+}
+
+static VkSamplerAddressMode random_address_mode(void)
+{
+    return one_in(2) ? PICK(VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE)
+                     : random_below(5);
+}
+
+static void choose_sampler(struct sampling_case *sampling)
+{
+    VkSamplerCreateInfo *info = &sampling->sampler_info;
+    info->flags = one_in(5) ? VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT : 0;
+    info->magFilter = one_in(5) ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
+    info->minFilter = one_in(4) ? random_below(2) : info->magFilter;
+    info->mipmapMode = one_in(3) ? VK_SAMPLER_MIPMAP_MODE_NEAREST : VK_SAMPLER_MIPMAP_MODE_LINEAR;
+    info->addressModeU = random_address_mode();
+    info->addressModeV = random_address_mode();
+    info->addressModeW = random_address_mode();
+    info->mipLodBias = one_in(3) ? random_between(-1, 1) : 0;
+    info->minLod = one_in(6) ? 0.25f : 0;
+    info->maxLod = one_in(4) ? info->minLod + (float)random_below(2) * 1.4f : VK_LOD_CLAMP_NONE;
+    info->borderColor = VK_BORDER_COLOR_FLOAT_CUSTOM_EXT;
+    info->compareEnable =
+        tp_format_get(sampling->view.format)->aspects == VK_IMAGE_ASPECT_DEPTH_BIT && !one_in(3);
+    info->compareOp = random_below(8);
+    sampling->sampler_description = (struct tp_sampler_description){
+        .info = info,
+        .reduction = !info->compareEnable && one_in(8) ? 1 + random_below(2) : 0,
+        .custom_border.float32 = {0.25f, 0.5f, 0.75f, 0.125f},
+    };
+}
+
+static void choose_operation(struct sampling_case *sampling)
+{
+    struct image_request *request = &sampling->request;
+    const uint8_t shape = request->operation.shape;
+    const uint32_t count = TP_MIN(shape + 1u, 3);
+    request->operands = operand_bits(TP_IMAGE_COORDINATE, count + request->operation.arrayed);
+    if (shape != TP_IMAGE_CUBE && one_in(4))
+        request->operands |= operand_bits(TP_IMAGE_OFFSET, count);
+    if (sampling->sampler_info.compareEnable)
+        request->operands |= 1u << TP_IMAGE_REFERENCE;
+    if ((shape == TP_IMAGE_2D || shape == TP_IMAGE_CUBE) && one_in(6)) {
+        request->operation.verb = TP_IMAGE_GATHER;
+        request->operation.component = sampling->sampler_info.compareEnable ? 0 : (uint8_t)random_below(4);
+        return;
+    }
+    request->operands |=
+        PICK(0, 0, 1u << TP_IMAGE_LOD, 1u << TP_IMAGE_BIAS, 1u << TP_IMAGE_MIN_LOD,
+             operand_bits(TP_IMAGE_GRADIENT_X, count) | operand_bits(TP_IMAGE_GRADIENT_Y, count));
+}
+
+static void create_case(struct sampling_case *sampling, struct job *job)
+{
+    sampling->sampler_description.info = &sampling->sampler_info;
+    test_image_create(&sampling->image, &sampling->view);
+    tp_sampler_init(&sampling->sampler, &sampling->sampler_description);
+    bind_texture(job, 0, &sampling->image.texture, &sampling->sampler);
+}
+
+static void create_random_case(struct sampling_case *sampling, struct job *job)
+{
+    *sampling = (struct sampling_case){0};
+    choose_view(sampling);
+    choose_sampler(sampling);
+    choose_operation(sampling);
+    create_case(sampling, job);
+}
+
+/* Each quad is somewhere else, at a scale of its own. */
+static void choose_inputs(struct job *job, const struct sampling_case *sampling)
+{
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        const float spread = exp2f(random_between(-6, -1));
+        for (uint32_t axis = 0; axis < 4; axis++) {
+            union lane_value *coordinates = job->inputs[TP_IMAGE_COORDINATE + axis];
+            coordinates[lane].number = lane % 4
+                                           ? coordinates[lane & ~3u].number + random_between(-spread, spread)
+                                           : random_between(-2, 2.5f);
+        }
+        for (uint32_t i = 0; i < 6; i++)
+            job->inputs[TP_IMAGE_GRADIENT_X + i][lane].number = random_between(-spread, spread);
+        for (uint32_t axis = 0; axis < 3; axis++)
+            job->inputs[TP_IMAGE_OFFSET + axis][lane].integer = (int32_t)random_below(16) - 8;
+        job->inputs[TP_IMAGE_LOD][lane].number = random_between(-1, 4);
+        job->inputs[TP_IMAGE_BIAS][lane].number = random_between(-2, 2);
+        job->inputs[TP_IMAGE_MIN_LOD][lane].number =
+            fminf(random_between(-1, 2), sampling->sampler_info.maxLod);
+        job->inputs[TP_IMAGE_REFERENCE][lane].number = random_between(0, 1);
+    }
+}
+
+/* Gives the number of lanes that could be judged. */
+static uint32_t check_lanes(const struct sampling_case *sampling, const struct job *job, uint32_t case_index)
+{
+    uint32_t checked = 0;
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        double expected[4];
+        if (!reference_sample(sampling, job, lane, expected))
+            continue;
+        checked++;
+        for (uint32_t i = 0; i < 4; i++) {
+            if (!(fabs(job->outputs[i][lane].number - expected[i]) <= TOLERANCE))
+                fail_msg("case %u (operation %#lx, operands %#x, texture %#lx, sampler %#lx), lane %u: %g is "
+                         "not %g",
+                         case_index, sampling->request.operation.bits, sampling->request.operands,
+                         sampling->image.texture.key, sampling->sampler.key, lane,
+                         job->outputs[i][lane].number, expected[i]);
+        }
+    }
+    return checked;
+}
+
+/* Lanes that are off are given such values too. A read outside the image would fault. */
+static void run_with_wild_inputs(struct job *job, const struct image_request *request)
+{
+    static const float wild[] = {NAN,  -NAN,  INFINITY, -INFINITY, 3e38f, -3e38f,
+                                 3e9f, -3e9f, 1e7f,     -1e-9f,    0,     1};
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        job->lanes = random_bits() & ALL_LANES;
+        for (uint32_t i = 0; i < TP_IMAGE_OPERAND_COUNT * TP_LANES; i++)
+            job->inputs[i / TP_LANES][i % TP_LANES].number = wild[random_below(TP_COUNT_OF(wild))];
+        run_image_request(job, request);
+    }
+    job->lanes = ALL_LANES;
+}
+
+static void random_cases_follow_the_specification(void **state)
+{
+    struct job *job = *state;
+    const char *asked = getenv("TILEPIPE_TEST_SAMPLING_CASES");
+    const uint32_t case_count = asked ? (uint32_t)strtoul(asked, NULL, 10) : DEFAULT_CASES;
+    uint32_t checked = 0;
+    for (uint32_t i = 0; i < case_count; i++) {
+        struct sampling_case sampling;
+        create_random_case(&sampling, job);
+        for (uint32_t round = 0; round < ROUNDS; round++) {
+            choose_inputs(job, &sampling);
+            run_image_request(job, &sampling.request);
+            checked += check_lanes(&sampling, job, i);
+        }
+        run_with_wild_inputs(job, &sampling.request);
+        guarded_memory_destroy(&sampling.image.memory);
+    }
+    assert_true(checked > case_count * ROUNDS * TP_LANES * 3 / 4);
+}
+
+static void routines_and_recording_give_the_same_bits(void **state)
+{
+    struct job *job = *state;
+    for (uint32_t i = 0; i < 10; i++) {
+        struct sampling_case sampling;
+        create_random_case(&sampling, job);
+        sampling.sampler_info.anisotropyEnable = i % 2;
+        sampling.sampler_info.maxAnisotropy = 8;
+        tp_sampler_init(&sampling.sampler, &sampling.sampler_description);
+        bind_texture(job, 0, &sampling.image.texture, &sampling.sampler);
+        struct image_request other = sampling.request;
+        other.specialization = i % 3;
+        other.recording = other.specialization == GENERAL ? TP_RECORDING_OFF : TP_RECORDING_ON;
+        for (uint32_t round = 0; round < ROUNDS; round++) {
+            union lane_value expected[4][TP_LANES];
+            choose_inputs(job, &sampling);
+            run_image_request(job, &sampling.request);
+            memcpy(expected, job->outputs, sizeof(expected));
+            run_image_request(job, &other);
+            assert_memory_equal(job->outputs, expected, sizeof(expected));
+        }
+        guarded_memory_destroy(&sampling.image.memory);
+    }
+}
+
+/* 16 by 16 texels, filtered linearly and repeating. */
+static struct sampling_case plain_case(VkFormat format, uint32_t level_count)
+{
+    return (struct sampling_case){
+        .view = {.type = VK_IMAGE_VIEW_TYPE_2D,
+                 .format = format,
+                 .extent_px = {16, 16, 1},
+                 .level_count = level_count},
+        .sampler_info = {.magFilter = VK_FILTER_LINEAR,
+                         .minFilter = VK_FILTER_LINEAR,
+                         .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
+                         .maxLod = VK_LOD_CLAMP_NONE},
+        .request = {.operation.shape = TP_IMAGE_2D, .operands = operand_bits(TP_IMAGE_COORDINATE, 2)},
+    };
+}
+
+static void flat_colors_come_back_exactly(void **state)
+{
+    struct job *job = *state;
+    struct sampling_case sampling = plain_case(VK_FORMAT_R8G8B8A8_UNORM, 4);
+    sampling.view.type = VK_IMAGE_VIEW_TYPE_3D;
+    sampling.view.extent_px.depth = 8;
+    sampling.request = (struct image_request){.operation.shape = TP_IMAGE_3D,
+                                              .operands = operand_bits(TP_IMAGE_COORDINATE, 3)};
+    create_case(&sampling, job);
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
+        memset(sampling.image.memory.data, (int)byte, sampling.image.image.size_B);
+        choose_inputs(job, &sampling);
+        run_image_request(job, &sampling.request);
+        for (uint32_t i = 0; i < 4 * TP_LANES; i++)
+            assert_true(job->outputs[i / TP_LANES][i % TP_LANES].number == (float)byte * (1.0f / 255));
+    }
+    guarded_memory_destroy(&sampling.image.memory);
+}
+
+static void set_point(struct job *job, uint32_t lane, float x_px, float y_px)
+{
+    job->inputs[TP_IMAGE_COORDINATE][lane].number = x_px / 16;
+    job->inputs[TP_IMAGE_COORDINATE + 1][lane].number = y_px / 16;
+}
+
+/* The other quads decide which branches are taken, and they depend on how quads were packed. */
+static void a_quad_does_not_depend_on_the_others(void **state)
+{
+    struct job *job = *state;
+    const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SRGB,
+                                VK_FORMAT_R16G16B16A16_SFLOAT};
+    for (uint32_t i = 0; i < 2 * TP_COUNT_OF(formats); i++) {
+        struct sampling_case sampling = plain_case(formats[i / 2], i % 2 ? 3 : 1);
+        create_case(&sampling, job);
+        const VkClearColorValue infinite = {.float32 = {INFINITY, INFINITY, 0, 0}};
+        tp_format_pack(sampling.image.image.format, &infinite, test_image_texel(&sampling.image, 0, 4, 3, 0));
+        for (uint32_t lane = 0; lane < TP_LANES; lane++)
+            set_point(job, lane, 3.5f + (float)(lane & 1), 3.5f + (float)(lane >> 1 & 1));
+        run_image_request(job, &sampling.request);
+        union lane_value alone[4][TP_LANES];
+        memcpy(alone, job->outputs, sizeof(alone));
+
+        for (uint32_t lane = 4; lane < TP_LANES; lane++)
+            set_point(job, lane, random_between(14, 17), random_between(14, 17));
+        run_image_request(job, &sampling.request);
+        for (uint32_t channel = 0; channel < 4; channel++)
+            assert_memory_equal(job->outputs[channel], alone[channel], 4 * sizeof(union lane_value));
+        guarded_memory_destroy(&sampling.image.memory);
+    }
+}
+
+static void anisotropy_keeps_stripes_that_run_along_the_footprint(void **state)
+{
+    struct job *job = *state;
+    struct sampling_case sampling = plain_case(VK_FORMAT_R8_UNORM, 4);
+    sampling.sampler_info.anisotropyEnable = VK_TRUE;
+    sampling.sampler_info.maxAnisotropy = 8;
+    create_case(&sampling, job);
+    memset(sampling.image.memory.data, 128, sampling.image.image.size_B);
+    for (uint32_t y = 0; y < 16; y++)
+        memset(test_image_texel(&sampling.image, 0, 0, y, 0), y % 2 ? UINT8_MAX : 0, 16);
+    /* Each quad is stretched by another amount. */
+    for (uint32_t lane = 0; lane < TP_LANES; lane++)
+        set_point(job, lane, (float)((lane & 1) * (lane / 2 + 1)), 0.5f + (float)(lane >> 1 & 1));
+    run_image_request(job, &sampling.request);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++)
+        assert_float_equal(job->outputs[0][lane].number, (lane >> 1 & 1), TOLERANCE);
+    guarded_memory_destroy(&sampling.image.memory);
+}
+
+static void a_trilinear_sample_reports_both_levels(void **state)
+{
+    struct job *job = *state;
+    struct sampling_case sampling = plain_case(VK_FORMAT_R8G8B8A8_UNORM, 4);
+    sampling.request.operands |= 1u << TP_IMAGE_LOD;
+    sampling.request.recording = TP_RECORDING_ON;
+    create_case(&sampling, job);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        set_point(job, lane, 0, 6);
+        job->inputs[TP_IMAGE_LOD][lane].number = lane == 0 ? 1.5f : 1.0f;
+    }
+    run_image_request(job, &sampling.request);
+    assert_int_equal(job->record_count, 2);
+    /* In level 2 the sample is at the centre of row 1. */
+    const int32_t expected[2][6] = {{ALL_LANES, 1, 7, 0, 2, 3}, {1, 2, 3, 0, 1, 1}};
+    for (uint32_t i = 0; i < 2; i++) {
+        const struct tp_shader_access *record = &job->records[i];
+        const int32_t actual[6] = {(int32_t)record->lanes, record->image.level[0], record->image.x0[0],
+                                   record->image.x1[0],    record->image.y0[0],    record->image.y1[0]};
+        assert_memory_equal(actual, expected[i], sizeof(actual));
+    }
+    guarded_memory_destroy(&sampling.image.memory);
+}
+
+static void the_lod_query_gives_the_level_and_the_lod(void **state)
+{
+    struct job *job = *state;
+    struct sampling_case sampling = plain_case(VK_FORMAT_R8_UNORM, 3);
+    sampling.request.operation.verb = TP_IMAGE_QUERY_LOD;
+    create_case(&sampling, job);
+    const float steps_px[4] = {0.3f, 1.0f, 2.7f, 11.0f};
+    for (uint32_t lane = 0; lane < TP_LANES; lane++)
+        set_point(job, lane, (float)(lane & 1) * steps_px[lane / 4], 0);
+    run_image_request(job, &sampling.request);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        const float lod = log2f(steps_px[lane / 4]);
+        assert_float_equal(job->outputs[0][lane].number, fminf(fmaxf(lod, 0), 2),
+                           1.0f / (1 << TP_MIPMAP_BITS));
+        assert_float_equal(job->outputs[1][lane].number, lod, 1.0f / (1 << TP_MIPMAP_BITS));
+    }
+    guarded_memory_destroy(&sampling.image.memory);
+}
+
+/* BT.601's colour bars have red at Y = 81, Cb = 90, Cr = 240. */
+static void narrow_range_red_converts_to_red(void **state)
+{
+    struct job *job = *state;
+    const struct tp_ycbcr_conversion conversion = {.model = VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_601,
+                                                   .range = VK_SAMPLER_YCBCR_RANGE_ITU_NARROW};
+    const struct {
+        VkFormat format;
+        uint8_t patterns[TP_MAX_PLANES][4];
+    } layouts[] = {
+        {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, {{81, 81, 81, 81}, {90, 240, 90, 240}}},
+        {VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM, {{81, 81, 81, 81}, {90, 90, 90, 90}, {240, 240, 240, 240}}},
+        {VK_FORMAT_B8G8R8G8_422_UNORM, {{90, 81, 240, 81}}},
+    };
+    for (size_t i = 0; i < TP_COUNT_OF(layouts); i++) {
+        struct sampling_case sampling = plain_case(layouts[i].format, 1);
+        sampling.view.ycbcr = &conversion;
+        create_case(&sampling, job);
+        for (uint32_t plane = 0; plane < sampling.image.image.format->plane_count; plane++) {
+            const struct tp_surface surface = tp_image_surface(&sampling.image.image, plane, 0, 0, 1);
+            for (uint32_t byte = 0; byte < surface.height_px * surface.row_pitch_B; byte++)
+                surface.data[byte] = layouts[i].patterns[plane][byte % 4];
+        }
+        choose_inputs(job, &sampling);
+        run_image_request(job, &sampling.request);
+        for (uint32_t channel = 0; channel < 4; channel++)
+            assert_float_equal(job->outputs[channel][5].number, (channel % 3 == 0), 0.005f);
+        guarded_memory_destroy(&sampling.image.memory);
+    }
+}
+
+int run_sampling_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        JOB_TEST(random_cases_follow_the_specification),
+        JOB_TEST(routines_and_recording_give_the_same_bits),
+        JOB_TEST(flat_colors_come_back_exactly),
+        JOB_TEST(a_quad_does_not_depend_on_the_others),
+        JOB_TEST(anisotropy_keeps_stripes_that_run_along_the_footprint),
+        JOB_TEST(a_trilinear_sample_reports_both_levels),
+        JOB_TEST(the_lod_query_gives_the_level_and_the_lod),
+        JOB_TEST(narrow_range_red_converts_to_red),
+    };
+    return cmocka_run_group_tests_name("sampling", tests, NULL, NULL);
+}
