@@ -13,7 +13,8 @@ layout(binding = 4) buffer Heads {
 };
 layout(binding = 5) buffer Nodes { Node nodes[]; };
 
+// Helper invocations may lie past the screen's edge.
 uint pixel_index()
 {
-    return uint(gl_FragCoord.y) * screen_width + uint(gl_FragCoord.x);
+    return min(uint(gl_FragCoord.y) * screen_width + uint(gl_FragCoord.x), heads.length() - 1);
 }

@@ -1,0 +1,19 @@
+if examples.length() == 0
+  subdir_done()
+endif
+
+example_test_env = {
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'TEST_BUILD_FOLDER': meson.project_build_root(),
+  'TEST_LAVAPIPE_MANIFEST': lavapipe_manifest,
+  'TEST_TOOLS_PREFIX': tools_prefix,
+}
+example_test = {'suite': 'examples', 'depends': examples + [bench, driver], 'timeout': 600}
+
+foreach name : example_sources.keys()
+  if name not in tile_shader_sources
+    test(name, python, args: [files('test_program.py'), '-kvalidation', '-klavapipe', '-kagree', '-ksame_bytes'],
+         env: example_test_env + {'TEST_PROGRAM': name}, kwargs: example_test)
+  endif
+endforeach
+test('tools', python, args: files('test_tools.py'), env: example_test_env, kwargs: example_test)

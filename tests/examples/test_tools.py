@@ -1,0 +1,54 @@
+"""The examples' command line, and the benchmark."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import BUILD, LAVAPIPE, TILEPIPE, example, run
+
+BENCH = [BUILD / "bench/tilepipe-bench", "--scene", "tiny-passes", "--rounds", "1", "--frames", "1"]
+MANIFESTS = [TILEPIPE["VK_DRIVER_FILES"], LAVAPIPE["VK_DRIVER_FILES"]]
+
+
+class Options(unittest.TestCase):
+    def test_misuse_is_named(self):
+        misuses = [
+            "--size 0x4",
+            "--size 64",
+            "--size 5000x4",
+            "--frames -1",
+            "--frames 2x",
+            "--order 01",
+            "--output",
+            "--what",
+        ]
+        for misuse in misuses:
+            with self.subTest(misuse=misuse):
+                done = subprocess.run(example(f"layers {misuse}"), capture_output=True, text=True)
+                self.assertEqual(done.returncode, 2)
+                self.assertIn(misuse.split()[0], done.stderr)
+
+
+class Benchmark(unittest.TestCase):
+    def test_prints_a_ratio(self):
+        output = run([*BENCH, BUILD / "examples", *MANIFESTS], LAVAPIPE).stdout
+        self.assertRegex(output, r"tilepipe \| +lavapipe")
+        self.assertRegex(output, r"Geometric mean of 1 of 1 scenes: [\d.]+x")
+
+    def test_a_different_picture_does_not_count(self):
+        with tempfile.TemporaryDirectory() as folder:
+            # Stands in for an example, and draws another scene on the peer.
+            fake = Path(folder, "tiny_passes")
+            fake.write_text(
+                '#!/bin/sh\n[ "$VK_DRIVER_FILES" = "$PEER" ] && name=blur || name=tiny_passes\n'
+                'exec "$EXAMPLES/$name" "$@" --size 64x64\n'
+            )
+            fake.chmod(0o755)
+            variables = LAVAPIPE | {"PEER": MANIFESTS[1], "EXAMPLES": str(BUILD / "examples")}
+            with self.assertRaisesRegex(AssertionError, "(?s)ended with 1.*the pictures differ"):
+                run([*BENCH, folder, *MANIFESTS], variables)
+
+
+if __name__ == "__main__":
+    unittest.main()
