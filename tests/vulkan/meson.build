@@ -12,6 +12,7 @@ vulkan_test_env = {
 
 subdir('command')
 if examples.length() > 0
+    subdir('drawing')
     subdir('objects')
     subdir('running')
 endif

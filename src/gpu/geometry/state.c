@@ -54,7 +54,8 @@ static float depth_step(const struct tp_format *format)
 {
     if (!format || format->channels[0].type != TP_CHANNEL_UNORM)
         return 0.0F;
-    return 1.0F / (float)((1U << format->channels[0].size_bits) - 1);
+    /* Twice the true step is the most that Vulkan allows, and it survives the rounding of interpolation. */
+    return 2.0F / (float)(1U << format->channels[0].size_bits);
 }
 
 static void note_outputs(struct tp_geometry_state *geometry)

@@ -31,7 +31,7 @@ struct tp_geometry_state {
     uint8_t clip_distance_count;
     uint8_t cull_distance_count;
     int32_t sample_reach;
-    /* The smallest step of a fixed-point depth attachment; 0 when it holds floats. */
+    /* The unit of depth bias for a fixed-point attachment; 0 when it holds floats. */
     float depth_step;
     uint32_t vertex_size_B;
     struct tp_varying_layout varyings;

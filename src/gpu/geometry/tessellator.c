@@ -1,5 +1,6 @@
 #include "gpu/geometry/tessellator.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Positions on an edge are multiples of this, so that a neighbour that walks it backwards gets the same ones.
@@ -36,10 +37,10 @@ static struct spacing spacing_for(enum tp_tessellation_spacing kind, float level
     return (struct spacing){(float)whole, whole};
 }
 
-/* When anything else is subdivided, an inner level of 1 counts as a little more. */
+/* When anything else is subdivided, an inner level of 1 counts as the least bit more. */
 static struct spacing inner_spacing(enum tp_tessellation_spacing kind, float level)
 {
-    const float just_over_one = 1.0F + 0x1p-8F;
+    const float just_over_one = 1.0F + FLT_EPSILON;
     return spacing_for(kind, level > just_over_one ? level : just_over_one);
 }
 
@@ -174,9 +175,11 @@ static void add_inner_grid(const struct builder *builder, struct spacing across,
                 add_point(builder->mesh, position_of(across, column + 1), position_of(down, row + 1));
             if (row == 0 || column == 0)
                 continue;
+            /* Diagonals point at the centre, so the mesh is as symmetric as the patch. */
             const uint16_t above = (uint16_t)(point - columns);
-            add_triangle(builder, above - 1, above, point);
-            add_triangle(builder, above - 1, point, point - 1);
+            const bool joins_this_point = (2 * column < columns) == (2 * row < rows);
+            add_triangle(builder, above - 1, above, joins_this_point ? point : point - 1);
+            add_triangle(builder, joins_this_point ? above - 1 : above, point, point - 1);
         }
     }
 

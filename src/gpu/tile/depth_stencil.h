@@ -43,6 +43,7 @@ struct tp_depth_planes {
     tp_floats at_corner;
     tp_floats per_x;
     tp_floats per_y;
+    tp_floats bias; /* Added last, so that rounding cannot swallow its smallest step. */
     tp_floats lowest;
     tp_floats highest;
 };
@@ -56,7 +57,8 @@ TP_INLINE struct tp_depth_planes tp_depth_planes(const struct tp_triangles *tria
     const tp_floats y2 = triangles->y_px[2] - triangles->y_px[0];
     const tp_floats inverse_area = 1.0F / (x1 * y2 - x2 * y1);
     return (struct tp_depth_planes){
-        .at_corner = z[0] + triangles->depth_bias,
+        .at_corner = z[0],
+        .bias = triangles->depth_bias,
         .per_x = ((z[1] - z[0]) * y2 - (z[2] - z[0]) * y1) * inverse_area,
         .per_y = ((z[2] - z[0]) * x1 - (z[1] - z[0]) * x2) * inverse_area,
         .lowest = tp_min_float(tp_min_float(z[0], z[1]), z[2]) + triangles->depth_bias,
@@ -75,7 +77,7 @@ TP_INLINE void tp_clamp_depth_planes(struct tp_depth_planes *planes, tp_floats l
 TP_INLINE tp_floats tp_depth_at(const struct tp_depth_planes *planes, tp_floats x_px, tp_floats y_px)
 {
     const tp_floats depth = (planes->at_corner + planes->per_y * y_px) + planes->per_x * x_px;
-    return tp_clamp_float(depth, planes->lowest, planes->highest);
+    return tp_clamp_float(depth + planes->bias, planes->lowest, planes->highest);
 }
 
 TP_INLINE tp_ints tp_stored_depth(const struct tp_sample_tests *tests, tp_floats depth)

@@ -270,6 +270,7 @@ TP_INLINE struct position spread_triangle(const struct walk *walk, const struct 
         .at_corner = tp_splat_float(setups->depth.at_corner[lane]),
         .per_x = tp_splat_float(setups->depth.per_x[lane]),
         .per_y = tp_splat_float(setups->depth.per_y[lane]),
+        .bias = tp_splat_float(setups->depth.bias[lane]),
         .lowest = tp_splat_float(setups->depth.lowest[lane]),
         .highest = tp_splat_float(setups->depth.highest[lane]),
     };

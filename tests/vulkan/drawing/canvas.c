@@ -1,0 +1,318 @@
+#include "canvas.h"
+
+#include "canvas.frag.h"
+#include "canvas.geom.h"
+#include "canvas.tesc.h"
+#include "canvas.tese.h"
+#include "canvas.vert.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COLOR_FORMAT VK_FORMAT_R8G8B8A8_UNORM
+
+struct target {
+    struct fixture_image image;
+    VkImageView view;
+};
+
+struct painting *canvas_begin(uint32_t sample_count)
+{
+    static struct painting painting;
+    memset(&painting, 0, sizeof(painting));
+    painting.sample_count = sample_count;
+    painting.depth_format = VK_FORMAT_D32_SFLOAT;
+    return &painting;
+}
+
+void canvas_add_stroke(struct painting *painting, struct stroke stroke)
+{
+    assert_true(painting->stroke_count < CANVAS_MAX_STROKES);
+    stroke.first_vertex = painting->vertex_count;
+    if (stroke.scissor.extent.width == 0)
+        stroke.scissor.extent = (VkExtent2D){CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX};
+    painting->strokes[painting->stroke_count++] = stroke;
+}
+
+void canvas_add_vertex(struct painting *painting, float x_px, float y_px, float depth, const uint8_t color[4])
+{
+    assert_true(painting->vertex_count < CANVAS_MAX_VERTICES);
+    painting->vertices[painting->vertex_count++] = (struct canvas_vertex){
+        {x_px * 2 / CANVAS_WIDTH_PX - 1, y_px * 2 / CANVAS_HEIGHT_PX - 1, depth, 1},
+        {color[0], color[1], color[2], color[3]},
+    };
+    painting->strokes[painting->stroke_count - 1].vertex_count++;
+}
+
+int32_t canvas_random(int32_t low, int32_t high)
+{
+    static uint64_t state = 1;
+    state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return low + (int32_t)((state >> 33) % (uint32_t)(high - low + 1));
+}
+
+static struct target create_target(const struct fixture *fixture, VkCommandBuffer commands, VkFormat format,
+                                   uint32_t sample_count)
+{
+    const bool is_color = format == COLOR_FORMAT;
+    const VkImageUsageFlags usage =
+        is_color ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
+                 : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    VkImageCreateInfo info = fixture_image_info(format, CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, usage);
+    info.samples = (VkSampleCountFlagBits)sample_count;
+    struct target target = {.image = fixture_image_create(fixture, &info)};
+    const VkImageViewCreateInfo view = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .image = target.image.handle,
+        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+        .format = format,
+        .subresourceRange = {is_color ? VK_IMAGE_ASPECT_COLOR_BIT : VK_IMAGE_ASPECT_DEPTH_BIT, 0, 1, 0, 1},
+    };
+    CHECK(vkCreateImageView(fixture->device, &view, NULL, &target.view));
+    const VkImageMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .image = view.image,
+        .subresourceRange = view.subresourceRange,
+    };
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         0, NULL, 0, NULL, 1, &barrier);
+    return target;
+}
+
+struct stages {
+    uint32_t count;
+    VkShaderModuleCreateInfo modules[4];
+    VkPipelineShaderStageCreateInfo infos[4];
+    VkBool32 discards;
+    VkSpecializationInfo specialization;
+};
+
+static void add_stage(struct stages *stages, VkShaderStageFlagBits stage, const uint32_t *code, size_t size_B)
+{
+    VkShaderModuleCreateInfo *module = &stages->modules[stages->count];
+    *module = (VkShaderModuleCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size_B, .pCode = code};
+    stages->infos[stages->count++] = (VkPipelineShaderStageCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .pNext = module,
+        .stage = stage,
+        .pName = "main",
+        .pSpecializationInfo = &stages->specialization,
+    };
+}
+
+static void choose_stages(struct stages *stages, const struct stroke *stroke)
+{
+    static const VkSpecializationMapEntry entry = {.size = sizeof(VkBool32)};
+    *stages = (struct stages){.discards = stroke->discards_odd_pixels};
+    stages->specialization = (VkSpecializationInfo){1, &entry, sizeof(VkBool32), &stages->discards};
+    add_stage(stages, VK_SHADER_STAGE_VERTEX_BIT, canvas_vert, sizeof(canvas_vert));
+    add_stage(stages, VK_SHADER_STAGE_FRAGMENT_BIT, canvas_frag, sizeof(canvas_frag));
+    if (stroke->topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST) {
+        add_stage(stages, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, canvas_tesc, sizeof(canvas_tesc));
+        add_stage(stages, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, canvas_tese, sizeof(canvas_tese));
+    } else if (stroke->makes_boxes) {
+        add_stage(stages, VK_SHADER_STAGE_GEOMETRY_BIT, canvas_geom, sizeof(canvas_geom));
+    }
+}
+
+static VkPipeline create_pipeline(const struct fixture *fixture, const struct painting *painting,
+                                  const struct stroke *stroke, VkPipelineLayout layout)
+{
+    static const VkFormat color_format = COLOR_FORMAT;
+    static const VkViewport viewport = {0, 0, CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, 0, 1};
+    static const VkVertexInputBindingDescription binding = {.stride = sizeof(struct canvas_vertex)};
+    static const VkVertexInputAttributeDescription attributes[] = {
+        {0, 0, VK_FORMAT_R32G32B32A32_SFLOAT, offsetof(struct canvas_vertex, position)},
+        {1, 0, VK_FORMAT_R8G8B8A8_UNORM, offsetof(struct canvas_vertex, color)},
+    };
+    struct stages stages;
+    choose_stages(&stages, stroke);
+    const VkPipelineColorBlendAttachmentState blend = {
+        .blendEnable = stroke->adds,
+        .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
+        .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+        .dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+        .colorWriteMask = 15 & ~stroke->masked_channels,
+    };
+    const VkGraphicsPipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .pNext = &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                  .colorAttachmentCount = 1,
+                                                  .pColorAttachmentFormats = &color_format,
+                                                  .depthAttachmentFormat = painting->depth_format},
+        .stageCount = stages.count,
+        .pStages = stages.infos,
+        .pVertexInputState =
+            &(VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+                                                    NULL, 0, 1, &binding, 2, attributes},
+        .pInputAssemblyState =
+            &(VkPipelineInputAssemblyStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = stroke->topology},
+        .pTessellationState =
+            &(VkPipelineTessellationStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 2},
+        .pViewportState =
+            &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, NULL,
+                                                 0, 1, &viewport, 1, &stroke->scissor},
+        .pRasterizationState =
+            &(VkPipelineRasterizationStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+                &(VkPipelineRasterizationLineStateCreateInfo){
+                    VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO,
+                    .lineRasterizationMode = stroke->line_mode},
+                .depthBiasEnable = stroke->depth_bias != 0, .depthBiasConstantFactor = stroke->depth_bias,
+                .lineWidth = 1},
+        .pMultisampleState =
+            &(VkPipelineMultisampleStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+                                                    .rasterizationSamples =
+                                                        (VkSampleCountFlagBits)painting->sample_count},
+        .pDepthStencilState =
+            &(VkPipelineDepthStencilStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+                .depthTestEnable = stroke->tests_depth, .depthWriteEnable = stroke->writes_depth,
+                .depthCompareOp = stroke->depth_compare},
+        .pColorBlendState =
+            &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                   .attachmentCount = 1, .pAttachments = &blend},
+        .layout = layout,
+    };
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    CHECK(vkCreateGraphicsPipelines(fixture->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    return pipeline;
+}
+
+enum {
+    RESULT,
+    SAMPLES,
+    DEPTH,
+    TARGET_COUNT
+};
+
+static void begin_rendering(const struct fixture *fixture, VkCommandBuffer commands,
+                            const struct painting *painting, const struct target *targets)
+{
+    const bool resolves = painting->sample_count > 1;
+    const VkRenderingAttachmentInfo color = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = targets[resolves ? SAMPLES : RESULT].view,
+        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .resolveMode = resolves ? VK_RESOLVE_MODE_AVERAGE_BIT : VK_RESOLVE_MODE_NONE,
+        .resolveImageView = targets[RESULT].view,
+        .resolveImageLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .storeOp = resolves ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE,
+    };
+    const VkRenderingAttachmentInfo depth = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = targets[DEPTH].view,
+        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+        .clearValue.depthStencil.depth = 1,
+    };
+    const VkRenderingInfo info = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+        .renderArea.extent = {CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX},
+        .layerCount = 1,
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &color,
+        .pDepthAttachment = &depth,
+    };
+    DEVICE_COMMAND(fixture, vkCmdBeginRendering)(commands, &info);
+}
+
+static void draw_strokes(const struct fixture *fixture, VkCommandBuffer commands,
+                         const struct painting *painting, const VkPipeline *pipelines)
+{
+    const VkDeviceSize start_B = 0;
+    if (painting->feedback)
+        DEVICE_COMMAND(fixture, vkCmdBindTransformFeedbackBuffersEXT)(
+            commands, 0, 1, &painting->feedback->handle, &start_B, &painting->feedback_size_B);
+    for (uint32_t index = 0; index < painting->stroke_count; index++) {
+        const struct stroke *stroke = &painting->strokes[index];
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines[index]);
+        if (painting->feedback)
+            DEVICE_COMMAND(fixture, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
+        vkCmdDraw(commands, stroke->vertex_count, 1, stroke->first_vertex, 0);
+        if (painting->feedback)
+            DEVICE_COMMAND(fixture, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
+    }
+}
+
+static void read_back(const struct fixture *fixture, VkCommandBuffer commands, VkImage image,
+                      struct painting *painting)
+{
+    const struct fixture_buffer pixels = fixture_buffer_create(fixture, sizeof(painting->pixels));
+    const VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                      .imageExtent = {CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, 1}};
+    fixture_transition(commands, image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_GENERAL);
+    vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_GENERAL, pixels.handle, 1, &region);
+    fixture_run(fixture, commands);
+    memcpy(painting->pixels, pixels.data, sizeof(painting->pixels));
+    fixture_buffer_destroy(fixture, pixels);
+}
+
+void canvas_paint(const struct fixture *fixture, struct painting *painting)
+{
+    VkCommandBuffer commands = fixture_begin(fixture);
+    const struct target targets[TARGET_COUNT] = {
+        [RESULT] = create_target(fixture, commands, COLOR_FORMAT, 1),
+        [SAMPLES] = create_target(fixture, commands, COLOR_FORMAT, painting->sample_count),
+        [DEPTH] = create_target(fixture, commands, painting->depth_format, painting->sample_count),
+    };
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    CHECK(vkCreatePipelineLayout(fixture->device,
+                                 &(VkPipelineLayoutCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO},
+                                 NULL, &layout));
+    VkPipeline pipelines[CANVAS_MAX_STROKES] = {0};
+    for (uint32_t index = 0; index < painting->stroke_count; index++)
+        pipelines[index] = create_pipeline(fixture, painting, &painting->strokes[index], layout);
+    const struct fixture_buffer vertices = fixture_buffer_create(fixture, sizeof(painting->vertices));
+    memcpy(vertices.data, painting->vertices, sizeof(painting->vertices));
+
+    vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &(VkDeviceSize){0});
+    begin_rendering(fixture, commands, painting, targets);
+    draw_strokes(fixture, commands, painting, pipelines);
+    DEVICE_COMMAND(fixture, vkCmdEndRendering)(commands);
+    read_back(fixture, commands, targets[RESULT].image.handle, painting);
+
+    fixture_buffer_destroy(fixture, vertices);
+    for (uint32_t index = 0; index < painting->stroke_count; index++)
+        vkDestroyPipeline(fixture->device, pipelines[index], NULL);
+    vkDestroyPipelineLayout(fixture->device, layout, NULL);
+    for (uint32_t index = 0; index < TARGET_COUNT; index++) {
+        vkDestroyImageView(fixture->device, targets[index].view, NULL);
+        fixture_image_destroy(fixture, targets[index].image);
+    }
+}
+
+static uint32_t instruction_set_count(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return __builtin_cpu_supports("avx512vl") ? 3 : 2;
+#endif
+    return 1;
+}
+
+int canvas_run_tests(const struct CMUnitTest *tests, size_t count)
+{
+    static const struct {
+        const char *isa;
+        const char *threads;
+        const char *budget_B;
+    } settings[] = {{"baseline", "3", "1"}, {"avx2", "1", "67108864"}, {"avx512", "2", "20000"}};
+    int failures = 0;
+    for (uint32_t index = 0; index < instruction_set_count(); index++) {
+        setenv("TILEPIPE_ISA", settings[index].isa, 1);
+        setenv("TILEPIPE_THREADS", settings[index].threads, 1);
+        setenv("TILEPIPE_PARAMETER_BUFFER_B", settings[index].budget_B, 1);
+        failures +=
+            _cmocka_run_group_tests(settings[index].isa, tests, count, fixture_set_up, fixture_tear_down);
+    }
+    return failures;
+}

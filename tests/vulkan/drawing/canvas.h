@@ -1,0 +1,59 @@
+/* Draws lists of flat-coloured primitives through the whole driver, and reads the picture back. */
+#pragma once
+
+#include "fixture.h"
+
+/* Powers of two, so that positions on the sub-pixel grid reach the rasterizer unchanged. */
+#define CANVAS_WIDTH_PX 256
+#define CANVAS_HEIGHT_PX 128
+#define CANVAS_MAX_VERTICES 30000
+#define CANVAS_MAX_STROKES 64
+#define CANVAS_SUBPIXELS 256
+
+struct canvas_vertex {
+    float position[4];
+    uint8_t color[4];
+};
+
+/* One draw. Points are three pixels wide. */
+struct stroke {
+    VkPrimitiveTopology topology; /* Patches are tessellated to the box between two vertices. */
+    uint32_t first_vertex;
+    uint32_t vertex_count;
+    bool makes_boxes; /* A geometry shader turns each line into its box. */
+    bool adds;        /* To the colour that is there. */
+    bool discards_odd_pixels;
+    VkColorComponentFlags masked_channels;
+    bool tests_depth;
+    bool writes_depth;
+    VkCompareOp depth_compare;
+    float depth_bias;
+    VkLineRasterizationMode line_mode;
+    VkRect2D scissor; /* Everything, when it has no width. */
+};
+
+/* Colour starts as zero, and depth as one. */
+struct painting {
+    uint32_t sample_count;
+    VkFormat depth_format;
+    uint32_t vertex_count;
+    uint32_t stroke_count;
+    struct canvas_vertex vertices[CANVAS_MAX_VERTICES];
+    struct stroke strokes[CANVAS_MAX_STROKES];
+    const struct fixture_buffer *feedback; /* Gets each vertex's number, eight bytes apart. */
+    VkDeviceSize feedback_size_B;
+    uint8_t pixels[CANVAS_HEIGHT_PX][CANVAS_WIDTH_PX][4]; /* The result, resolved. */
+};
+
+/* An empty one, which lasts until the next call. */
+struct painting *canvas_begin(uint32_t sample_count);
+/* Vertices that are added go to the latest stroke. */
+void canvas_add_stroke(struct painting *painting, struct stroke stroke);
+void canvas_add_vertex(struct painting *painting, float x_px, float y_px, float depth,
+                       const uint8_t color[4]);
+void canvas_paint(const struct fixture *fixture, struct painting *painting);
+
+/* Runs the tests on each instruction set that the CPU has, with other threads and budgets each time. */
+int canvas_run_tests(const struct CMUnitTest *tests, size_t count);
+/* From `low` to `high`, the same in every run. */
+int32_t canvas_random(int32_t low, int32_t high);

@@ -1,0 +1,13 @@
+canvas_shaders = []
+foreach shader : ['canvas.frag', 'canvas.geom', 'canvas.tesc', 'canvas.tese', 'canvas.vert']
+    canvas_shaders += custom_target(input: shader, output: shader + '.h',
+                                    command: [compile_glsl, '--vn', shader.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+canvas = static_library('canvas', 'canvas.c', canvas_shaders, dependencies: vulkan_fixture_dep)
+
+foreach name : ['coverage', 'order']
+    test('drawing ' + name,
+         executable('test_' + name, 'test_' + name + '.c', link_with: canvas,
+                    dependencies: [vulkan_fixture_dep, libm]),
+         env: vulkan_test_env, depends: driver, suite: 'vulkan', timeout: 300)
+endforeach

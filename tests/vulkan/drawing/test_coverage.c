@@ -1,0 +1,207 @@
+/* Which samples a primitive covers. */
+#include "canvas.h"
+
+#include <math.h>
+
+/* Each hit adds this much, so that the mean over up to eight samples is exact. */
+#define HIT 8
+static const uint8_t hit[4] = {HIT, HIT, HIT, HIT};
+static const struct stroke counting_triangles = {.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                                                 .adds = true};
+
+static void expect_box_hit_once(const struct painting *painting, VkRect2D box)
+{
+    for (uint32_t y = 0; y < CANVAS_HEIGHT_PX; y++) {
+        for (uint32_t x = 0; x < CANVAS_WIDTH_PX; x++) {
+            const bool is_inside = x - (uint32_t)box.offset.x < box.extent.width &&
+                                   y - (uint32_t)box.offset.y < box.extent.height;
+            if (painting->pixels[y][x][0] != (is_inside ? HIT : 0))
+                fail_msg("pixel %u, %u has %d eighths of a hit", x, y, painting->pixels[y][x][0]);
+        }
+    }
+}
+
+enum {
+    MAX_CELLS = 60
+};
+
+struct mesh {
+    uint32_t cells; /* Each way. */
+    struct canvas_vertex points[MAX_CELLS + 1][MAX_CELLS + 1];
+};
+
+/* A grid that reaches past the canvas, its points moved at random by too little to fold it. */
+static void scatter_points(struct mesh *mesh, float reach, bool on_centres)
+{
+    for (uint32_t row = 0; row <= mesh->cells; row++) {
+        for (uint32_t column = 0; column <= mesh->cells; column++) {
+            float x = reach *
+                      (2 * ((float)column + (float)canvas_random(-200, 200) / 1000) / (float)mesh->cells - 1);
+            float y =
+                reach * (2 * ((float)row + (float)canvas_random(-200, 200) / 1000) / (float)mesh->cells - 1);
+            /* Edges then run right through many samples, which is where ties must be broken. */
+            if (on_centres) {
+                x = (floorf(x * CANVAS_WIDTH_PX / 2) + 0.5F) * 2 / CANVAS_WIDTH_PX;
+                y = (floorf(y * CANVAS_HEIGHT_PX / 2) + 0.5F) * 2 / CANVAS_HEIGHT_PX;
+            }
+            const float w = on_centres ? 1 : (float)canvas_random(100, 10000) / 1000;
+            mesh->points[row][column] =
+                (struct canvas_vertex){{x * w, y * w, 0.5F * w, w}, {HIT, HIT, HIT, HIT}};
+        }
+    }
+}
+
+/* Each cell is split along either diagonal, and each triangle starts at any corner and turns either way. */
+static void add_mesh(struct painting *painting, const struct mesh *mesh)
+{
+    static const uint32_t around[4][2] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
+    for (uint32_t cell = 0; cell < mesh->cells * mesh->cells; cell++) {
+        const uint32_t diagonal = (uint32_t)canvas_random(0, 1);
+        for (uint32_t half = 0; half < 2; half++) {
+            const uint32_t start = (uint32_t)canvas_random(0, 2);
+            const uint32_t step = (uint32_t)canvas_random(1, 2);
+            for (uint32_t index = 0; index < 3; index++) {
+                const uint32_t *corner = around[(diagonal + 2 * half + (start + index * step) % 3) % 4];
+                canvas_add_vertex(painting, 0, 0, 0, hit);
+                painting->vertices[painting->vertex_count - 1] =
+                    mesh->points[cell / mesh->cells + corner[0]][cell % mesh->cells + corner[1]];
+            }
+        }
+    }
+}
+
+static void shared_edges_have_no_gaps_and_no_double_hits(void **state)
+{
+    static const struct {
+        uint32_t cells;
+        float reach; /* The last ones are far past the guard band, so they are clipped. */
+        bool on_centres;
+    } kinds[] = {{MAX_CELLS, 1.1F, false}, {20, 1.2F, true}, {7, 2, true}, {5, 3, false},
+                 {4, 300, false},          {3, 1e5F, false}};
+    static struct mesh mesh;
+    for (uint32_t round = 0; round < 8 * COUNT_OF(kinds); round++) {
+        struct painting *painting = canvas_begin(1U << (round / COUNT_OF(kinds) % 4));
+        mesh.cells = kinds[round % COUNT_OF(kinds)].cells;
+        scatter_points(&mesh, kinds[round % COUNT_OF(kinds)].reach,
+                       kinds[round % COUNT_OF(kinds)].on_centres);
+        canvas_add_stroke(painting, counting_triangles);
+        add_mesh(painting, &mesh);
+        canvas_paint(*state, painting);
+        expect_box_hit_once(painting, (VkRect2D){.extent = {CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX}});
+    }
+}
+
+/* Depth is linear across the canvas, and leaves the view volume on both sides of the box. */
+static void near_and_far_planes_cut_shared_edges_alike(void **state)
+{
+    static struct mesh mesh = {.cells = 9};
+    for (uint32_t round = 0; round < 8; round++) {
+        struct painting *painting = canvas_begin(1U << (round % 4));
+        scatter_points(&mesh, 1.5F, false);
+        canvas_add_stroke(painting, counting_triangles);
+        add_mesh(painting, &mesh);
+        for (struct canvas_vertex *vertex = painting->vertices;
+             vertex < painting->vertices + painting->vertex_count; vertex++)
+            vertex->position[2] = vertex->position[0] + 0.5F * vertex->position[3];
+        canvas_paint(*state, painting);
+        expect_box_hit_once(painting,
+                            (VkRect2D){{CANVAS_WIDTH_PX / 4, 0}, {CANVAS_WIDTH_PX / 2, CANVAS_HEIGHT_PX}});
+    }
+}
+
+static void positions_that_are_not_finite_draw_nothing(void **state)
+{
+    const float values[] = {NAN, INFINITY, -INFINITY};
+    struct painting *painting = canvas_begin(1);
+    canvas_add_stroke(painting, counting_triangles);
+    for (uint32_t index = 0; index < 4 * COUNT_OF(values); index++) {
+        canvas_add_vertex(painting, 10, 10, 0.5F, hit);
+        canvas_add_vertex(painting, 100, 10, 0.5F, hit);
+        canvas_add_vertex(painting, 10, 100, 0.5F, hit);
+        painting->vertices[painting->vertex_count - 1].position[index % 4] = values[index / 4];
+    }
+    canvas_paint(*state, painting);
+    expect_box_hit_once(painting, (VkRect2D){0});
+}
+
+static void a_point_covers_its_square(void **state)
+{
+    struct painting *painting = canvas_begin(4);
+    canvas_add_stroke(painting, (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST, .adds = true});
+    canvas_add_vertex(painting, 64.5F, 63.5F, 0.5F, hit);
+    canvas_paint(*state, painting);
+    expect_box_hit_once(painting, (VkRect2D){{63, 62}, {3, 3}});
+}
+
+/* By the diamond-exit rule a line has its first pixel and not its last, whichever way it runs. */
+static void a_bresenham_line_leaves_out_its_last_pixel(void **state)
+{
+    static const struct {
+        float ends_px[2][2];
+        VkRect2D pixels;
+    } lines[] = {
+        {{{10.5F, 5.5F}, {90.5F, 5.5F}}, {{10, 5}, {80, 1}}},
+        {{{90.5F, 5.5F}, {10.5F, 5.5F}}, {{11, 5}, {80, 1}}},
+        {{{7.5F, 100.75F}, {7.5F, 20.25F}}, {{7, 21}, {1, 80}}},
+    };
+    for (uint32_t index = 0; index < COUNT_OF(lines); index++) {
+        struct painting *painting = canvas_begin(1);
+        canvas_add_stroke(painting, (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+                                                    .adds = true,
+                                                    .line_mode = VK_LINE_RASTERIZATION_MODE_BRESENHAM});
+        for (uint32_t end = 0; end < 2; end++)
+            canvas_add_vertex(painting, lines[index].ends_px[end][0], lines[index].ends_px[end][1], 0.5F,
+                              hit);
+        canvas_paint(*state, painting);
+        expect_box_hit_once(painting, lines[index].pixels);
+    }
+}
+
+/* Four by ten boxes that make up the one in `tiled_box`, each given by two opposite corners. */
+static const VkRect2D tiled_box = {{8, 0}, {240, 128}};
+
+static void add_boxes(struct painting *painting, bool has_random_colors)
+{
+    for (uint32_t corner = 0; corner < 2 * 40; corner++) {
+        uint8_t color[4] = {HIT, HIT, HIT, HIT};
+        for (uint32_t channel = 0; has_random_colors && channel < 4; channel++)
+            color[channel] = (uint8_t)canvas_random(1, 255);
+        const uint32_t column = corner / 2 % 10 + corner % 2;
+        const uint32_t row = corner / 2 / 10 + corner % 2;
+        canvas_add_vertex(painting, (float)(8 + 24 * column), (float)(32 * row), 0.5F, color);
+    }
+}
+
+static void tessellated_patches_cover_their_boxes_once(void **state)
+{
+    struct painting *painting = canvas_begin(4);
+    canvas_add_stroke(painting, (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST, .adds = true});
+    add_boxes(painting, true);
+    canvas_paint(*state, painting);
+    expect_box_hit_once(painting, tiled_box);
+}
+
+static void emitted_strips_cover_their_boxes_once(void **state)
+{
+    struct painting *painting = canvas_begin(1);
+    canvas_add_stroke(
+        painting,
+        (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST, .makes_boxes = true, .adds = true});
+    add_boxes(painting, false);
+    canvas_paint(*state, painting);
+    expect_box_hit_once(painting, tiled_box);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shared_edges_have_no_gaps_and_no_double_hits),
+        cmocka_unit_test(near_and_far_planes_cut_shared_edges_alike),
+        cmocka_unit_test(positions_that_are_not_finite_draw_nothing),
+        cmocka_unit_test(a_point_covers_its_square),
+        cmocka_unit_test(a_bresenham_line_leaves_out_its_last_pixel),
+        cmocka_unit_test(tessellated_patches_cover_their_boxes_once),
+        cmocka_unit_test(emitted_strips_cover_their_boxes_once),
+    };
+    return canvas_run_tests(tests, COUNT_OF(tests));
+}

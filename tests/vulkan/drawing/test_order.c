@@ -1,0 +1,274 @@
+/* However the engine defers and reorders its work, the picture is that of drawing each sample in order. */
+#include "canvas.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The specification's standard sample locations, in sixteenths of a pixel. Those of N samples start at N - 1.
+ */
+static const int64_t locations[15][2] = {
+    {8, 8},  {12, 12}, {4, 4}, {6, 2},  {14, 6}, {2, 10},  {10, 14}, {9, 5},
+    {7, 11}, {13, 9},  {5, 3}, {3, 13}, {1, 7},  {11, 15}, {15, 1},
+};
+
+struct sample {
+    uint8_t color[4];
+    float depth;
+};
+
+static struct sample samples[CANVAS_HEIGHT_PX][CANVAS_WIDTH_PX][8];
+
+struct fixed_triangle {
+    int64_t x[3];
+    int64_t y[3];
+};
+
+static bool covers(const struct fixed_triangle *triangle, int64_t x, int64_t y)
+{
+    const int64_t *xs = triangle->x;
+    const int64_t *ys = triangle->y;
+    const int64_t area = (xs[1] - xs[0]) * (ys[2] - ys[0]) - (xs[2] - xs[0]) * (ys[1] - ys[0]);
+    const int64_t sign = area > 0 ? 1 : -1;
+    for (uint32_t from = 0; from < 3; from++) {
+        const int64_t run = sign * (xs[(from + 1) % 3] - xs[from]);
+        const int64_t rise = sign * (ys[(from + 1) % 3] - ys[from]);
+        const int64_t side = run * (y - ys[from]) - rise * (x - xs[from]);
+        const bool is_top_or_left = rise < 0 || (rise == 0 && run > 0);
+        if (side < 0 || (side == 0 && !is_top_or_left))
+            return false;
+    }
+    return area != 0;
+}
+
+static bool passes(VkCompareOp compare, float depth, float stored)
+{
+    const bool results[] = {false,          depth < stored,  depth == stored, depth <= stored,
+                            depth > stored, depth != stored, depth >= stored, true};
+    return results[compare];
+}
+
+static void draw_sample(const struct stroke *stroke, const struct canvas_vertex *provoking,
+                        struct sample *sample)
+{
+    if (stroke->tests_depth && !passes(stroke->depth_compare, provoking->position[2], sample->depth))
+        return;
+    if (stroke->tests_depth && stroke->writes_depth)
+        sample->depth = provoking->position[2];
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        const uint32_t sum = provoking->color[channel] + (stroke->adds ? sample->color[channel] : 0);
+        if (!((stroke->masked_channels >> channel) & 1))
+            sample->color[channel] = (uint8_t)(sum > UINT8_MAX ? UINT8_MAX : sum);
+    }
+}
+
+static void draw_triangle(const struct stroke *stroke, const struct canvas_vertex corners[3],
+                          uint32_t sample_count)
+{
+    struct fixed_triangle triangle;
+    float low_px[2] = {INFINITY, INFINITY};
+    float high_px[2] = {0, 0};
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        const float at_px[2] = {(corners[corner].position[0] + 1) * CANVAS_WIDTH_PX / 2,
+                                (corners[corner].position[1] + 1) * CANVAS_HEIGHT_PX / 2};
+        triangle.x[corner] = (int64_t)(at_px[0] * CANVAS_SUBPIXELS);
+        triangle.y[corner] = (int64_t)(at_px[1] * CANVAS_SUBPIXELS);
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            low_px[axis] = fminf(low_px[axis], at_px[axis]);
+            high_px[axis] = fmaxf(high_px[axis], at_px[axis]);
+        }
+    }
+
+    const VkRect2D *scissor = &stroke->scissor;
+    const int64_t last_x =
+        (int64_t)fminf(high_px[0], (float)scissor->offset.x + (float)scissor->extent.width - 1);
+    const int64_t last_y =
+        (int64_t)fminf(high_px[1], (float)scissor->offset.y + (float)scissor->extent.height - 1);
+    for (int64_t y = (int64_t)fmaxf(low_px[1], (float)scissor->offset.y); y <= last_y; y++) {
+        for (int64_t x = (int64_t)fmaxf(low_px[0], (float)scissor->offset.x); x <= last_x; x++) {
+            const bool is_discarded = stroke->discards_odd_pixels && (x + y) % 2 == 1;
+            for (uint32_t sample = 0; sample < sample_count && !is_discarded; sample++) {
+                const int64_t *location = locations[sample_count - 1 + sample];
+                if (covers(&triangle, x * CANVAS_SUBPIXELS + location[0] * 16,
+                           y * CANVAS_SUBPIXELS + location[1] * 16))
+                    draw_sample(stroke, &corners[0], &samples[y][x][sample]);
+            }
+        }
+    }
+}
+
+static void expect_drawn_in_order(const struct painting *painting)
+{
+    const uint32_t sample_count = painting->sample_count;
+    for (uint32_t index = 0; index < CANVAS_HEIGHT_PX * CANVAS_WIDTH_PX * 8; index++)
+        samples[index / 8 / CANVAS_WIDTH_PX][index / 8 % CANVAS_WIDTH_PX][index % 8] =
+            (struct sample){.depth = 1};
+    for (const struct stroke *stroke = painting->strokes; stroke < painting->strokes + painting->stroke_count;
+         stroke++) {
+        for (uint32_t first = 0; first < stroke->vertex_count; first += 3)
+            draw_triangle(stroke, &painting->vertices[stroke->first_vertex + first], sample_count);
+    }
+
+    for (uint32_t index = 0; index < sizeof(painting->pixels); index++) {
+        const uint32_t x = index / 4 % CANVAS_WIDTH_PX;
+        const uint32_t y = index / 4 / CANVAS_WIDTH_PX;
+        uint32_t sum = sample_count / 2;
+        for (uint32_t sample = 0; sample < sample_count; sample++)
+            sum += samples[y][x][sample].color[index % 4];
+        if (painting->pixels[y][x][index % 4] != sum / sample_count)
+            fail_msg("pixel %u, %u of %u samples is %d, not %u", x, y, sample_count,
+                     painting->pixels[y][x][index % 4], sum / sample_count);
+    }
+}
+
+static bool one_in(int32_t count)
+{
+    return canvas_random(1, count) == 1;
+}
+
+static struct stroke random_stroke(void)
+{
+    static const VkColorComponentFlags masks[] = {0, 0, 0, 0, 0, 5, 15};
+    struct stroke stroke = {.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    stroke.adds = one_in(4);
+    stroke.discards_odd_pixels = one_in(5);
+    stroke.masked_channels = masks[canvas_random(0, COUNT_OF(masks) - 1)];
+    stroke.tests_depth = !one_in(6);
+    stroke.writes_depth = !one_in(3);
+    stroke.depth_compare = one_in(2) ? VK_COMPARE_OP_LESS
+                                     : (VkCompareOp)canvas_random(VK_COMPARE_OP_NEVER, VK_COMPARE_OP_ALWAYS);
+    if (one_in(3)) {
+        stroke.scissor.offset.x = canvas_random(0, 100);
+        stroke.scissor.offset.y = canvas_random(0, 50);
+        stroke.scissor.extent.width = (uint32_t)canvas_random(1, 150);
+        stroke.scissor.extent.height = (uint32_t)canvas_random(1, 70);
+    }
+    return stroke;
+}
+
+/* Few depths, so that many are equal; corners often on a coarse grid, so that many samples lie on edges. */
+static void add_random_triangle(struct painting *painting, int32_t size_px)
+{
+    uint8_t color[4];
+    for (uint32_t channel = 0; channel < 4; channel++)
+        color[channel] = (uint8_t)canvas_random(0, 90);
+    const float depth = (float)canvas_random(1, 15) / 16;
+    const int32_t steps = one_in(2) ? CANVAS_SUBPIXELS : 1 << canvas_random(1, 4);
+    const int32_t centre_x_px = canvas_random(0, CANVAS_WIDTH_PX);
+    const int32_t centre_y_px = canvas_random(0, CANVAS_HEIGHT_PX);
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        const float x_px =
+            (float)centre_x_px + (float)canvas_random(-size_px * steps, size_px * steps) / (float)steps;
+        const float y_px =
+            (float)centre_y_px + (float)canvas_random(-size_px * steps, size_px * steps) / (float)steps;
+        canvas_add_vertex(painting, x_px, y_px, depth, color);
+    }
+}
+
+static void random_passes_match_drawing_in_order(void **state)
+{
+    static const struct {
+        int32_t size_px;
+        int32_t most;
+    } kinds[] = {{2, 1200}, {12, 200}, {60, 12}, {3500, 2}};
+    for (uint32_t round = 0; round < 12; round++) {
+        struct painting *painting = canvas_begin(round % 2 == 0 ? 1 : 2U << (round / 2 % 3));
+        while (painting->stroke_count < 24 && painting->vertex_count + 3600 <= CANVAS_MAX_VERTICES) {
+            canvas_add_stroke(painting, random_stroke());
+            const int32_t kind = canvas_random(0, COUNT_OF(kinds) - 1);
+            for (int32_t left = canvas_random(1, kinds[kind].most); left > 0; left--)
+                add_random_triangle(painting, kinds[kind].size_px);
+        }
+        canvas_paint(*state, painting);
+        expect_drawn_in_order(painting);
+    }
+}
+
+static void add_slope(struct painting *painting, struct stroke stroke, uint8_t shade)
+{
+    const uint8_t color[4] = {shade, shade, shade, shade};
+    stroke.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    stroke.tests_depth = true;
+    canvas_add_stroke(painting, stroke);
+    canvas_add_vertex(painting, -1, -1, 0.3F, color);
+    canvas_add_vertex(painting, 3 * CANVAS_WIDTH_PX, -1, 0.97F, color);
+    canvas_add_vertex(painting, -1, 3 * CANVAS_HEIGHT_PX, 0.61F, color);
+}
+
+static void expect_shade(const struct painting *painting, uint8_t even, uint8_t odd)
+{
+    for (uint32_t y = 0; y < CANVAS_HEIGHT_PX; y++) {
+        for (uint32_t x = 0; x < CANVAS_WIDTH_PX; x++)
+            assert_int_equal(painting->pixels[y][x][0], (x + y) % 2 == 0 ? even : odd);
+    }
+}
+
+static const VkFormat depth_formats[] = {VK_FORMAT_D16_UNORM, VK_FORMAT_X8_D24_UNORM_PACK32,
+                                         VK_FORMAT_D32_SFLOAT};
+
+static void one_unit_of_bias_tells_two_depths_apart(void **state)
+{
+    for (uint32_t index = 0; index < COUNT_OF(depth_formats); index++) {
+        struct painting *painting = canvas_begin(1);
+        painting->depth_format = depth_formats[index];
+        add_slope(painting, (struct stroke){.writes_depth = true, .depth_compare = VK_COMPARE_OP_LESS}, 1);
+        add_slope(painting, (struct stroke){.depth_compare = VK_COMPARE_OP_GREATER, .depth_bias = 1}, 2);
+        canvas_paint(*state, painting);
+        expect_shade(painting, 2, 2);
+    }
+}
+
+/* A depth pre-pass that discards is tested late, and the pass after it early. */
+static void late_and_early_tests_see_the_same_depth(void **state)
+{
+    for (uint32_t index = 0; index < 2 * COUNT_OF(depth_formats); index++) {
+        struct painting *painting = canvas_begin(index % 2 == 0 ? 1 : 4);
+        painting->depth_format = depth_formats[index / 2];
+        add_slope(painting,
+                  (struct stroke){.discards_odd_pixels = true,
+                                  .masked_channels = 15,
+                                  .writes_depth = true,
+                                  .depth_compare = VK_COMPARE_OP_LESS},
+                  1);
+        add_slope(painting, (struct stroke){.depth_compare = VK_COMPARE_OP_EQUAL}, 2);
+        canvas_paint(*state, painting);
+        expect_shade(painting, 2, 0);
+    }
+}
+
+static void feedback_keeps_order_and_whole_primitives(void **state)
+{
+    enum {
+        TRIANGLES = 9000,
+        THAT_FIT = 8000,
+        UNTOUCHED = 0x55555555
+    };
+    const size_t size_B = (size_t)TRIANGLES * 3 * 8;
+    const struct fixture_buffer buffer = fixture_buffer_create(*state, size_B);
+    memset(buffer.data, 0x55, size_B);
+    struct painting *painting = canvas_begin(1);
+    painting->feedback = &buffer;
+    painting->feedback_size_B = ((VkDeviceSize)THAT_FIT * 3 + 2) * 8;
+    canvas_add_stroke(painting, (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST});
+    for (uint32_t triangle = 0; triangle < TRIANGLES; triangle++)
+        add_random_triangle(painting, 3);
+    canvas_paint(*state, painting);
+
+    expect_drawn_in_order(painting);
+    const uint32_t(*words)[2] = buffer.data;
+    for (uint32_t vertex = 0; vertex < 3 * TRIANGLES; vertex++) {
+        assert_int_equal(words[vertex][0], vertex < 3 * THAT_FIT ? vertex : UNTOUCHED);
+        assert_int_equal(words[vertex][1], UNTOUCHED);
+    }
+    fixture_buffer_destroy(*state, buffer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_passes_match_drawing_in_order),
+        cmocka_unit_test(one_unit_of_bias_tells_two_depths_apart),
+        cmocka_unit_test(late_and_early_tests_see_the_same_depth),
+        cmocka_unit_test(feedback_keeps_order_and_whole_primitives),
+    };
+    return canvas_run_tests(tests, COUNT_OF(tests));
+}
