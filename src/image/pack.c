@@ -159,39 +159,25 @@ static void encode(struct tp_channel channel, const union tp_color_run *colors, 
     }
 }
 
-union wide {
-    double number;
-    int64_t integer;
-};
-
-/* A channel of 64 bits is narrowed to the 32 of a colour. */
-static uint32_t unpack_wide(struct tp_channel channel, const uint8_t *texel)
+/* In a VkClearColorValue, red and green of 64 bits take two slots each, and leave none for blue or alpha. */
+static struct tp_channel channel_in(const struct tp_format *format, size_t slot)
 {
-    union wide wide;
-    memcpy(&wide, texel + (channel.offset_bits / 8), sizeof(wide));
-    return channel.type == TP_CHANNEL_SFLOAT ? tp_bits_of((float)wide.number) : (uint32_t)wide.integer;
-}
-
-static void pack_wide(struct tp_channel channel, uint32_t bits, uint8_t *texel)
-{
-    union wide wide = {.integer = channel.type == TP_CHANNEL_SINT ? (int32_t)bits : (int64_t)bits};
-    if (channel.type == TP_CHANNEL_SFLOAT)
-        wide.number = tp_float_of(bits);
-    memcpy(texel + (channel.offset_bits / 8), &wide, sizeof(wide));
+    if (format->channels[0].size_bits != 64)
+        return format->channels[slot];
+    bool is_present = format->channels[slot / 2].type != TP_CHANNEL_NONE;
+    return is_present ? (struct tp_channel){TP_CHANNEL_UINT, (uint8_t)(32 * slot), 32}
+                      : (struct tp_channel){0};
 }
 
 static void unpack_channel(const struct tp_format *format, size_t slot, const uint8_t *texels, size_t count,
                            union tp_color_run *colors)
 {
-    struct tp_channel channel = format->channels[slot];
+    struct tp_channel channel = channel_in(format, slot);
     if (channel.type == TP_CHANNEL_NONE) {
         VkClearColorValue missing = {.float32 = {0.0f, 0.0f, 0.0f, 1.0f}};
         if (tp_format_is_integer(format))
             missing.uint32[3] = 1;
         FOR_EACH_TEXEL(colors->uint32[slot][index] = missing.uint32[slot]);
-    } else if (channel.size_bits == 64) {
-        FOR_EACH_TEXEL(colors->uint32[slot][index] =
-                           unpack_wide(channel, texels + (index * format->block_size_B)));
     } else {
         uint32_t fields[TP_MAX_RUN_TEXELS];
         extract(word_of(format, channel), texels, format->block_size_B, count, fields);
@@ -202,11 +188,8 @@ static void unpack_channel(const struct tp_format *format, size_t slot, const ui
 static void pack_channel(const struct tp_format *format, size_t slot, const union tp_color_run *colors,
                          size_t count, uint8_t *texels)
 {
-    struct tp_channel channel = format->channels[slot];
-    if (channel.size_bits == 64) {
-        FOR_EACH_TEXEL(
-            pack_wide(channel, colors->uint32[slot][index], texels + (index * format->block_size_B)));
-    } else if (channel.type != TP_CHANNEL_NONE) {
+    struct tp_channel channel = channel_in(format, slot);
+    if (channel.type != TP_CHANNEL_NONE) {
         uint32_t fields[TP_MAX_RUN_TEXELS];
         encode(channel, colors, slot, count, fields);
         insert(word_of(format, channel), fields, count, texels, format->block_size_B);

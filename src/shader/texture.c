@@ -123,6 +123,8 @@ void tp_texture_init(struct tp_texture *texture, const struct tp_texture_descrip
     key.format = compressed ? format->decoded : format->id;
     key.swizzle = pack_swizzle(description->components, format);
     key.one_level = texture->level_count == 1;
+    texture->shows_blocks = !compressed && image->format->compression != TP_COMPRESSION_NONE;
+    key.shows_blocks = texture->shows_blocks;
     if (description->ycbcr)
         add_ycbcr_conversion(texture, description, &key);
     texture->key = key.bits;

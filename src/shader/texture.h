@@ -34,6 +34,9 @@ struct tp_texture {
     /* By the view's level; for a view with a YCbCr conversion, by plane. */
     uint32_t levels[TP_LEVEL_FIELD_COUNT][TP_LEVEL_TABLE_LENGTH];
 
+    bool shows_blocks;            /* It is an uncompressed view of a compressed image. */
+    uint32_t blocks_were_written; /* Generated code sets this when it stores through such a view. */
+
     /* For accounting. */
     const struct tp_image *image; /* NULL for a texel buffer. */
     struct tp_buffer_range buffer;

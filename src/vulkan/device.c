@@ -94,6 +94,7 @@ static void free_device(struct tp_device *device)
     tp_object_destroy(device, NULL, device->queue);
     tp_object_finish(device, &device->base);
     pthread_mutex_destroy(&device->private_data_mutex);
+    pthread_mutex_destroy(&device->block_views.mutex);
     VkAllocationCallbacks allocator = device->allocator;
     tp_host_free(&allocator, device);
 }
@@ -119,6 +120,7 @@ VkResult tp_CreateDevice(VkPhysicalDevice physical_device_handle, const VkDevice
     device->settings = physical_device->settings;
     device->fork_count = fork_count;
     pthread_mutex_init(&device->private_data_mutex, NULL);
+    pthread_mutex_init(&device->block_views.mutex, NULL);
 
     VkResult result = enable_requests(device, info);
     if (result == VK_SUCCESS)

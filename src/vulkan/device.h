@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "vulkan/block_views.h"
 #include "vulkan/limits.h"
 #include "vulkan/object.h"
 #include "vulkan/wait.h"
@@ -29,6 +30,7 @@ struct tp_device {
     atomic_uint resource_count;
     atomic_uint_least64_t private_data_slot_count;
     pthread_mutex_t private_data_mutex;
+    struct tp_block_views block_views;
 };
 TP_DEFINE_HANDLE(tp_device, VkDevice)
 

@@ -53,8 +53,10 @@ static bool has_atomics(const struct tp_format *format)
 
 static VkFormatFeatureFlags2 color_features(const struct tp_format *format)
 {
-    if (has_64_bit_channels(format) || is_scaled(format))
+    if (is_scaled(format))
         return 0;
+    if (has_64_bit_channels(format))
+        return format->block_size_B <= sizeof(VkClearColorValue) ? TRANSFER : 0;
     bool is_integer = tp_format_is_integer(format);
     VkFormatFeatureFlags2 features = TRANSFER | SAMPLED | VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
     if (!is_integer)

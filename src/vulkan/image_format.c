@@ -78,9 +78,7 @@ static bool is_supported(const struct tp_format *format, const VkPhysicalDeviceI
         return false;
     if (format->is_ycbcr)
         return info->type == VK_IMAGE_TYPE_2D && !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT);
-    if (format->compression != TP_COMPRESSION_NONE)
-        return info->type != VK_IMAGE_TYPE_1D;
-    return (format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) || info->type != VK_IMAGE_TYPE_3D;
+    return format->compression == TP_COMPRESSION_NONE || info->type != VK_IMAGE_TYPE_1D;
 }
 
 static VkImageFormatProperties limits_of(const struct tp_format *format,

@@ -43,12 +43,14 @@ VkResult tp_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
     if (ycbcr && ycbcr->conversion)
         description.ycbcr = &tp_ycbcr_conversion_object_from_handle(ycbcr->conversion)->conversion;
     tp_texture_init(&view->texture, &description);
+    tp_block_views_add(tp_device_from_handle(device), view);
     *handle = tp_image_view_to_handle(view);
     return VK_SUCCESS;
 }
 
 void tp_DestroyImageView(VkDevice device, VkImageView view, const VkAllocationCallbacks *allocator)
 {
+    tp_block_views_remove(tp_device_from_handle(device), tp_image_view_from_handle(view));
     tp_object_destroy(tp_device_from_handle(device), allocator, tp_image_view_from_handle(view));
 }
 

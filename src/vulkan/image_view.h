@@ -10,6 +10,8 @@ struct tp_image_view {
     const struct tp_format *format;
     VkImageSubresourceRange range; /* With no VK_REMAINING count. A 2D view of a 3D image counts slices. */
     struct tp_texture texture;
+    struct tp_image_view *previous_block_view; /* See block_views.h. */
+    struct tp_image_view *next_block_view;
 };
 TP_DEFINE_HANDLE(tp_image_view, VkImageView)
 

@@ -5,6 +5,7 @@ vulkan_api = custom_target('vulkan_api',
                            command: [python, '-B', '@INPUT@', '@OUTPUT@'])
 
 vulkan_sources = files(
+    'block_views.c',
     'buffer.c',
     'buffer_view.c',
     'debug_utils.c',

@@ -98,8 +98,8 @@ static void test_known_texels(void **state)
         {VK_FORMAT_X8_D24_UNORM_PACK32, {.float32 = {1.0f}}, 0x00ffffff},
         {VK_FORMAT_R10X6G10X6_UNORM_2PACK16, {.float32 = {0.0f, 1.0f}}, 0xffc00000},
         {VK_FORMAT_A8_UNORM, {.float32 = {1.0f, 1.0f, 1.0f, 0.2f}}, 51},
-        {VK_FORMAT_R64_SINT, {.int32 = {-2}}, 0xfffffffffffffffe},
-        {VK_FORMAT_R64_SFLOAT, {.float32 = {1.0f}}, 0x3ff0000000000000},
+        {VK_FORMAT_R64_SINT, {.int32 = {-2, -1}}, 0xfffffffffffffffe},
+        {VK_FORMAT_R64_SFLOAT, {.uint32 = {0, 0x3ff00000}}, 0x3ff0000000000000},
     };
     for (size_t index = 0; index < TP_COUNT_OF(cases); index++) {
         uint64_t bits = 0;

@@ -96,8 +96,8 @@ void tp_transfer_copy_image_to_buffer(struct tp_gpu *gpu, const struct tp_buffer
 bool tp_transfer_copy_image(struct tp_gpu *gpu, const struct tp_image_copy *copy);
 
 /*
- * Decodes again a range of a compressed image whose blocks were written through an uncompressed view or an
- * alias. It does nothing for other images.
+ * Decodes again a range of a compressed image whose blocks were written through an uncompressed view. It does
+ * nothing for other images.
  */
 bool tp_transfer_refresh_decoded(struct tp_gpu *gpu, const struct tp_image *image,
                                  const VkImageSubresourceRange *range);

@@ -180,6 +180,10 @@ static void build_store(const struct tp_image_access *access)
     const struct tp_texel_place place = {tp_texture_data(access), texel.offset_B, texel.inside,
                                          memory_flags(access)};
     tp_build_store_texel(builder, access->format, &place, words);
+    if (access->texture_key.shows_blocks)
+        TP_EMIT(builder, STORE, TP_IR_VOID,
+                .operands = {access->texture, NULL, texel.inside, tp_i32(builder, 1)},
+                .immediates = {offsetof(struct tp_texture, blocks_were_written)});
 }
 
 static tp_value build_atomic(const struct tp_image_access *access)

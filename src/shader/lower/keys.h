@@ -21,6 +21,7 @@ union tp_texture_key {
         uint32_t narrow_range : 1;
         uint32_t cosited_x : 1;
         uint32_t cosited_y : 1;
+        uint32_t shows_blocks : 1;
     };
     uint64_t bits;
 };

@@ -2,18 +2,8 @@
  * Pipeline barriers. Tiles of successive passes, transfers and dispatches always run in order, so the only
  * thing that a barrier has to hold back is binning.
  */
-#include "gpu/transfer/transfer.h"
 #include "vulkan/command/executor.h"
 #include "vulkan/image.h"
-
-/* Blocks that were written through an uncompressed view have not been decoded yet. */
-static bool leaves_blocks_undecoded(const struct tp_barrier *barrier)
-{
-    const VkAccessFlags2 writes = VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT |
-                                  VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT;
-    return barrier->image && (barrier->image->flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT) &&
-           (barrier->source_access & writes);
-}
 
 void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier)
 {
@@ -29,8 +19,8 @@ void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *
     if (executor->subpass) {
         if (holds_binning && tp_barrier_follows(barrier, TP_BINNING_STAGES))
             tp_gpu_draw_recorded(executor->gpu);
-    } else if (leaves_blocks_undecoded(barrier)) {
-        (void)tp_transfer_refresh_decoded(executor->gpu, barrier->image, &barrier->range);
+    } else {
+        tp_block_views_decode_written(executor->device);
     }
 }
 

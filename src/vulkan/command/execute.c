@@ -39,6 +39,7 @@ void tp_command_buffers_execute(struct tp_device *device, struct tp_command_buff
     struct tp_executor executor = {.device = device, .gpu = device->gpu};
     for (uint32_t index = 0; index < count; index++)
         run_buffer(&executor, buffers[index]);
+    tp_block_views_decode_written(device);
     tp_executor_settle_queries(&executor);
     tp_arena_free(&executor.arena);
 }

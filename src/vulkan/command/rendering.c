@@ -1,4 +1,5 @@
 /* Begins, advances and ends render passes, of objects and of dynamic rendering alike. */
+#include "gpu/transfer/transfer.h"
 #include "vulkan/command/executor.h"
 #include "vulkan/pipeline/render_pass.h"
 #include "vulkan/pipeline/rendering_info.h"
@@ -53,6 +54,19 @@ static void execute_resume(struct tp_executor *executor, const void *arguments)
     enter_subpass(executor, executor->subpass);
 }
 
+/* An attachment may be an uncompressed view of a compressed image. */
+static void decode_stored_blocks(struct tp_executor *executor, const struct tp_pass_description *pass)
+{
+    for (uint32_t index = 0; index < pass->attachment_count; index++) {
+        const struct tp_surface *surface = &pass->attachments[index].surface;
+        if (!surface->image || surface->image->format->compression == TP_COMPRESSION_NONE)
+            continue;
+        VkImageSubresourceRange range = {VK_IMAGE_ASPECT_COLOR_BIT, surface->level, 1, surface->first_layer,
+                                         surface->layer_count};
+        (void)tp_transfer_refresh_decoded(executor->gpu, surface->image, &range);
+    }
+}
+
 static void execute_end_subpass(struct tp_executor *executor, const void *arguments)
 {
     const struct subpass_command *command = arguments;
@@ -62,6 +76,7 @@ static void execute_end_subpass(struct tp_executor *executor, const void *argume
         return;
 
     tp_gpu_end_pass(executor->gpu);
+    decode_stored_blocks(executor, planned->pass);
     executor->subpass = NULL;
     executor->stages_after_tiles = TP_TILE_STAGES;
     apply_dependencies(executor, command->final_dependencies);

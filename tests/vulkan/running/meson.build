@@ -10,3 +10,9 @@ test('running commands',
                 link_with: example_common, dependencies: [example_dependencies, cmocka]),
      env: vulkan_test_env,
      depends: driver, suite: 'vulkan')
+
+store_block_shader = custom_target(input: 'store_block.comp', output: 'store_block.comp.h',
+                                   command: [compile_glsl, '--vn', 'store_block_comp', '-o', '@OUTPUT@', '@INPUT@'])
+test('block views',
+     executable('block_views_test', 'block_views_test.c', store_block_shader, dependencies: vulkan_fixture_dep),
+     env: vulkan_test_env, depends: driver, suite: 'vulkan')

@@ -1,0 +1,159 @@
+/* A block that is written through an uncompressed view reads back decoded, though no barrier names its image.
+ */
+#include "fixture.h"
+#include "store_block.comp.h"
+
+#define GENERAL VK_IMAGE_LAYOUT_GENERAL
+#define RED 0xff0000ff
+
+static const VkImageSubresourceLayers first_layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+
+struct scene {
+    const struct fixture *fixture;
+    struct fixture_image compressed;
+    VkImageView view;
+    struct fixture_image plain;
+    VkCommandBuffer commands;
+};
+
+static struct scene begin_scene(const struct fixture *fixture)
+{
+    struct scene scene = {.fixture = fixture, .commands = fixture_begin(fixture)};
+    VkImageUsageFlags transfers = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    VkImageCreateInfo info = fixture_image_info(VK_FORMAT_R8G8B8A8_UNORM, 4, 4, transfers);
+    scene.plain = fixture_image_create(fixture, &info);
+    info.format = VK_FORMAT_BC1_RGB_UNORM_BLOCK;
+    info.usage |= VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT |
+                 VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT;
+    scene.compressed = fixture_image_create(fixture, &info);
+    VkImageViewCreateInfo view_info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .image = scene.compressed.handle,
+        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+        .format = VK_FORMAT_R32G32_UINT,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1},
+    };
+    CHECK(vkCreateImageView(fixture->device, &view_info, NULL, &scene.view));
+    fixture_transition(scene.commands, scene.compressed.handle, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    fixture_transition(scene.commands, scene.plain.handle, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    return scene;
+}
+
+static void order_all_memory(VkCommandBuffer commands)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         1, &barrier, 0, NULL, 0, NULL);
+}
+
+static void expect_red_and_end(const struct scene *scene)
+{
+    struct fixture_buffer result = fixture_buffer_create(scene->fixture, sizeof(uint32_t));
+    VkImageBlit blit = {first_layer, {{0}, {4, 4, 1}}, first_layer, {{0}, {4, 4, 1}}};
+    vkCmdBlitImage(scene->commands, scene->compressed.handle, GENERAL, scene->plain.handle, GENERAL, 1, &blit,
+                   VK_FILTER_NEAREST);
+    order_all_memory(scene->commands);
+    VkBufferImageCopy copy = {
+        .imageSubresource = first_layer, .imageOffset = {3, 3, 0}, .imageExtent = {1, 1, 1}};
+    vkCmdCopyImageToBuffer(scene->commands, scene->plain.handle, GENERAL, result.handle, 1, &copy);
+    fixture_run(scene->fixture, scene->commands);
+    assert_int_equal(*(uint32_t *)result.data, RED);
+
+    fixture_buffer_destroy(scene->fixture, result);
+    vkDestroyImageView(scene->fixture->device, scene->view, NULL);
+    fixture_image_destroy(scene->fixture, scene->compressed);
+    fixture_image_destroy(scene->fixture, scene->plain);
+}
+
+static void check_store(const struct fixture *fixture, bool splits_batch)
+{
+    struct scene scene = begin_scene(fixture);
+    VkDevice device = fixture->device;
+    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1,
+                                            VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
+                                                VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT, 1,
+                                                &binding};
+    VkDescriptorSetLayout set_layout;
+    CHECK(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set_layout));
+    VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1,
+                                              &set_layout};
+    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                     sizeof(store_block_comp), store_block_comp};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, &code, 0, VK_SHADER_STAGE_COMPUTE_BIT,
+                  VK_NULL_HANDLE, "main"},
+    };
+    CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &info.layout));
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .descriptorCount = 1,
+        .descriptorType = binding.descriptorType,
+        .pImageInfo = &(VkDescriptorImageInfo){.imageView = scene.view, .imageLayout = GENERAL},
+    };
+    vkCmdBindPipeline(scene.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    DEVICE_COMMAND(fixture, vkCmdPushDescriptorSetKHR)(scene.commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                                       info.layout, 0, 1, &write);
+    vkCmdDispatch(scene.commands, 1, 1, 1);
+    if (splits_batch) {
+        fixture_run(fixture, scene.commands);
+        scene.commands = fixture_begin(fixture);
+    } else {
+        order_all_memory(scene.commands);
+    }
+    expect_red_and_end(&scene);
+
+    vkDestroyPipeline(device, pipeline, NULL);
+    vkDestroyPipelineLayout(device, info.layout, NULL);
+    vkDestroyDescriptorSetLayout(device, set_layout, NULL);
+}
+
+static void test_a_store_before_a_global_barrier(void **state)
+{
+    check_store(*state, false);
+}
+
+static void test_a_store_in_an_earlier_batch(void **state)
+{
+    check_store(*state, true);
+}
+
+static void test_an_attachment(void **state)
+{
+    struct scene scene = begin_scene(*state);
+    VkRenderingAttachmentInfo attachment = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = scene.view,
+        .imageLayout = GENERAL,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
+        .clearValue.color.uint32 = {0xf800},
+    };
+    VkRenderingInfo rendering = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+        .renderArea.extent = {1, 1},
+        .layerCount = 1,
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &attachment,
+    };
+    vkCmdBeginRendering(scene.commands, &rendering);
+    vkCmdEndRendering(scene.commands);
+    order_all_memory(scene.commands);
+    expect_red_and_end(&scene);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_store_before_a_global_barrier),
+        cmocka_unit_test(test_a_store_in_an_earlier_batch),
+        cmocka_unit_test(test_an_attachment),
+    };
+    return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+}
