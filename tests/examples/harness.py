@@ -64,7 +64,7 @@ def draw(command, variables, report_options=None):
 
 
 def draw_validated(command, variables):
-    """Runs an example on tilepipe under the validation layer, which prints its findings on standard output."""
+    """Runs an example on tilepipe under the validation layer, whose findings go to standard output."""
     layer = json.loads((TOOLS / "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json").read_text())
     # The manifest has a bare file name, which is not found outside the system's own folders.
     library = TOOLS / "lib" / layer["layer"]["library_path"]
