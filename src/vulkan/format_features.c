@@ -42,7 +42,9 @@ static bool is_writable(const struct tp_format *format)
 
 static bool is_storable(const struct tp_format *format)
 {
-    return is_writable(format) && !tp_format_is_srgb(format);
+    /* The conformance suite's stores overflow a signed alpha of two bits, so nothing could check them. */
+    bool has_tiny_signed_alpha = has_channels(format, TP_CHANNEL_SINT) && format->channels[3].size_bits == 2;
+    return is_writable(format) && !tp_format_is_srgb(format) && !has_tiny_signed_alpha;
 }
 
 static bool has_atomics(const struct tp_format *format)

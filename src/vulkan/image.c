@@ -54,8 +54,7 @@ void tp_DestroyImage(VkDevice device, VkImage image, const VkAllocationCallbacks
 
 static bool is_disjoint(const struct tp_image *image)
 {
-    return (image->flags & VK_IMAGE_CREATE_DISJOINT_BIT) &&
-           (image->format->aspects & VK_IMAGE_ASPECT_PLANE_1_BIT);
+    return (image->flags & VK_IMAGE_CREATE_DISJOINT_BIT) && image->format->plane_count > 1;
 }
 
 static void fill_requirements(const struct tp_image *image, VkImageAspectFlags plane_aspect,

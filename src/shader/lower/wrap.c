@@ -60,8 +60,11 @@ static tp_value position_in_subtexels(const struct line *line)
         scale_by_size(line, tp_fmul(builder, line->coordinate, subtexels), TP_SUBTEXELS / -2.0f);
     if (!line->point->nearest)
         return position;
-    tp_value whole = tp_fmul(builder, tp_ffloor(builder, position_in_texels(line)), subtexels);
-    return tp_select(builder, line->point->nearest, whole, position);
+    tp_value whole = tp_ffloor(builder, position_in_texels(line));
+    /* The nearest texel is on the sample's own face, even at its very edge. */
+    if (tp_is_seamless(line->access))
+        whole = tp_fclamp(builder, whole, tp_f32(builder, 0.0f), tp_i2f(builder, TP_IR_F32, line->last));
+    return tp_select(builder, line->point->nearest, tp_fmul(builder, whole, subtexels), position);
 }
 
 static tp_value whole_texels(struct tp_builder *builder, tp_value position)

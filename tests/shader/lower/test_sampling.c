@@ -294,6 +294,25 @@ static void a_quad_does_not_depend_on_the_others(void **state)
     }
 }
 
+static void a_nearest_sample_at_a_cubes_edge_stays_on_its_face(void **state)
+{
+    struct job *job = *state;
+    struct sampling_case sampling = plain_case(VK_FORMAT_R32_SFLOAT, 1);
+    sampling.view.type = VK_IMAGE_VIEW_TYPE_CUBE;
+    sampling.view.layer_count = 6;
+    sampling.sampler_info.magFilter = VK_FILTER_NEAREST;
+    sampling.request = (struct image_request){.operation.shape = TP_IMAGE_CUBE,
+                                              .operands = operand_bits(TP_IMAGE_COORDINATE, 3)};
+    create_case(&sampling, job);
+    /* Ties go to z, and on that face (1, 0, 1) is at s = 1 and t = 0.5. */
+    for (uint32_t lane = 0; lane < TP_LANES; lane++)
+        job->inputs[TP_IMAGE_COORDINATE][lane].number = job->inputs[TP_IMAGE_COORDINATE + 2][lane].number =
+            1.0f;
+    run_image_request(job, &sampling.request);
+    assert_memory_equal(&job->outputs[0][0], test_image_texel(&sampling.image, 0, 15, 8, 4), sizeof(float));
+    guarded_memory_destroy(&sampling.image.memory);
+}
+
 static void anisotropy_keeps_stripes_that_run_along_the_footprint(void **state)
 {
     struct job *job = *state;
@@ -394,6 +413,7 @@ int run_sampling_tests(void)
         JOB_TEST(routines_and_recording_give_the_same_bits),
         JOB_TEST(flat_colors_come_back_exactly),
         JOB_TEST(a_quad_does_not_depend_on_the_others),
+        JOB_TEST(a_nearest_sample_at_a_cubes_edge_stays_on_its_face),
         JOB_TEST(anisotropy_keeps_stripes_that_run_along_the_footprint),
         JOB_TEST(a_trilinear_sample_reports_both_levels),
         JOB_TEST(the_lod_query_gives_the_level_and_the_lod),

@@ -178,11 +178,35 @@ static void a_host_copy_reads_back_part_of_what_it_wrote(void **state)
     fixture_image_destroy(fixture, image);
 }
 
+static VkDeviceSize plane_size_B(const struct fixture *fixture, VkImage image, VkImageAspectFlagBits plane)
+{
+    VkImagePlaneMemoryRequirementsInfo which = {VK_STRUCTURE_TYPE_IMAGE_PLANE_MEMORY_REQUIREMENTS_INFO, NULL,
+                                                plane};
+    VkImageMemoryRequirementsInfo2 info = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, &which, image};
+    VkMemoryRequirements2 requirements = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+    vkGetImageMemoryRequirements2(fixture->device, &info, &requirements);
+    return requirements.memoryRequirements.size;
+}
+
+static void each_disjoint_plane_asks_for_its_own_memory(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkImageCreateInfo info =
+        fixture_image_info(VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM, 256, 256, VK_IMAGE_USAGE_SAMPLED_BIT);
+    info.flags = VK_IMAGE_CREATE_DISJOINT_BIT;
+    VkImage image;
+    CHECK(vkCreateImage(fixture->device, &info, NULL, &image));
+    assert_in_range(plane_size_B(fixture, image, VK_IMAGE_ASPECT_PLANE_0_BIT), 65536, 98303);
+    assert_in_range(plane_size_B(fixture, image, VK_IMAGE_ASPECT_PLANE_2_BIT), 16384, 65535);
+    vkDestroyImage(fixture->device, image, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lazy_memory_is_committed_only_by_a_store),
         cmocka_unit_test(memory_of_any_size_is_aligned_zeroed_and_counted),
+        cmocka_unit_test(each_disjoint_plane_asks_for_its_own_memory),
         cmocka_unit_test(what_is_too_large_is_refused),
         cmocka_unit_test(imported_memory_is_the_exported_memory),
         cmocka_unit_test(a_host_copy_reads_back_part_of_what_it_wrote),
