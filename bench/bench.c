@@ -48,6 +48,7 @@ struct plan {
     char *const *manifests; // tilepipe's first
     uint32_t driver_count;
     uint32_t thread_count, round_count, frame_count;
+    bool cpu_time;
     uint32_t chosen_scenes; // a mask; zero for all
     char picture_paths[MAX_DRIVERS][PATH_MAX];
 };
@@ -59,7 +60,7 @@ struct timing {
 
 static _Noreturn void print_usage(FILE *stream, int status)
 {
-    fputs("usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N]\n"
+    fputs("usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N] [--cpu-time]\n"
           "                      EXAMPLES_FOLDER TILEPIPE_MANIFEST PEER_MANIFEST...\n"
           "Each of 3 rounds times 5 frames on each driver in turn, with a thread for each CPU.\nscenes:",
           stream);
@@ -93,9 +94,13 @@ static uint32_t find_scene(const char *name)
 static void read_plan(struct plan *plan, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"scene", required_argument, NULL, 's'},  {"threads", required_argument, NULL, 't'},
-        {"rounds", required_argument, NULL, 'r'}, {"frames", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"scene", required_argument, NULL, 's'},
+        {"threads", required_argument, NULL, 't'},
+        {"rounds", required_argument, NULL, 'r'},
+        {"frames", required_argument, NULL, 'f'},
+        {"cpu-time", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     *plan = (struct plan){.thread_count = tp_usable_cpu_count(), .round_count = 3, .frame_count = 5};
     for (int option = 0; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -107,6 +112,8 @@ static void read_plan(struct plan *plan, int argc, char **argv)
             plan->round_count = read_count("--rounds", optarg, MAX_ROUNDS);
         else if (option == 'f')
             plan->frame_count = read_count("--frames", optarg, MAX_FRAMES);
+        else if (option == 'c')
+            plan->cpu_time = true;
         else if (option == 'h')
             print_usage(stdout, EXIT_SUCCESS);
         else
@@ -141,8 +148,12 @@ static bool time_scene(const struct plan *plan, const struct scene *scene, struc
 {
     for (uint32_t turn = 0; turn < plan->round_count * plan->driver_count; turn++) {
         uint32_t driver = turn % plan->driver_count;
-        struct tp_run run = {plan->examples_folder, scene->command, plan->manifests[driver],
-                             plan->picture_paths[driver], WARM_UP_FRAMES + plan->frame_count};
+        struct tp_run run = {plan->examples_folder,
+                             scene->command,
+                             plan->manifests[driver],
+                             plan->picture_paths[driver],
+                             WARM_UP_FRAMES + plan->frame_count,
+                             plan->cpu_time};
         double times_ms[WARM_UP_FRAMES + MAX_FRAMES];
         if (!tp_time_frames(&run, times_ms)) {
             printf("| %-14s | failed on %s |\n", scene->name, driver_name(run.manifest_path));
@@ -197,8 +208,8 @@ static double run_scene(const struct plan *plan, const struct scene *scene)
 
 static void print_heading(const struct plan *plan)
 {
-    printf("Median ms a frame, ± half the interquartile range; threads: %u; frames: %u.\n\n",
-           plan->thread_count, plan->round_count * plan->frame_count);
+    printf("Median ms%s a frame, ± half the interquartile range; threads: %u; frames: %u.\n\n",
+           plan->cpu_time ? " of CPU time" : "", plan->thread_count, plan->round_count * plan->frame_count);
     printf("| %-14s |", "scene");
     for (uint32_t driver = 0; driver < plan->driver_count; driver++)
         printf(" %14s |", driver_name(plan->manifests[driver]));

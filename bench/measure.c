@@ -57,15 +57,15 @@ static _Noreturn void become_example(const struct tp_run *run, int output)
     _exit(EXIT_FAILURE);
 }
 
-// The lines that matter are "frame N: TIME ms".
-static uint32_t read_times(FILE *output, double *times_ms, uint32_t capacity)
+// The lines that matter are "frame N: ELAPSED ms, CPU ms of CPU".
+static uint32_t read_times(const struct tp_run *run, FILE *output, double *times_ms)
 {
     uint32_t count = 0;
     char line[LINE_B];
     while (fgets(line, sizeof line, output)) {
-        const char *colon = strchr(line, ':');
-        if (count < capacity && colon && !strncmp(line, "frame ", strlen("frame ")))
-            times_ms[count++] = strtod(colon + 1, NULL);
+        const char *mark = strchr(line, run->cpu_time ? ',' : ':');
+        if (count < run->frame_count && mark && !strncmp(line, "frame ", strlen("frame ")))
+            times_ms[count++] = strtod(mark + 1, NULL);
     }
     return count;
 }
@@ -80,8 +80,7 @@ bool tp_time_frames(const struct tp_run *run, double *times_ms)
         become_example(run, fileno(output));
     int status = 0;
     bool succeeded = child > 0 && waitpid(child, &status, 0) == child && status == 0 &&
-                     fseek(output, 0, SEEK_SET) == 0 &&
-                     read_times(output, times_ms, run->frame_count) == run->frame_count;
+                     fseek(output, 0, SEEK_SET) == 0 && read_times(run, output, times_ms) == run->frame_count;
     fclose(output);
     return succeeded;
 }

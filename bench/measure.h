@@ -14,6 +14,7 @@ struct tp_run {
     const char *manifest_path;
     const char *picture_path;
     uint32_t frame_count;
+    bool cpu_time; // of all threads together, in place of elapsed time
 };
 
 // Gives this process and its children `count` CPUs, and has every driver start as many threads.

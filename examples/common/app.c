@@ -242,10 +242,10 @@ void ex_close(struct ex_app *app)
     free(app);
 }
 
-static double now_ms(void)
+static double now_ms(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
@@ -256,7 +256,8 @@ bool ex_begin_frame(struct ex_app *app)
     if (app->window && !ex_window_is_open(app->window))
         return false;
     app->time_s = (float)app->frame / FRAMES_PER_SECOND;
-    app->frame_start_ms = now_ms();
+    app->frame_start_ms = now_ms(CLOCK_MONOTONIC);
+    app->frame_start_cpu_ms = now_ms(CLOCK_PROCESS_CPUTIME_ID);
     return true;
 }
 
@@ -267,7 +268,9 @@ void ex_end_frame(struct ex_app *app)
     else
         ex_submit(app);
     if (app->settings.print_times)
-        printf("frame %u: %.3f ms\n", app->frame, now_ms() - app->frame_start_ms);
+        printf("frame %u: %.3f ms, %.3f ms of CPU\n", app->frame,
+               now_ms(CLOCK_MONOTONIC) - app->frame_start_ms,
+               now_ms(CLOCK_PROCESS_CPUTIME_ID) - app->frame_start_cpu_ms);
     app->frame++;
 }
 

@@ -49,7 +49,7 @@ struct ex_app {
     uint32_t frame;
     float time_s; // follows the frame number, not the clock, so every driver draws the same frames
 
-    double frame_start_ms;
+    double frame_start_ms, frame_start_cpu_ms;
     PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
     PFN_vkCmdEndDebugUtilsLabelEXT end_label;
     struct ex_window *window;
