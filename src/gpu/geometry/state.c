@@ -29,8 +29,7 @@ static struct tp_box viewport_box(const VkViewport *viewport)
     };
 }
 
-static struct tp_view_transform view_transform(const struct tp_geometry_inputs *inputs, uint32_t index,
-                                               bool has_guard_band)
+static struct tp_view_transform view_transform(const struct tp_geometry_inputs *inputs, uint32_t index)
 {
     const VkViewport *viewport = &inputs->state->viewports[index];
     const float half_width_px = viewport->width * 0.5F;
@@ -44,9 +43,8 @@ static struct tp_view_transform view_transform(const struct tp_geometry_inputs *
         view.scale[2] *= 0.5F;
         view.offset[2] = (viewport->minDepth + viewport->maxDepth) * 0.5F;
     }
-    /* Points and lines are clipped to the viewport instead, and their width may reach past it. */
-    if (has_guard_band)
-        view.bounds_px = tp_box_intersect(view.bounds_px, viewport_box(viewport));
+    /* Wide points and lines stop at the viewport too, as the conformance suite expects. */
+    view.bounds_px = tp_box_intersect(view.bounds_px, viewport_box(viewport));
     return view;
 }
 
@@ -115,6 +113,6 @@ bool tp_geometry_state_init(struct tp_geometry_state *geometry, const struct tp_
     const bool is_filled = geometry->corner_count == 3 && raster->polygon_mode == VK_POLYGON_MODE_FILL;
     geometry->fills_triangles = is_filled && !geometry->writes_viewport;
     for (uint32_t index = 0; index < view_count; index++)
-        geometry->views[index] = view_transform(inputs, index, is_filled);
+        geometry->views[index] = view_transform(inputs, index);
     return true;
 }
