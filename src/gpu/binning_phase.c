@@ -3,6 +3,7 @@
  * budget, so where a partial render falls depends on the draws alone.
  */
 #include "gpu/geometry/feedback.h"
+#include "gpu/record/hooks.h"
 #include "gpu/render.h"
 
 struct window {
@@ -28,6 +29,8 @@ static void work_on_slices(void *context, uint32_t item, uint32_t worker_index)
             return;
         struct tp_slice *slice = &window->renderer->slices[index];
         tp_process_slice(worker, slice);
+        if (worker->context.base.recorder)
+            tp_record_slice(worker, slice);
         atomic_fetch_add_explicit(&window->written_B, slice->chunks.size_B + slice->captured_B,
                                   memory_order_relaxed);
     }
@@ -96,6 +99,8 @@ static void run_window(struct tp_gpu *gpu, struct tp_render *render, uint32_t sl
             if (!tp_parameter_buffer_has_room(render->buffer, &renderer->slices[first].chunks, budget_B))
                 empty_buffer(gpu, render, first, end);
             tp_parameter_buffer_append(render->buffer, &renderer->slices[first].chunks);
+            if (gpu->recorder)
+                tp_record_binned(gpu->recorder, &renderer->slices[first]);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "gpu/gpu.h"
 #include "util/pool.h"
 
+struct tp_recorder;
 struct tp_renderer;
 
 struct tp_gpu {
@@ -11,5 +12,7 @@ struct tp_gpu {
     struct tp_compiler *compiler;
     struct tp_pool *pool;
     struct tp_renderer *renderer;
+    struct tp_recorder *recorder; /* NULL unless the work is being analysed. */
+    uint64_t drawn_count;         /* Render passes and dispatches so far. */
     atomic_bool failed;
 };

@@ -1,5 +1,6 @@
 /* The engine's life: its threads and their scratch memory. */
 #include "gpu/kernels.h"
+#include "gpu/record/hooks.h"
 #include "gpu/render.h"
 
 #include <stdlib.h>
@@ -98,5 +99,7 @@ void tp_gpu_destroy(struct tp_gpu *gpu)
 bool tp_gpu_finish(struct tp_gpu *gpu)
 {
     tp_finish_tiles(gpu);
+    if (gpu->recorder)
+        tp_record_drain(gpu->recorder);
     return !gpu->failed;
 }

@@ -9,6 +9,7 @@ gpu_sources = files(
   'binning_phase.c', 'gpu.c', 'prepare.c', 'render.c', 'tile_phase.c', 'varyings.c',
 )
 subdir('compute')
+subdir('record')
 subdir('transfer')
 
 # The vector code is built once for each instruction set. Its edge functions rely on integers that wrap.

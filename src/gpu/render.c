@@ -1,6 +1,8 @@
 /* Takes down the commands of a render pass. */
 #include "gpu/render.h"
 
+#include "gpu/record/hooks.h"
+
 #include <string.h>
 
 struct tp_arena *tp_gpu_pass_arena(struct tp_gpu *gpu)
@@ -30,6 +32,9 @@ void tp_gpu_begin_pass(struct tp_gpu *gpu, const struct tp_pass_description *des
     if (!copy_attachments(render) ||
         !tp_lay_out_tiles(&render->description, &render->arena, &render->layout, &render->grid))
         tp_break_render(gpu, render);
+    gpu->drawn_count++;
+    if (gpu->recorder)
+        tp_record_begin_pass(gpu);
 }
 
 void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw)
@@ -40,7 +45,8 @@ void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw)
     struct tp_prepared_draw *prepared = tp_arena_allocate(&render->arena, sizeof(*prepared));
     if (prepared)
         *prepared = (struct tp_prepared_draw){.draw = *draw, .sequence = render->next_sequence};
-    if (!prepared || !tp_prepare_draw(render, prepared)) {
+    if (!prepared || !tp_prepare_draw(render, prepared) ||
+        (gpu->recorder && !tp_record_draw(gpu, prepared))) {
         tp_break_render(gpu, render);
         return;
     }
@@ -62,6 +68,8 @@ static void add_command(struct tp_gpu *gpu, const struct tp_tile_command *comman
     copy->sequence = render->next_sequence++;
     *(render->first_command ? &render->last_command->next : &render->first_command) = copy;
     render->last_command = copy;
+    if (gpu->recorder)
+        tp_record_tile_command(gpu, copy);
 }
 
 void tp_gpu_clear(struct tp_gpu *gpu, const struct tp_clear_command *clear)
@@ -97,6 +105,8 @@ void tp_gpu_end_pass(struct tp_gpu *gpu)
     struct tp_render *render = renderer->current;
     tp_gpu_draw_recorded(gpu);
     tp_start_tiles(gpu, render);
+    if (gpu->recorder)
+        tp_record_end_pass(gpu);
     renderer->current = &renderer->renders[render == &renderer->renders[0]];
     tp_arena_reset(&renderer->current->arena);
 }

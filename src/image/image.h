@@ -41,6 +41,7 @@ struct tp_image {
     VkImageTiling tiling;
     VkImageUsageFlags usage;
     VkImageCreateFlags flags;
+    bool is_presentable; /* It belongs to a swapchain. */
     uint32_t level_count;
     uint32_t layer_count;
     uint32_t sample_count;

@@ -10,6 +10,8 @@
 
 /* Names that folder in the program's environment. */
 #define TP_JOURNAL_VARIABLE "TILEPIPE_JOURNAL"
+/* The file in it that holds the latest screenshot. */
+#define TP_JOURNAL_PICTURE "screenshot.png"
 
 /* Starts the next device's file. NULL, with errno set, when it cannot. */
 FILE *tp_journal_open(const char *folder, const char *program);

@@ -126,9 +126,30 @@ static void read_traffic(struct reader *reader, const json_t *cost, const char *
         bytes[traffic] = read_count(reader, object, tp_figure_names[traffic], REQUIRED);
 }
 
+static void read_shaders(struct reader *reader, const json_t *shaders, struct tp_cost *cost)
+{
+    if (json_array_size(shaders) > 0)
+        cost->shaders = allocate(reader, json_array_size(shaders), sizeof(*cost->shaders));
+    for (; !reader->failed && cost->shader_count < json_array_size(shaders); cost->shader_count++) {
+        const json_t *object = json_array_get(shaders, cost->shader_count);
+        cost->shaders[cost->shader_count] = (struct tp_shader_cost){
+            .hash = strtoull(read_text(reader, object, "id"), NULL, 16),
+            .arithmetic = read_count(reader, object, "arithmetic", OPTIONAL),
+            .invocations = read_count(reader, object, "invocations", OPTIONAL),
+            .lanes = read_count(reader, object, "lanes", OPTIONAL),
+            .moved_B = read_count(reader, object, "moved_B", OPTIONAL),
+            .occupancy = read_real(reader, object, "estimated_occupancy"),
+        };
+    }
+}
+
 static void read_cost(struct reader *reader, const json_t *object, struct tp_cost *cost)
 {
     cost->mode = (enum tp_mode)read_choice(reader, object, "mode", tp_mode_names, TP_MODE_COUNT);
+    cost->mode_reason =
+        json_object_get(object, "mode_reason") ? read_text(reader, object, "mode_reason") : NULL;
+    cost->binning_overlaps = json_is_true(json_object_get(object, "binning_overlaps"));
+    read_shaders(reader, member(reader, object, "shaders", JSON_ARRAY, OPTIONAL), cost);
     const json_t *tile = member(reader, object, "tile", JSON_ARRAY, OPTIONAL);
     cost->tile_width_px = (uint32_t)json_integer_value(json_array_get(tile, 0));
     cost->tile_height_px = (uint32_t)json_integer_value(json_array_get(tile, 1));

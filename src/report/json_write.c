@@ -63,22 +63,46 @@ static json_t *with_cost(json_t *object, const struct tp_cost *cost)
     TP_COST_COUNTERS(WITH_COUNTER)
 #undef WITH_COUNTER
     object = with_ratio(object, "cache_hit_rate", (double)cost->cache_hits, (double)cost->cache_requests);
+    object =
+        with_ratio(object, "compression_ratio", (double)cost->compressible_B, (double)cost->compressed_B);
     object = with(object, "read", traffic_json(cost->read_B));
     return with(object, "write", traffic_json(cost->written_B));
 }
 
+static json_t *shader_json(const struct tp_shader_cost *shader)
+{
+    char id[sizeof(shader->hash) * 2 + 1];
+    snprintf(id, sizeof(id), "%016" PRIx64, shader->hash);
+    json_t *object = json_pack("{ss so so so so}", "id", id, "arithmetic", count(shader->arithmetic),
+                               "invocations", count(shader->invocations), "lanes", count(shader->lanes),
+                               "moved_B", count(shader->moved_B));
+    object = with_ratio(object, "lane_use", (double)shader->invocations, (double)shader->lanes);
+    object = with_ratio(object, "arithmetic_per_B", (double)shader->arithmetic * (double)shader->invocations,
+                        (double)shader->moved_B);
+    return shader->occupancy > 0 ? with(object, "estimated_occupancy", json_real(shader->occupancy)) : object;
+}
+
+static json_t *cost_json(const struct tp_report_pass *pass, const struct tp_cost *cost)
+{
+    json_t *object =
+        json_pack("{ss ss* s[II]}", "mode", tp_mode_names[cost->mode], "mode_reason", cost->mode_reason,
+                  "tile", (json_int_t)cost->tile_width_px, (json_int_t)cost->tile_height_px);
+    if (pass->kind == TP_REPORT_RENDER) {
+        const double pixels = (double)pass->width_px * pass->height_px * pass->layers;
+        object = with(object, "binning_overlaps", json_boolean(cost->binning_overlaps));
+        object = with_ratio(object, "overdraw", (double)cost->fragments_shaded, pixels);
+    }
+    json_t *shaders = json_array();
+    for (size_t shader = 0; shader < cost->shader_count; shader++)
+        shaders = followed_by(shaders, shader_json(&cost->shaders[shader]));
+    return with(with_cost(object, cost), "shaders", shaders);
+}
+
 static json_t *pass_json(const struct tp_report *report, const struct tp_report_pass *pass)
 {
-    const double pixels = (double)pass->width_px * pass->height_px * pass->layers;
     json_t *gpus = json_object();
-    for (size_t gpu = 0; gpu < report->gpu_count; gpu++) {
-        const struct tp_cost *cost = &pass->costs[gpu];
-        json_t *object = json_pack("{ss s[II]}", "mode", tp_mode_names[cost->mode], "tile",
-                                   (json_int_t)cost->tile_width_px, (json_int_t)cost->tile_height_px);
-        if (pass->kind == TP_REPORT_RENDER)
-            object = with_ratio(object, "overdraw", (double)cost->fragments_shaded, pixels);
-        gpus = with(gpus, report->gpus[gpu].name, with_cost(object, cost));
-    }
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++)
+        gpus = with(gpus, report->gpus[gpu].name, cost_json(pass, &pass->costs[gpu]));
 
     json_t *object = json_pack("{ss ss}", "kind", tp_report_kind_names[pass->kind], "label", pass->label);
     object = with(object, "width", count(pass->width_px));

@@ -19,8 +19,7 @@ static bool fail(const char *path, int error)
     return false;
 }
 
-/* Pipes, terminals and the standard streams are written where they are. */
-static bool is_stream(const char *path)
+bool tp_output_is_stream(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -61,7 +60,7 @@ static bool write_and_close(FILE *file, tp_output_writer writer, const void *con
 
 bool tp_output_write(const char *path, tp_output_writer writer, const void *contents)
 {
-    if (is_stream(path)) {
+    if (tp_output_is_stream(path)) {
         FILE *stream = fopen(path, "ae");
         return (stream && write_and_close(stream, writer, contents)) || fail(path, errno);
     }
@@ -90,7 +89,7 @@ bool tp_output_check(const char *path)
         return fail(path, EISDIR);
     if (access(path, W_OK) != 0 && errno != ENOENT)
         return fail(path, errno);
-    if (is_stream(path))
+    if (tp_output_is_stream(path))
         return true;
 
     char target[PATH_MAX];

@@ -12,3 +12,5 @@ typedef bool (*tp_output_writer)(FILE *file, const void *contents);
 bool tp_output_write(const char *path, tp_output_writer writer, const void *contents);
 /* Whether tp_output_write is likely to work, for finding out before a long run. It changes nothing. */
 bool tp_output_check(const char *path);
+/* Pipes, terminals and the standard streams are written where they are. */
+bool tp_output_is_stream(const char *path);

@@ -54,12 +54,29 @@ extern const char *const tp_mode_names[TP_MODE_COUNT];
     COUNTER(fragments_rasterized) \
     COUNTER(fragments_killed)     \
     COUNTER(fragments_shaded)     \
+    COUNTER(tiles_skipped)        \
+    COUNTER(compressible_B)       \
+    COUNTER(compressed_B)         \
     COUNTER(cache_requests)       \
     COUNTER(cache_hits)
+
+/* What one fragment or compute shader does in one pass on one GPU. */
+struct tp_shader_cost {
+    uint64_t hash;
+    uint64_t arithmetic; /* For each invocation. */
+    uint64_t invocations;
+    uint64_t lanes;   /* Of all the warps that ran them. */
+    uint64_t moved_B; /* Its texture and buffer traffic. */
+    double occupancy; /* An estimate, from 0 to 1; 0 when the profile cannot tell. */
+};
 
 /* What one pass costs on one GPU. */
 struct tp_cost {
     enum tp_mode mode;
+    const char *mode_reason; /* NULL unless the GPU chooses for each pass. */
+    bool binning_overlaps;   /* It can bin while the pass before is being shaded. */
+    size_t shader_count;
+    struct tp_shader_cost *shaders;
     uint32_t tile_width_px; /* 0 without tiles. */
     uint32_t tile_height_px;
     uint64_t read_B[TP_TRAFFIC_COUNT];

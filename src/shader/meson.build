@@ -23,6 +23,7 @@ shader_sources = files(
   'passes/subgroups.c',
   'passes/unroll.c',
   'shader.c',
+  'statistics.c',
   'usage.c',
 )
 subdir('spirv')

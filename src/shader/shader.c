@@ -2,6 +2,7 @@
 #include "shader/compiler.h"
 #include "shader/passes/passes.h"
 #include "shader/spirv/spirv.h"
+#include "shader/statistics.h"
 #include "shader/usage.h"
 #include "util/log.h"
 
@@ -17,6 +18,7 @@ struct tp_shader {
     struct tp_compiler *compiler;
     struct tp_ir_function *function;
     struct tp_shader_info info;
+    uint64_t hash;
     struct tp_static_descriptors statics;
     struct tp_resource_lowering resources;
     struct tp_slots variants;
@@ -68,6 +70,7 @@ static VkResult build(struct tp_shader *shader, const struct tp_shader_descripti
         return result;
 
     tp_gather_usage(shader->function, &shader->info);
+    shader->hash = tp_ir_hash(shader->function, (struct tp_hash){0}).words[0];
     tp_list_static_descriptors(shader->function, description->places, description->place_count,
                                &shader->statics);
     shader->resources = (struct tp_resource_lowering){
@@ -116,6 +119,13 @@ const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader)
     return &shader->info;
 }
 
+struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader)
+{
+    struct tp_shader_statistics statistics = tp_ir_statistics(shader->function);
+    statistics.hash = shader->hash;
+    return statistics;
+}
+
 struct variant_job {
     const struct tp_shader *shader;
     const struct tp_variant_request *request;
@@ -133,7 +143,9 @@ static struct tp_code *compile_variant(const void *argument)
     struct tp_ir_function *function = tp_ir_function_clone(shader->function);
     if (function) {
         job->request->lower(function, &shader->info, job->request->key);
-        tp_ir_remove_dead_code(function);
+        /* A probe drops its outputs, and must still report the reads that they came from. */
+        if (job->request->recording != TP_RECORDING_PROBE)
+            tp_ir_remove_dead_code(function);
     }
     if (function && !function->arena.failed)
         tp_lower_resources(function, &resources);

@@ -70,6 +70,7 @@ struct tp_shader_info {
     uint64_t builtins_written;
     uint8_t clip_distance_count;
     uint8_t cull_distance_count;
+    bool reads_memory;        /* It reads buffers or images. */
     bool has_side_effects;    /* It writes buffers or images. */
     bool uses_wide_subgroups; /* Subgroup operations that reach beyond a quad. */
 
@@ -230,6 +231,19 @@ VkResult tp_shader_create(struct tp_compiler *compiler, const struct tp_shader_d
                           struct tp_shader **shader);
 void tp_shader_destroy(struct tp_shader *shader);
 const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader);
+
+/* For accounting. */
+struct tp_shader_statistics {
+    uint64_t hash; /* Of its IR. */
+    uint32_t
+        arithmetic; /* Operations that differ between lanes, with each branch and loop body taken once. */
+    uint32_t live_registers;  /* The most such values that are needed at a time. */
+    uint32_t position_inputs; /* A bit for each input location that a built-in output depends on. */
+    uint32_t other_inputs;    /* The same for the other outputs, and for side effects. */
+};
+
+/* Takes time in proportion to the shader's length. */
+struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader);
 
 /* Finds or compiles a variant, which lives as long as the shader. NULL, after a message, on failure. */
 tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request);

@@ -81,6 +81,13 @@ static void add_node(const struct tp_ir_node *node, struct tp_shader_info *info)
     case TP_OP_IS_HELPER:
         info->builtins_read |= UINT64_C(1) << TP_BUILTIN_HELPER_INVOCATION;
         break;
+    case TP_OP_LOAD:
+        info->reads_memory |= (node->immediates[1] & TP_IR_EXTERNAL) != 0;
+        break;
+    case TP_OP_LOAD_BUFFER:
+    case TP_OP_IMAGE_READ:
+        info->reads_memory = true;
+        break;
     case TP_OP_STORE:
     case TP_OP_ATOMIC:
         info->has_side_effects |= (node->immediates[1] & TP_IR_EXTERNAL) != 0;

@@ -71,7 +71,9 @@ VkResult tp_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory me
 
 VkDeviceAddress tp_GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo *info)
 {
-    return (uintptr_t)tp_buffer_from_handle(info->buffer)->data;
+    struct tp_buffer_range range = tp_buffer_get_range(tp_buffer_from_handle(info->buffer), 0, VK_WHOLE_SIZE);
+    tp_accounting_note_address(tp_device_from_handle(device)->accounting, &range);
+    return (uintptr_t)range.data;
 }
 
 /* Only for bufferDeviceAddressCaptureReplay, which is not offered. */

@@ -80,13 +80,16 @@ static VkResult start_engine(struct tp_device *device)
     device->gpu = tp_gpu_create(&device->settings, device->compiler);
     if (!device->gpu)
         return VK_ERROR_INITIALIZATION_FAILED;
-    return tp_queue_start(device->queue, device);
+    VkResult result = tp_accounting_create(device, &device->accounting);
+    return result == VK_SUCCESS ? tp_queue_start(device->queue, device) : result;
 }
 
 /* For a device in any state of creation whose queue is not running. */
 static void free_device(struct tp_device *device)
 {
     /* After a fork the engine's threads are gone and their locks may be held, so the child leaves it be. */
+    if (!tp_device_belongs_to_parent(device))
+        tp_accounting_destroy(device->accounting);
     if (device->gpu && !tp_device_belongs_to_parent(device))
         tp_gpu_destroy(device->gpu);
     if (device->compiler && !tp_device_belongs_to_parent(device))

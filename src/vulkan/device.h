@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "vulkan/accounting/accounting.h"
 #include "vulkan/block_views.h"
 #include "vulkan/limits.h"
 #include "vulkan/object.h"
@@ -23,6 +24,7 @@ struct tp_device {
     struct tp_compiler *compiler;
     struct tp_gpu *gpu; /* Only the queue's thread drives it. */
     struct tp_queue *queue;
+    struct tp_accounting *accounting; /* NULL unless a report is asked for. */
 
     struct tp_wakeup progress; /* Told of everything that a host wait or the queue may be waiting for. */
     uint32_t fork_count;       /* The process's, when the device was created. */

@@ -48,7 +48,7 @@ static bool enough_are_signaled(const void *context)
     return signaled_count >= set->needed_count;
 }
 
-VkResult tp_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 wait_all,
+VkResult tp_WaitForFences(VkDevice device_handle, uint32_t count, const VkFence *fences, VkBool32 wait_all,
                           uint64_t timeout_ns)
 {
     struct fence_set set = {.fences = fences, .count = count, .needed_count = wait_all ? count : 1};
@@ -57,7 +57,13 @@ VkResult tp_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences
         .context = &set,
         .deadline_ns = tp_deadline_after(timeout_ns),
     };
-    return tp_wait(tp_device_from_handle(device), &wait);
+    struct tp_device *device = tp_device_from_handle(device_handle);
+    VkResult result = tp_wait(device, &wait);
+    for (uint32_t i = 0; i < count && device->accounting && result == VK_SUCCESS; i++) {
+        if (tp_fence_from_handle(fences[i])->is_signaled)
+            tp_accounting_observe(device->accounting, tp_fence_from_handle(fences[i]), 0);
+    }
+    return result;
 }
 
 VkResult tp_GetFenceStatus(VkDevice device, VkFence fence)

@@ -1,6 +1,7 @@
 /* The instance, and the interface to the loader. */
 #include "vulkan/instance.h"
 
+#include "model/pose.h"
 #include "vulkan/physical_device.h"
 #include "vulkan/registry/tables.h"
 
@@ -71,6 +72,18 @@ VkResult tp_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *co
     return layer ? VK_ERROR_LAYER_NOT_PRESENT : tp_extensions_enumerate(false, count, properties);
 }
 
+static void pose_as(struct tp_properties *properties, const struct tp_pose *pose)
+{
+    static const VkPhysicalDeviceType types[] = {
+        [TP_POSED_CPU] = VK_PHYSICAL_DEVICE_TYPE_CPU,
+        [TP_POSED_INTEGRATED] = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+        [TP_POSED_DISCRETE] = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
+    };
+    properties->deviceType = types[pose->device_type];
+    if (pose->vendor_id != 0)
+        properties->vendorID = pose->vendor_id;
+}
+
 VkResult tp_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                            VkInstance *handle)
 {
@@ -80,7 +93,8 @@ VkResult tp_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationC
     if (result != VK_SUCCESS)
         return result;
     struct tp_settings settings;
-    if (!tp_settings_read(&settings))
+    struct tp_pose pose;
+    if (!tp_settings_read(&settings) || !tp_pose_from_environment(&pose))
         return VK_ERROR_INITIALIZATION_FAILED;
 
     struct tp_instance *instance =
@@ -96,6 +110,8 @@ VkResult tp_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationC
     instance->extensions = extensions;
     pthread_mutex_init(&instance->messenger_mutex, NULL);
     tp_physical_device_init(&instance->physical_device, instance, &settings);
+    if (pose.is_on)
+        pose_as(&instance->physical_device.properties, &pose);
     *handle = tp_instance_to_handle(instance);
     return VK_SUCCESS;
 }

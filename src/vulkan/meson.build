@@ -39,6 +39,7 @@ vulkan_sources = files(
 )
 vulkan_dependencies = [gpu_dep, xxhash]
 
+subdir('accounting')
 subdir('command')
 subdir('pipeline')
 subdir('wsi')

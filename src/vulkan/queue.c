@@ -50,8 +50,14 @@ static void process(struct tp_queue *queue, struct tp_submission *submission)
         if (!tp_semaphore_wait(device, submission->waits[i], &queue->is_stopping))
             tp_device_lose(device, "it was destroyed while its queue waited for a semaphore");
     }
+    tp_accounting_begin(device->accounting, submission->command_buffer_count > 0);
     if (!tp_device_is_lost(device))
         execute(device, submission);
+    for (uint32_t i = 0; i < submission->signal_count; i++)
+        tp_semaphore_announce(device, submission->signals[i]);
+    if (submission->fence)
+        tp_accounting_announce(device->accounting, submission->fence, 0, 0);
+    tp_accounting_end(device->accounting);
 
     /* A lost device signals too, so that no other process waits for ever. */
     for (uint32_t i = 0; i < submission->signal_count; i++)
@@ -120,6 +126,7 @@ void tp_queue_stop(struct tp_queue *queue)
 uint64_t tp_queue_push(struct tp_queue *queue, struct tp_submission *submission)
 {
     submission->next = NULL;
+    tp_accounting_submit(queue->device->accounting, submission->frame_end);
     pthread_mutex_lock(&queue->mutex);
     *(queue->first ? &queue->last->next : &queue->first) = submission;
     queue->last = submission;
@@ -157,5 +164,9 @@ void tp_queue_drain(struct tp_queue *queue, uint64_t serial)
 VkResult tp_QueueWaitIdle(VkQueue handle)
 {
     struct tp_queue *queue = tp_queue_from_handle(handle);
-    return tp_queue_wait(queue, queue->submitted_count, TP_FOREVER);
+    uint64_t serial = queue->submitted_count;
+    VkResult result = tp_queue_wait(queue, serial, TP_FOREVER);
+    if (result == VK_SUCCESS)
+        tp_accounting_observe_serial(queue->device->accounting, serial);
+    return result;
 }

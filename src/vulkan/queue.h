@@ -18,6 +18,7 @@ struct tp_submission {
     uint32_t signal_count;
     struct tp_semaphore_operation *signals;
     struct tp_fence *fence;
+    enum tp_frame_end frame_end;
 
     struct tp_submission *next;
 };

@@ -173,6 +173,20 @@ bool tp_semaphore_wait(struct tp_device *device, struct tp_semaphore_operation o
     return succeeded;
 }
 
+void tp_semaphore_announce(struct tp_device *device, struct tp_semaphore_operation operation)
+{
+    if (operation.payload->is_timeline)
+        tp_accounting_announce(device->accounting, operation.payload, operation.payload->counter->value + 1,
+                               operation.value);
+}
+
+static void observe(VkDevice handle, VkSemaphore semaphore, uint64_t value)
+{
+    struct tp_device *device = tp_device_from_handle(handle);
+    if (is_reached(payload_of(semaphore), value) && !tp_device_is_lost(device))
+        tp_accounting_observe(device->accounting, payload_of(semaphore), value);
+}
+
 void tp_semaphore_signal(struct tp_device *device, struct tp_semaphore_operation operation)
 {
     struct counter *counter = operation.payload->counter;
@@ -198,6 +212,7 @@ VkResult tp_SignalSemaphore(VkDevice device, const VkSemaphoreSignalInfo *info)
 VkResult tp_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)
 {
     *value = payload_of(semaphore)->counter->value;
+    observe(device, semaphore, *value);
     return tp_device_is_lost(tp_device_from_handle(device)) ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
 }
 
@@ -222,7 +237,10 @@ VkResult tp_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uin
                 info->semaphoreCount > 1 ? SHARED_POLL_INTERVAL_NS : CANCEL_POLL_INTERVAL_NS;
         }
     }
-    return tp_wait(tp_device_from_handle(device), &wait);
+    VkResult result = tp_wait(tp_device_from_handle(device), &wait);
+    for (uint32_t i = 0; i < info->semaphoreCount && result == VK_SUCCESS; i++)
+        observe(device, info->pSemaphores[i], info->pValues[i]);
+    return result;
 }
 
 VkResult tp_GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR *info, int *file)

@@ -15,6 +15,9 @@ struct tp_semaphore_operation {
 struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore semaphore, uint64_t value);
 struct tp_semaphore_operation tp_semaphore_prepare_signal(VkSemaphore semaphore, uint64_t value);
 
+/* Tells accounting of a signal that the queue is about to make. */
+void tp_semaphore_announce(struct tp_device *device, struct tp_semaphore_operation operation);
+
 /* Each uses up the operation. A wait gives up when the device is lost or `is_cancelled` is set. */
 bool tp_semaphore_wait(struct tp_device *device, struct tp_semaphore_operation operation,
                        const atomic_bool *is_cancelled);

@@ -61,6 +61,13 @@ static void fill_from_second_form(struct tp_submission *submission, const void *
     }
 }
 
+static enum tp_frame_end frame_end_of(const VkBaseInStructure *batch)
+{
+    const VkFrameBoundaryEXT *boundary = TP_FIND(batch, FRAME_BOUNDARY_EXT);
+    return boundary && (boundary->flags & VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT) ? TP_FRAME_ENDS_AT_BOUNDARY
+                                                                               : TP_FRAME_GOES_ON;
+}
+
 static void free_list(struct tp_submission *first)
 {
     while (first) {
@@ -92,8 +99,11 @@ static VkResult submit(struct tp_queue *queue, const struct batch_form *form, co
     for (uint32_t i = 0; first; i++) {
         struct tp_submission *submission = first;
         first = submission->next;
-        if (batch_count)
-            form->fill(submission, (const uint8_t *)batches + i * form->size_B);
+        if (batch_count) {
+            const void *batch = (const uint8_t *)batches + i * form->size_B;
+            form->fill(submission, batch);
+            submission->frame_end = frame_end_of(batch);
+        }
         if (!first)
             submission->fence = tp_fence_from_handle(fence);
         tp_queue_push(queue, submission);

@@ -4,6 +4,7 @@
 #include "util/macros.h"
 
 struct tp_prepared_draw;
+struct tp_trace_triangle;
 
 #define TP_CHUNK_TRIANGLE_BITS 12
 #define TP_MAX_CHUNK_TRIANGLES (1 << TP_CHUNK_TRIANGLE_BITS)
@@ -42,7 +43,8 @@ struct tp_tile_list {
 struct tp_chunk {
     const struct tp_prepared_draw *draw;
     struct tp_chunk *next;
-    uint32_t size_B; /* Of all that follows. */
+    const struct tp_trace_triangle *traced; /* Its triangles in the trace, if it is recorded. */
+    uint32_t size_B;                        /* Of all that follows. */
     uint32_t triangle_count;
     uint32_t vertex_count;
     uint32_t vertex_size_B;

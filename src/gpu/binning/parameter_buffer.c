@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-/* A tag names a run of its tile in the bits that a triangle number leaves free. This keeps well within them.
- */
-#define MAX_CHUNKS (1U << (31 - TP_CHUNK_TRIANGLE_BITS))
-
 bool tp_parameter_buffer_init(struct tp_parameter_buffer *buffer, uint32_t worker_count)
 {
     *buffer = (struct tp_parameter_buffer){.arenas = calloc(worker_count, sizeof(struct tp_arena))};
@@ -25,7 +21,7 @@ bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
 {
     if (!buffer->chunks.first || !chunks->first)
         return true;
-    return buffer->chunks.size_B + chunks->size_B <= budget_B && buffer->chunk_count < MAX_CHUNKS;
+    return buffer->chunks.size_B + chunks->size_B <= budget_B && buffer->chunk_count < TP_MAX_CHUNKS;
 }
 
 void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks)

@@ -4,6 +4,10 @@
 #include "gpu/binning/chunk.h"
 #include "util/arena.h"
 
+/* A tag names a run of its tile in the bits that a triangle number leaves free. This keeps well within them.
+ */
+#define TP_MAX_CHUNKS (1U << (31 - TP_CHUNK_TRIANGLE_BITS))
+
 /* The triangles of one chunk that touch one tile. */
 struct tp_run {
     const struct tp_chunk *chunk;

@@ -1,6 +1,7 @@
 /* Spreads a dispatch's workgroups over the workers. */
 #include "gpu/compute/lower.h"
 #include "gpu/engine.h"
+#include "gpu/record/hooks.h"
 #include "util/log.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
 struct job {
     const struct tp_dispatch *dispatch;
     struct tp_compiler *compiler;
+    struct tp_recorder *recorder; /* May be NULL. */
     tp_shader_code code;
     uint64_t group_count;
     uint64_t groups_per_run;
@@ -39,7 +41,11 @@ static void run_groups(void *argument, uint32_t run, uint32_t worker)
     }
 
     for (uint64_t left = TP_MIN(job->groups_per_run, job->group_count - first); left > 0; left--) {
-        job->code(&context.base);
+        if (job->recorder)
+            tp_record_group(job->recorder,
+                            &(struct tp_recorded_group){job->code, &context.base, worker, run, left == 1});
+        else
+            job->code(&context.base);
         for (size_t axis = 0; axis < 3; axis++) {
             if (++context.group[axis] - dispatch->first_group[axis] < dispatch->group_count[axis])
                 break;
@@ -51,9 +57,11 @@ static void run_groups(void *argument, uint32_t run, uint32_t worker)
 static bool run_dispatch(struct tp_gpu *gpu, struct job *job)
 {
     const struct tp_dispatch *dispatch = job->dispatch;
-    job->code =
-        tp_shader_variant(dispatch->shader, &(struct tp_variant_request){.lower = tp_lower_compute,
-                                                                         .bindings = dispatch->bindings});
+    job->code = tp_shader_variant(
+        dispatch->shader,
+        &(struct tp_variant_request){.lower = tp_lower_compute,
+                                     .bindings = dispatch->bindings,
+                                     .recording = job->recorder ? TP_RECORDING_ON : TP_RECORDING_OFF});
     if (!job->code)
         return false;
 
@@ -69,7 +77,13 @@ static bool run_dispatch(struct tp_gpu *gpu, struct job *job)
     memset(job->shared_memory, 0, worker_count * job->shared_size_B);
 
     job->groups_per_run = tp_divide_up(job->group_count, (uint64_t)worker_count * RUNS_PER_WORKER);
-    tp_pool_run(gpu->pool, run_groups, job, (uint32_t)tp_divide_up(job->group_count, job->groups_per_run));
+    uint32_t run_count = (uint32_t)tp_divide_up(job->group_count, job->groups_per_run);
+    gpu->drawn_count++;
+    if (job->recorder)
+        tp_record_begin_dispatch(job->recorder, run_count);
+    tp_pool_run(gpu->pool, run_groups, job, run_count);
+    if (job->recorder)
+        tp_record_end_dispatch(gpu, dispatch);
     free(job->shared_memory);
     return true;
 }
@@ -79,6 +93,7 @@ void tp_gpu_dispatch(struct tp_gpu *gpu, const struct tp_dispatch *dispatch)
     struct job job = {
         .dispatch = dispatch,
         .compiler = gpu->compiler,
+        .recorder = gpu->recorder,
         .group_count =
             (uint64_t)dispatch->group_count[0] * dispatch->group_count[1] * dispatch->group_count[2],
     };

@@ -47,6 +47,11 @@ uint32_t tp_assembled_vertex_count(const struct tp_draw_state *state)
                                                                            : topology.corner_count;
 }
 
+uint32_t tp_assembly_step(const struct tp_draw_state *state)
+{
+    return topology_of(state).step;
+}
+
 /* How many of the draw's indices lie inside the index buffer. The rest read as zero. */
 static uint32_t readable_count(const struct tp_draw *draw)
 {

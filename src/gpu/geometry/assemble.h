@@ -15,6 +15,8 @@ struct tp_assembly_cursor {
 uint32_t tp_topology_corner_count(VkPrimitiveTopology topology);
 /* How many indices tp_assemble gives for each primitive. Only a geometry shader gets adjacent vertices. */
 uint32_t tp_assembled_vertex_count(const struct tp_draw_state *state);
+/* How many indices lie between the starts of two primitives of a strip. */
+uint32_t tp_assembly_step(const struct tp_draw_state *state);
 
 struct tp_assembly_cursor tp_assembly_start(const struct tp_draw *draw);
 /*

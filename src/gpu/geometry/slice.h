@@ -13,6 +13,7 @@
 #define TP_SLICE_CAPACITY (TP_MAX_SLICE_VERTICES + TP_LANES)
 
 struct tp_capture;
+struct tp_trace_batch;
 
 /* The same primitives of one or more instances, for one view. */
 struct tp_slice {
@@ -28,6 +29,7 @@ struct tp_slice {
     struct tp_capture *first_capture;
     struct tp_capture *last_capture;
     uint64_t captured_B;
+    struct tp_trace_batch *traced; /* NULL unless it is recorded. */
 };
 
 /* All zeros but for `draw`, it stands at the start of a list of draws. */

@@ -1,6 +1,7 @@
 /* The back of phase 1: from shaded positions to binned triangles. */
 #include "gpu/geometry/primitive.h"
 #include "gpu/kernels.h"
+#include "gpu/record/hooks.h"
 
 #include <string.h>
 
@@ -55,7 +56,7 @@ static void keep_all_vertices(struct tp_geometry_worker *worker)
 }
 
 /* What the provoking vertex and the draw say of a primitive as a whole. */
-TP_INLINE struct tp_primitive describe(const struct tp_geometry_worker *worker,
+TP_INLINE struct tp_primitive describe(struct tp_geometry_worker *worker,
                                        const struct tp_primitive_list *list, uint32_t index)
 {
     const struct tp_geometry_state *geometry = worker->geometry;
@@ -65,6 +66,8 @@ TP_INLINE struct tp_primitive describe(const struct tp_geometry_worker *worker,
         .id = tp_primitive_id(list, index),
         .layer = worker->slice->view,
     };
+    if (worker->context.base.recorder)
+        tp_record_primitive(worker, index);
     const uint32_t slot = primitive.slots[primitive.provoking_corner];
     if (geometry->writes_primitive_id)
         primitive.id = tp_vertex_word(&worker->store, slot, TP_ROW_PRIMITIVE_ID)->bits;

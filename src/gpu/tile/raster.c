@@ -2,6 +2,7 @@
  * The rasterizer: sets up a vector of triangles at once, then walks each one's blocks, sixteen pixels at a
  * step. Built for each instruction set.
  */
+#include "gpu/record/hooks.h"
 #include "gpu/tile/depth_stencil.h"
 #include "gpu/tile/shade.h"
 
@@ -35,6 +36,7 @@ struct walk {
     uint32_t sample_count;
     uint32_t sample_mask;
     bool is_counted;
+    bool is_recorded;
     uint32_t tags_offset_B;
     uint32_t block_size_B;
     uint32_t row_shift;
@@ -206,6 +208,7 @@ TP_INLINE void draw_block(const struct walk *walk, const struct triangle *triang
     struct tp_tile *tile = walk->tile;
     const uint32_t block = (row << walk->row_shift) + column;
     const size_t offset_B = (size_t)block * walk->block_size_B;
+    uint32_t inside[TP_MAX_SAMPLES];
     uint32_t passed[TP_MAX_SAMPLES];
     uint32_t any_passed = 0;
     for (uint32_t sample = 0; sample < walk->sample_count; sample++) {
@@ -214,12 +217,19 @@ TP_INLINE void draw_block(const struct walk *walk, const struct triangle *triang
             covered = (walk->sample_mask >> sample) & 1
                           ? inside_lanes(triangle, position, triangle->sample_edges[sample]) & allowed
                           : 0;
+        inside[sample] = covered;
         passed[sample] = draw_sample(
             walk, triangle, position, tile->memory + offset_B + sample * TP_PLANE_B, covered,
             is_multisampled ? walk->state->sample_offsets[sample] : (struct tp_sample_offset){0, 0});
         any_passed |= passed[sample];
     }
 
+    if (walk->is_recorded) {
+        const uint32_t place = tp_quad_place(offset_B, column * TP_BLOCK_PX, row * TP_BLOCK_PX);
+        tp_record_block(
+            tile->context.base.recorder,
+            &(struct tp_recorded_block){triangle->record, place, walk->sample_count, inside, passed});
+    }
     if (walk->is_counted)
         count_block(walk, passed, any_passed, tally);
     if (walk->path == TP_PATH_DEFERRED) {
@@ -330,6 +340,7 @@ TP_INLINE struct walk quick_walk(struct walk walk, enum tp_fragment_path path, u
     walk.path = path;
     walk.sample_count = sample_count;
     walk.is_counted = false;
+    walk.is_recorded = false;
     walk.tests.is_quick = true;
     return walk;
 }
@@ -337,7 +348,7 @@ TP_INLINE struct walk quick_walk(struct walk walk, enum tp_fragment_path path, u
 static __attribute__((noinline)) void walk_any(const struct walk *walk, const struct work *work,
                                                struct tally *tally)
 {
-    const bool is_quick = walk->tests.is_quick && !walk->is_counted;
+    const bool is_quick = walk->tests.is_quick && !walk->is_counted && !walk->is_recorded;
     if (is_quick && walk->sample_count == 1 && walk->path == TP_PATH_DEFERRED)
         walk_triangles(quick_walk(*walk, TP_PATH_DEFERRED, 1), work, tally);
     else if (is_quick && walk->sample_count == 1 && walk->path == TP_PATH_UNSHADED)
@@ -390,6 +401,7 @@ void TP_PER_ISA(tp_rasterize)(struct tp_tile *tile, const struct tp_run *run, ui
         .sample_count = state->sample_count,
         .sample_mask = state->sample_mask,
         .is_counted = draw->draw.statistics && !state->key.tests_late,
+        .is_recorded = tile->context.base.recorder != NULL,
         .tags_offset_B = tile->sweep->layout->tags_offset_B,
         .block_size_B = tile->block_size_B,
         .row_shift = tile->row_shift,

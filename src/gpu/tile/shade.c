@@ -108,8 +108,8 @@ static void count_varyings(struct tp_tile *tile, const struct tp_prepared_draw *
     tile->counters.geometry_read_B += 3 * varyings_B * quad_count;
 }
 
-static void shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw,
-                        const struct tp_quad *quads, uint32_t count)
+void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, const struct tp_quad *quads,
+                    uint32_t count)
 {
     bind_draw(tile, draw);
     count_varyings(tile, draw, count);
@@ -141,12 +141,12 @@ void tp_shade_tags(struct tp_tile *tile)
     const uint32_t quad_count = tile->kernels->collect_tagged(tile);
     const struct tp_group *first_seen = &tile->groups[tile->quad_groups[0]];
     if (quad_count > 0 && first_seen->quad_count == quad_count) {
-        shade_group(tile, first_seen->draw, tile->quads, quad_count);
+        tp_shade_group(tile, first_seen->draw, tile->quads, quad_count);
     } else if (quad_count > 0) {
         sort_by_group(tile, quad_count);
         for (const struct tp_group *group = tile->groups; group < tile->groups + tile->group_count; group++)
-            shade_group(tile, group->draw, tile->sorted_quads + group->end - group->quad_count,
-                        group->quad_count);
+            tp_shade_group(tile, group->draw, tile->sorted_quads + group->end - group->quad_count,
+                           group->quad_count);
     }
     tile->run_count = 0;
     tile->group_count = 0;

@@ -1,5 +1,6 @@
 /* The way of one tile: load, then its draws and commands in order, then store. */
 #include "gpu/kernels.h"
+#include "gpu/record/hooks.h"
 #include "gpu/tile/attachment.h"
 #include "gpu/tile/shade.h"
 
@@ -100,6 +101,8 @@ static void draw_run(struct tp_tile *tile, const struct tp_run *run)
             tp_shade_tags(tile);
         first_tag = begin_tagged_run(tile, run->chunk);
     }
+    if (tile->context.base.recorder)
+        tp_record_chunk(tile, run->chunk);
     tile->kernels->rasterize(tile, run, first_tag);
 
     const size_t triangle_B =
@@ -200,4 +203,6 @@ void tp_draw_tile(struct tp_tile *tile, uint32_t bin)
     tp_shade_queue(tile, true);
     tp_shade_tags(tile);
     store_attachments(tile);
+    if (tile->context.base.recorder)
+        tp_record_tile(tile);
 }

@@ -2,12 +2,15 @@
  * Pipeline barriers. Tiles of successive passes, transfers and dispatches always run in order, so the only
  * thing that a barrier has to hold back is binning.
  */
+#include "gpu/record/recorder.h"
 #include "vulkan/command/executor.h"
 #include "vulkan/image.h"
 
 void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier)
 {
     bool holds_binning = tp_barrier_holds_binning(barrier);
+    if (barrier->image)
+        tp_record_layout_change(executor->gpu, barrier->image, barrier->old_layout, barrier->new_layout);
 
     /* Barriers chain, so what one puts after the tiles is a source of them for the next. */
     if (executor->stages_after_tiles && tp_barrier_follows(barrier, executor->stages_after_tiles)) {

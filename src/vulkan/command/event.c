@@ -37,7 +37,10 @@ VkResult tp_GetEventStatus(VkDevice device, VkEvent event)
 {
     if (tp_device_is_lost(tp_device_from_handle(device)))
         return VK_ERROR_DEVICE_LOST;
-    return atomic_load(&tp_event_from_handle(event)->is_set) ? VK_EVENT_SET : VK_EVENT_RESET;
+    if (!atomic_load(&tp_event_from_handle(event)->is_set))
+        return VK_EVENT_RESET;
+    tp_accounting_observe(tp_device_from_handle(device)->accounting, tp_event_from_handle(event), 0);
+    return VK_EVENT_SET;
 }
 
 VkResult tp_SetEvent(VkDevice device, VkEvent event)
@@ -58,6 +61,8 @@ static void execute_change(struct tp_executor *executor, const void *arguments)
     const struct event_command *command = arguments;
     tp_executor_wait_for_tiles(executor);
     tp_executor_settle_queries(executor);
+    if (command->sets)
+        tp_accounting_announce(executor->device->accounting, command->event, 0, 0);
     atomic_store(&command->event->is_set, command->sets);
 }
 

@@ -54,8 +54,11 @@ void tp_executor_settle_queries(struct tp_executor *executor)
             tp_query_pool_add(reference->pool, reference->query, reference->stream, &span->statistics);
         }
     }
-    for (const struct tp_ended_query *ended = queries->first_ended; ended; ended = ended->next)
+    for (const struct tp_ended_query *ended = queries->first_ended; ended; ended = ended->next) {
+        tp_accounting_announce(executor->device->accounting, ended->pool, ended->first,
+                               ended->first + ended->count - 1);
         tp_query_pool_complete(ended->pool, ended->first, ended->count);
+    }
     *queries = (struct tp_query_state){.active = queries->active};
 }
 

@@ -200,5 +200,8 @@ VkResult tp_GetQueryPoolResults(VkDevice device_handle, VkQueryPool handle, uint
                                  .destination = data,
                                  .stride_B = stride_B,
                                  .flags = flags};
-    return tp_query_pool_read(&read) ? VK_SUCCESS : VK_NOT_READY;
+    if (!tp_query_pool_read(&read))
+        return VK_NOT_READY;
+    tp_accounting_observe(device->accounting, pool, first + count - 1);
+    return VK_SUCCESS;
 }

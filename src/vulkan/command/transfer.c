@@ -1,5 +1,6 @@
 /* Copies, blits, resolves, fills and clears outside render passes. */
 #include "gpu/transfer/transfer.h"
+#include "gpu/record/transfer.h"
 #include "vulkan/command/executor.h"
 #include "vulkan/image.h"
 
@@ -15,6 +16,7 @@ static void execute_copy_buffer(struct tp_executor *executor, const void *argume
     struct tp_buffer_copy copy = *(const struct tp_buffer_copy *)arguments;
     copy.label = executor->label;
     tp_transfer_copy_buffer(executor->gpu, &copy);
+    tp_record_copy_buffer(executor->gpu, &copy);
 }
 
 void tp_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
@@ -34,6 +36,7 @@ static void execute_upload(struct tp_executor *executor, const void *arguments)
     struct tp_buffer_image_copy copy = *(const struct tp_buffer_image_copy *)arguments;
     copy.label = executor->label;
     (void)tp_transfer_copy_buffer_to_image(executor->gpu, &copy);
+    tp_record_copy_buffer_to_image(executor->gpu, &copy);
 }
 
 void tp_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
@@ -53,6 +56,7 @@ static void execute_download(struct tp_executor *executor, const void *arguments
     struct tp_buffer_image_copy copy = *(const struct tp_buffer_image_copy *)arguments;
     copy.label = executor->label;
     tp_transfer_copy_image_to_buffer(executor->gpu, &copy);
+    tp_record_copy_image_to_buffer(executor->gpu, &copy);
 }
 
 void tp_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
@@ -72,6 +76,7 @@ static void execute_copy_image(struct tp_executor *executor, const void *argumen
     struct tp_image_copy copy = *(const struct tp_image_copy *)arguments;
     copy.label = executor->label;
     (void)tp_transfer_copy_image(executor->gpu, &copy);
+    tp_record_copy_image(executor->gpu, &copy);
 }
 
 void tp_CmdCopyImage2(VkCommandBuffer handle, const VkCopyImageInfo2 *info)
@@ -91,6 +96,7 @@ static void execute_blit(struct tp_executor *executor, const void *arguments)
     struct tp_image_blit blit = *(const struct tp_image_blit *)arguments;
     blit.label = executor->label;
     tp_transfer_blit(executor->gpu, &blit);
+    tp_record_blit(executor->gpu, &blit);
 }
 
 void tp_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
@@ -111,6 +117,7 @@ static void execute_resolve(struct tp_executor *executor, const void *arguments)
     struct tp_image_resolve resolve = *(const struct tp_image_resolve *)arguments;
     resolve.label = executor->label;
     tp_transfer_resolve(executor->gpu, &resolve);
+    tp_record_resolve(executor->gpu, &resolve);
 }
 
 void tp_CmdResolveImage2(VkCommandBuffer handle, const VkResolveImageInfo2 *info)
@@ -130,6 +137,7 @@ static void execute_fill(struct tp_executor *executor, const void *arguments)
     struct tp_buffer_fill fill = *(const struct tp_buffer_fill *)arguments;
     fill.label = executor->label;
     tp_transfer_fill_buffer(executor->gpu, &fill);
+    tp_record_fill_buffer(executor->gpu, &fill);
 }
 
 void tp_CmdFillBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSize offset_B,
@@ -147,6 +155,7 @@ static void execute_update(struct tp_executor *executor, const void *arguments)
     struct tp_buffer_update update = *(const struct tp_buffer_update *)arguments;
     update.label = executor->label;
     tp_transfer_update_buffer(executor->gpu, &update);
+    tp_record_update_buffer(executor->gpu, &update);
 }
 
 void tp_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSize offset_B,
@@ -165,6 +174,7 @@ static void execute_clear(struct tp_executor *executor, const void *arguments)
     struct tp_image_clear clear = *(const struct tp_image_clear *)arguments;
     clear.label = executor->label;
     tp_transfer_clear(executor->gpu, &clear);
+    tp_record_clear(executor->gpu, &clear);
 }
 
 static void record_clear(VkCommandBuffer handle, VkImage image, VkClearValue value, uint32_t range_count,

@@ -100,6 +100,8 @@ static void show(struct tp_swapchain_image *image)
 static void reach_present(void *context)
 {
     struct tp_swapchain_image *image = context;
+    struct tp_surface pixels = tp_swapchain_pixels(image->swapchain, index_of(image));
+    tp_accounting_present(image->swapchain->device->accounting, &pixels);
     if (!image->swapchain->window->system->presents_on_caller)
         show(image);
 }
@@ -112,12 +114,15 @@ static VkResult present_image(struct tp_queue *queue, struct tp_swapchain_image 
     submission->action_context = image;
     image->is_acquired = false;
     image->present_serial = tp_queue_push(queue, submission);
-    if (image->swapchain->window->system->presents_on_caller) {
+    /* A report holds every frame that was presented, even if the program crashes right after. */
+    bool presents_on_caller = image->swapchain->window->system->presents_on_caller;
+    if (presents_on_caller || queue->device->accounting) {
         VkResult result = tp_queue_wait(queue, image->present_serial, TP_FOREVER);
         if (result != VK_SUCCESS)
             return result;
-        show(image);
     }
+    if (presents_on_caller)
+        show(image);
     return image->swapchain->status;
 }
 
@@ -134,6 +139,7 @@ VkResult tp_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         for (uint32_t wait = 0; wait < submission->wait_count; wait++)
             submission->waits[wait] = tp_semaphore_prepare_wait(info->pWaitSemaphores[wait], 0);
+        submission->frame_end = i + 1 == info->swapchainCount ? TP_FRAME_ENDS_AT_PRESENT : TP_FRAME_GOES_ON;
         struct tp_swapchain *swapchain = tp_swapchain_from_handle(info->pSwapchains[i]);
         VkResult result = present_image(queue, &swapchain->images[info->pImageIndices[i]], submission);
         if (info->pResults)

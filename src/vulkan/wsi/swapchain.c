@@ -26,6 +26,8 @@ static VkResult create_image(struct tp_swapchain *swapchain, const VkSwapchainCr
         return result;
     image->swapchain = swapchain;
     image->object = tp_image_object_from_handle(handle);
+    image->object->image.is_presentable = true;
+    tp_accounting_note_swapchain(swapchain->device->accounting);
 
     VkExportMemoryAllocateInfo export = {
         .sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,

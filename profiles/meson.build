@@ -1,0 +1,23 @@
+# In the order that `tilepipe gpus` lists them.
+profile_files = files(
+    'native.ini',
+    'apple-m1.ini',
+    'apple-m1-moltenvk.ini',
+    'apple-m5.ini',
+    'mali-g71.ini',
+    'mali-g72.ini',
+    'mali-g76.ini',
+    'mali-g57.ini',
+    'mali-g710.ini',
+    'mali-g925.ini',
+    'adreno-650.ini',
+    'adreno-750.ini',
+    'adreno-840.ini',
+    'powervr-gx6250.ini',
+    'powervr-bxs.ini',
+    'powervr-bxm.ini',
+    'imr-uncached.ini',
+    'desktop-imr.ini',
+    'desktop-tiled.ini',
+    'dcr.ini',
+)

@@ -1,0 +1,233 @@
+/* `tilepipe run`: runs a program on the driver, and gathers its frames into one report. */
+#include "cli/arguments.h"
+#include "cli/child.h"
+#include "cli/commands.h"
+#include "model/pose.h"
+#include "model/request.h"
+#include "report/journal.h"
+#include "report/json.h"
+#include "report/output.h"
+#include "report/table.h"
+#include "util/log.h"
+#include "util/settings.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MANIFEST "tilepipe_icd.json"
+
+struct run {
+    struct tp_arena arena;
+    struct tp_options options;
+    struct tp_request request;
+    char folder[PATH_MAX]; /* The journal's; empty until it is made. */
+};
+
+#define FLAG(identifier, name, value, help) {"--" name, value, help},
+static const struct tp_flag flags[TP_OPTION_COUNT] = {TP_RUN_OPTIONS(FLAG)};
+
+static const char *join(struct run *run, const char *first, char separator, const char *second)
+{
+    const size_t size_B = strlen(first) + strlen(second) + 2;
+    char *joined = tp_arena_allocate(&run->arena, size_B);
+    if (joined)
+        snprintf(joined, size_B, "%s%c%s", first, separator, second);
+    else
+        tp_log("out of memory");
+    return joined;
+}
+
+/* A flag takes the place of its variable. Those that hold lists may be repeated. */
+static bool take(void *context, size_t flag, const char *value)
+{
+    struct run *run = context;
+    struct tp_options *options = &run->options;
+    const bool extends =
+        (flag == TP_OPTION_GPU || flag == TP_OPTION_SET) && options->places[flag] == flags[flag].name;
+    options->values[flag] = extends ? join(run, options->values[flag], ',', value) : value;
+    options->places[flag] = flags[flag].name;
+    return options->values[flag] != NULL;
+}
+
+static const struct tp_syntax syntax = {
+    .usage = "run [OPTION...] -- PROGRAM [ARGUMENT...]",
+    .about =
+        "Runs a Vulkan program on tilepipe, prints what a frame of it costs on standard error, and exits as\n"
+        "the program did. Each option has a variable: TILEPIPE_GPU for --gpu, and so on.",
+    .flags = flags,
+    .flag_count = TP_OPTION_COUNT,
+    .ends_at_operand = true,
+    .take = take,
+};
+
+/* The manifest is beside the command in a build folder, and under the same prefix once installed. */
+static bool select_driver(struct run *run)
+{
+    static const char *const places[] = {MANIFEST, TP_INSTALLED_MANIFEST_FOLDER "/" MANIFEST};
+    char folder[PATH_MAX] = "";
+    if (realpath("/proc/self/exe", folder))
+        *strrchr(folder, '/') = '\0';
+    for (size_t index = 0; index < TP_COUNT_OF(places); index++) {
+        const char *manifest = join(run, folder, '/', places[index]);
+        if (!manifest || access(manifest, R_OK) != 0)
+            continue;
+        unsetenv("VK_LOADER_DRIVERS_SELECT");
+        unsetenv("VK_LOADER_DRIVERS_DISABLE");
+        return setenv("VK_DRIVER_FILES", manifest, 1) == 0 && setenv("VK_ICD_FILENAMES", manifest, 1) == 0;
+    }
+    tp_log("cannot find the driver: there is no " MANIFEST " in %s. Run `make`, or `make install` again.",
+           folder);
+    return false;
+}
+
+static bool make_folder(struct run *run)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && parent[0] != '\0' ? parent : "/tmp";
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof(pattern), "%s/tilepipe-XXXXXX", parent);
+    if (mkdtemp(pattern) && realpath(pattern, run->folder))
+        return true;
+    run->folder[0] = '\0';
+    tp_log("cannot make a folder in %s: %s. Set TMPDIR to a place that can be written.", parent,
+           strerror(errno));
+    return false;
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+static bool export_options(struct run *run)
+{
+    for (uint32_t option = 0; option < TP_OPTION_COUNT; option++) {
+        const char *value = run->options.values[option];
+        if (value && setenv(tp_option_variables[option], value, 1) != 0)
+            return false;
+    }
+    return setenv(TP_JOURNAL_VARIABLE, run->folder, 1) == 0;
+}
+
+/* All that can be wrong is found before the program starts. */
+static bool prepare(struct run *run)
+{
+    const char *json = run->options.values[TP_OPTION_JSON];
+    const char *screenshot = run->options.values[TP_OPTION_SCREENSHOT];
+    const char *pose = run->options.values[TP_OPTION_POSE_AS];
+    struct tp_settings settings;
+    return tp_request_read(&run->request, &run->options) && tp_settings_read(&settings) &&
+           (!json || tp_output_check(json)) && (!screenshot || tp_output_check(screenshot)) &&
+           select_driver(run) && make_folder(run) && tp_request_save_profiles(&run->request, run->folder) &&
+           (!pose || tp_pose_save(pose, run->folder)) && export_options(run);
+}
+
+static void explain_empty_report(const struct run *run, const char *program, const struct tp_ending *ending)
+{
+    const struct tp_report *report = &run->request.report;
+    uint64_t frame_count = 0;
+    for (size_t device = 0; device < report->device_count; device++)
+        frame_count = TP_MAX(frame_count, report->devices[device].frame_count);
+
+    if (frame_count > 0)
+        tp_log("no frame was analysed: '%s' drew only %" PRIu64 ", counted from 0. Choose earlier --frames.",
+               program, frame_count);
+    else if (ending->status != 0)
+        tp_log("'%s' drew nothing before it failed. Check that it runs by itself; one with a window needs a "
+               "display, such as xvfb-run's.",
+               program);
+    else if (report->device_count == 0)
+        tp_log("'%s' drew nothing: it made no Vulkan device. Check that it is a Vulkan program, or tell it "
+               "to use "
+               "Vulkan.",
+               program);
+    else
+        tp_log("'%s' drew nothing: it finished no frame. A frame ends at a present or, without a swapchain, "
+               "when "
+               "the program waits for its rendering.",
+               program);
+}
+
+static bool copy_file(FILE *destination, const void *contents)
+{
+    FILE *source = (FILE *)contents;
+    char buffer[BUFSIZ];
+    while (!feof(source) && !ferror(source))
+        fwrite(buffer, 1, fread(buffer, 1, sizeof(buffer), source), destination);
+    return !ferror(source);
+}
+
+static bool deliver_screenshot(struct run *run, const char *path)
+{
+    const char *saved = join(run, run->folder, '/', TP_JOURNAL_PICTURE);
+    FILE *picture = saved ? fopen(saved, "re") : NULL;
+    if (!picture) {
+        if (run->request.report.frame_count > 0)
+            tp_log("%s was not written: no analysed frame presented an image or stored a colour attachment.",
+                   path);
+        return true;
+    }
+    const bool written = tp_output_write(path, copy_file, picture);
+    fclose(picture);
+    return written;
+}
+
+static bool report_on(struct run *run, const char *program, const struct tp_ending *ending)
+{
+    struct tp_report *report = &run->request.report;
+    if (!tp_journal_collect(run->folder, report))
+        return false;
+    const char *json = run->options.values[TP_OPTION_JSON];
+    const char *screenshot = run->options.values[TP_OPTION_SCREENSHOT];
+    const bool has_json = !json || tp_report_save(report, json);
+    const bool has_screenshot = !screenshot || deliver_screenshot(run, screenshot);
+
+    if (report->frame_count == 0) {
+        explain_empty_report(run, program, ending);
+    } else {
+        if (ending->signal != 0)
+            tp_log("'%s' was ended by a signal (%s). The report holds the frames that it finished.", program,
+                   strsignal(ending->signal));
+        fputc('\n', stderr);
+        tp_report_print(stderr, report, tp_report_typical_frame(report), true);
+    }
+    return has_json && has_screenshot;
+}
+
+static struct tp_ending run_program(struct run *run, int argument_count, char **arguments)
+{
+    const struct tp_operands command = tp_arguments_read(&syntax, argument_count, arguments, run);
+    if (command.stops)
+        return (struct tp_ending){.status = command.status};
+    if (command.count == 0)
+        return (struct tp_ending){.status = tp_misuse(&syntax, "name a program to run")};
+    if (!prepare(run))
+        return (struct tp_ending){.status = TP_EXIT_MISUSE};
+
+    struct tp_ending ending = tp_child_run(command.words);
+    if (ending.started && !report_on(run, command.words[0], &ending) && ending.status == 0)
+        ending.status = TP_EXIT_MISUSE;
+    return ending;
+}
+
+int tp_command_run(int argument_count, char **arguments)
+{
+    struct run run = {.options = tp_options_from_environment()};
+    const struct tp_ending ending = run_program(&run, argument_count, arguments);
+    remove_folder(run.folder);
+    tp_request_free(&run.request);
+    tp_arena_free(&run.arena);
+    tp_child_repeat_signal(&ending);
+    return ending.status;
+}

@@ -1,0 +1,42 @@
+/* Records a dispatch. Accesses are joined only within a workgroup, so how groups are shared out does not
+ * matter. */
+#include "gpu/engine.h"
+#include "gpu/record/hooks.h"
+#include "gpu/record/state.h"
+
+void tp_record_begin_dispatch(struct tp_recorder *recorder, uint32_t run_count)
+{
+    tp_recorder_begin(recorder, TP_TRACE_COMPUTE);
+    struct tp_recording_pass *pass = &recorder->pass;
+    pass->parts = TP_STORE_NEW(&pass->cursor, struct tp_trace_accesses, run_count);
+    pass->trace.parts = pass->parts;
+    pass->trace.part_count = run_count;
+}
+
+static void record_access(struct tp_shader_context *context, const struct tp_shader_access *access)
+{
+    tp_record_access(context->recorder, access, 1);
+}
+
+void tp_record_group(struct tp_recorder *recorder, const struct tp_recorded_group *group)
+{
+    struct tp_worker_recorder *worker = &recorder->workers[group->worker];
+    group->context->record = record_access;
+    group->context->recorder = worker;
+    group->code(group->context);
+    tp_flush_accesses(worker, &worker->writers[0]);
+    if (group->ends_run && recorder->pass.parts)
+        recorder->pass.parts[group->run] = tp_keep_accesses(worker);
+}
+
+void tp_record_end_dispatch(struct tp_gpu *gpu, const struct tp_dispatch *dispatch)
+{
+    struct tp_trace_pass *trace = &gpu->recorder->pass.trace;
+    const uint32_t *size = tp_shader_info(dispatch->shader)->compute.workgroup_size;
+    trace->label = dispatch->label;
+    trace->compute.group_count =
+        (uint64_t)dispatch->group_count[0] * dispatch->group_count[1] * dispatch->group_count[2];
+    trace->compute.group_size = size[0] * size[1] * size[2];
+    tp_recorder_add_shader(gpu->recorder, dispatch->shader);
+    tp_recorder_end(gpu, NULL);
+}

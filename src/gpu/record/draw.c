@@ -1,0 +1,248 @@
+/* Records a draw: its state as the models see it, its vertex streams, and code that reports its accesses. */
+#include "gpu/record/hooks.h"
+#include "gpu/record/state.h"
+#include "gpu/render.h"
+
+#define COMPONENT_B 4
+
+static enum tp_trace_compare trace_compare(const struct tp_depth_stencil_state *state)
+{
+    static const enum tp_trace_compare compares[] = {
+        [VK_COMPARE_OP_NEVER] = TP_TRACE_NEVER,
+        [VK_COMPARE_OP_LESS] = TP_TRACE_LESS,
+        [VK_COMPARE_OP_EQUAL] = TP_TRACE_EQUAL,
+        [VK_COMPARE_OP_LESS_OR_EQUAL] = TP_TRACE_LESS,
+        [VK_COMPARE_OP_GREATER] = TP_TRACE_GREATER,
+        [VK_COMPARE_OP_NOT_EQUAL] = TP_TRACE_NOT_EQUAL,
+        [VK_COMPARE_OP_GREATER_OR_EQUAL] = TP_TRACE_GREATER,
+        [VK_COMPARE_OP_ALWAYS] = TP_TRACE_ALWAYS,
+    };
+    return state->depth_test ? compares[state->depth_compare] : TP_TRACE_NO_TEST;
+}
+
+static bool writes_on_fail(const struct tp_stencil_face *face)
+{
+    return face->write_mask != 0 &&
+           (face->fail != VK_STENCIL_OP_KEEP || face->depth_fail != VK_STENCIL_OP_KEEP);
+}
+
+static void describe_tests(struct tp_trace_state *traced, const struct tp_fragment_state *fragment)
+{
+    const struct tp_sample_tests *tests =
+        fragment->key.tests_late ? &fragment->late_tests : &fragment->early_tests;
+    const struct tp_depth_stencil_state *state = &tests->state;
+    traced->depth_compare = trace_compare(state);
+    traced->writes_depth = state->depth_write;
+    traced->tests_stencil = state->stencil_test && (state->front.compare != VK_COMPARE_OP_ALWAYS ||
+                                                    state->back.compare != VK_COMPARE_OP_ALWAYS);
+    traced->writes_stencil = tests->stencil_write;
+    traced->writes_stencil_on_fail =
+        tests->stencil_write && (writes_on_fail(&state->front) || writes_on_fail(&state->back));
+}
+
+static bool reads_target(const struct tp_output_state *output, uint32_t location)
+{
+    const struct tp_color_target_state *target = &output->targets[location];
+    const struct tp_format *format = tp_format_get(target->format);
+    bool keeps_channel = false;
+    for (uint32_t channel = 0; channel < TP_COUNT_OF(format->channels); channel++)
+        keeps_channel |=
+            format->channels[channel].type != TP_CHANNEL_NONE && ((target->write_mask >> channel) & 1) == 0;
+    return keeps_channel || target->blend_enable ||
+           (output->logic_op_enable && output->logic_op != VK_LOGIC_OP_COPY);
+}
+
+static void describe_targets(struct tp_trace_state *traced, const struct tp_subpass *subpass,
+                             const struct tp_fragment_state *fragment)
+{
+    for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++) {
+        if (subpass->colors[location] == TP_NO_ATTACHMENT)
+            continue;
+        const bool writes =
+            fragment->shader && fragment->key.output.targets[location].format != VK_FORMAT_UNDEFINED;
+        traced->targets[traced->target_count++] = (struct tp_trace_target){
+            .attachment = subpass->colors[location],
+            .writes = writes,
+            .reads = writes && reads_target(&fragment->key.output, location),
+        };
+    }
+}
+
+static void add_input(struct tp_trace_state *traced, uint16_t attachment)
+{
+    for (uint32_t input = 0; input < traced->input_count; input++) {
+        if (traced->inputs[input] == attachment)
+            return;
+    }
+    if (attachment != TP_NO_ATTACHMENT && traced->input_count < TP_TRACE_MAX_INPUTS)
+        traced->inputs[traced->input_count++] = attachment;
+}
+
+static void describe_inputs(struct tp_trace_state *traced, const struct tp_subpass *subpass,
+                            const struct tp_shader_info *shader)
+{
+    const uint32_t unindexed = (uint32_t)shader->fragment.reads_unindexed_input << TP_MAX_INPUT_ATTACHMENTS;
+    TP_FOR_EACH_BIT (index, (shader->fragment.input_attachments & ((1U << TP_MAX_INPUT_ATTACHMENTS) - 1)) |
+                                unindexed) {
+        add_input(traced, subpass->inputs[index]);
+        add_input(traced, subpass->integer_inputs[index]);
+    }
+    for (uint32_t location = 0; shader->fragment.reads_tile_color && location < TP_MAX_COLOR_TARGETS;
+         location++)
+        add_input(traced, subpass->colors[location]);
+    if (shader->fragment.reads_tile_depth_stencil) {
+        add_input(traced, subpass->depth);
+        add_input(traced, subpass->stencil);
+    }
+}
+
+static void describe_shading(struct tp_trace_state *traced, const struct tp_fragment_state *fragment)
+{
+    const struct tp_shader_info *shader = fragment->shader;
+    traced->has_fragment_shader = true;
+    traced->shades_samples = fragment->runs_per_sample;
+    traced->changes_coverage = shader->fragment.discards || fragment->key.output.alpha_to_coverage ||
+                               tp_has_builtin(shader->builtins_written, TP_BUILTIN_SAMPLE_MASK);
+    traced->exports_depth = fragment->writes_depth || fragment->writes_reference;
+    traced->has_side_effects = shader->has_side_effects;
+    traced->tests_late = traced->exports_depth || (shader->has_side_effects && !shader->fragment.early_tests);
+    traced->depends_on_coverage =
+        fragment->needs_own_coverage || tp_has_builtin(shader->builtins_read, TP_BUILTIN_SAMPLE_MASK);
+    traced->engine_defers = fragment->path == TP_PATH_DEFERRED;
+    traced->engine_flushes = fragment->path == TP_PATH_ORDERED && fragment->needs_tags_shaded;
+}
+
+static void describe_state(struct tp_recorder *recorder, const struct tp_prepared_draw *draw)
+{
+    struct tp_recording_pass *pass = &recorder->pass;
+    const struct tp_draw_state *state = draw->draw.state;
+    const struct tp_fragment_state *fragment = &draw->prepared->fragment;
+    struct tp_trace_state traced = {
+        .subpass = state->subpass->index,
+        .sample_count = fragment->sample_count,
+        .depth = state->subpass->depth,
+        .stencil = state->subpass->stencil,
+        .amplifies = state->shaders[TP_STAGE_TESSELLATION_EVALUATION] || state->shaders[TP_STAGE_GEOMETRY],
+        .shades_vertices_whole =
+            tp_shader_info(state->shaders[TP_STAGE_VERTEX])->has_side_effects || draw->draw.feedback,
+        .varying_B = draw->prepared->geometry.varyings.count * COMPONENT_B,
+        .engine_vertex_B = draw->prepared->geometry.vertex_size_B,
+    };
+    describe_tests(&traced, fragment);
+    describe_targets(&traced, state->subpass, fragment);
+    if (fragment->shader) {
+        describe_shading(&traced, fragment);
+        describe_inputs(&traced, state->subpass, fragment->shader);
+        traced.shader = tp_recorder_add_shader(recorder, state->shaders[TP_STAGE_FRAGMENT]);
+    }
+    const struct tp_shader_statistics vertex = tp_shader_statistics(state->shaders[TP_STAGE_VERTEX]);
+    pass->position_attributes = vertex.position_inputs;
+    pass->varying_attributes =
+        traced.varying_B > 0 || traced.amplifies || traced.shades_vertices_whole ? vertex.other_inputs : 0;
+    pass->trace.render.view_mask |= state->subpass->view_mask;
+    pass->prepared = draw->prepared;
+    pass->state = tp_store_copy(&pass->cursor, &traced, sizeof(traced));
+}
+
+static void widen(struct tp_trace_span *span, const struct tp_vertex_attribute *attribute)
+{
+    const uint32_t end_B = attribute->offset_B + tp_format_get(attribute->format)->block_size_B;
+    const uint32_t offset_B =
+        span->size_B > 0 ? TP_MIN(span->offset_B, attribute->offset_B) : attribute->offset_B;
+    *span = (struct tp_trace_span){offset_B, TP_MAX(span->offset_B + span->size_B, end_B) - offset_B};
+}
+
+static void describe_streams(struct tp_recorder *recorder, const struct tp_prepared_draw *draw,
+                             struct tp_trace_draw *traced)
+{
+    struct tp_recording_pass *pass = &recorder->pass;
+    const struct tp_draw_state *state = draw->draw.state;
+    struct tp_trace_stream streams[TP_MAX_VERTEX_BINDINGS];
+    struct tp_trace_stream *of_binding[TP_MAX_VERTEX_BINDINGS] = {0};
+    TP_FOR_EACH_BIT (location, draw->prepared->geometry.attribute_locations) {
+        const struct tp_vertex_attribute *attribute = &state->vertex_input.attributes[location];
+        const struct tp_vertex_buffer *buffer = &draw->draw.vertex_buffers[attribute->binding];
+        struct tp_trace_stream **stream = &of_binding[attribute->binding];
+        if (buffer->range.resource_id == 0)
+            continue;
+        if (!*stream) {
+            *stream = &streams[traced->stream_count++];
+            **stream = (struct tp_trace_stream){
+                .resource = tp_recorded_buffer(recorder->workers, buffer->range.resource_id),
+                .stride_B = buffer->stride_B,
+                .offset_B = buffer->range.offset_B,
+                .size_B = buffer->range.size_B,
+                .per_instance = attribute->per_instance,
+                .divisor = state->instance_divisors[attribute->binding],
+            };
+        }
+        if (((pass->position_attributes >> location) & 1) != 0)
+            widen(&(*stream)->position, attribute);
+        if (((pass->varying_attributes >> location) & 1) != 0)
+            widen(&(*stream)->varyings, attribute);
+    }
+    traced->streams = tp_store_copy(&pass->cursor, streams, traced->stream_count * sizeof(streams[0]));
+}
+
+static struct tp_trace_draw describe_draw(struct tp_recorder *recorder, const struct tp_prepared_draw *draw)
+{
+    if (draw->prepared != recorder->pass.prepared)
+        describe_state(recorder, draw);
+    struct tp_trace_draw traced = {.state = recorder->pass.state,
+                                   .first_instance = draw->draw.first_instance,
+                                   .label = draw->draw.label};
+    const struct tp_buffer_range *indices = &draw->draw.indices;
+    if (draw->draw.index_size_B > 0 && indices->resource_id != 0) {
+        traced.index_resource = tp_recorded_buffer(recorder->workers, indices->resource_id);
+        traced.index_size_B = draw->draw.index_size_B;
+        traced.index_offset_B = indices->offset_B + (uint64_t)draw->draw.first * draw->draw.index_size_B;
+    }
+    describe_streams(recorder, draw, &traced);
+    return traced;
+}
+
+/*
+ * An ordered draw records as it shades. Most of an opaque one's fragments never run, though another GPU would
+ * shade them, so a probe that writes nothing finds the accesses of them all.
+ */
+static bool find_fragment_code(struct tp_prepared_draw *draw, struct tp_recorded_command *command)
+{
+    const struct tp_fragment_state *fragment = &draw->prepared->fragment;
+    struct tp_fragment_key key = fragment->key;
+    if (fragment->path == TP_PATH_ORDERED) {
+        /* The call for the late tests is where the coverage that the shader leaves can be seen. */
+        key.tests_late |= command->trace.draw.state->changes_coverage;
+        draw->fragment_code = tp_find_fragment_code(&draw->draw, &key, TP_RECORDING_ON);
+        return draw->fragment_code != NULL;
+    }
+    if (fragment->path == TP_PATH_UNSHADED ||
+        !tp_shader_info(draw->draw.state->shaders[TP_STAGE_FRAGMENT])->reads_memory)
+        return true;
+    key.writes_no_color = true;
+    command->probe = tp_find_fragment_code(&draw->draw, &key, TP_RECORDING_PROBE);
+    return command->probe != NULL;
+}
+
+bool tp_record_draw(struct tp_gpu *gpu, struct tp_prepared_draw *draw)
+{
+    struct tp_recording_pass *pass = &gpu->recorder->pass;
+    if (!pass->is_rendering)
+        return true;
+    struct tp_recorded_command command = {
+        .trace = {.kind = TP_TRACE_DRAW, .draw = describe_draw(gpu->recorder, draw)}};
+    if (command.trace.draw.state && !find_fragment_code(draw, &command))
+        return false;
+    struct tp_recorded_command *added =
+        TP_LIST_ADD(&pass->commands, &pass->cursor, struct tp_recorded_command);
+    if (added)
+        *added = command;
+    for (enum tp_stage stage = TP_STAGE_TESSELLATION_CONTROL; stage < TP_STAGE_FRAGMENT; stage++) {
+        if (!draw->stage_code[stage])
+            continue;
+        draw->stage_code[stage] =
+            tp_find_stage_code(&draw->draw, &draw->prepared->geometry, stage, TP_RECORDING_ON);
+        if (!draw->stage_code[stage])
+            return false;
+    }
+    return tp_find_vertex_code(&draw->vertex_code, &draw->draw, &draw->prepared->geometry, TP_RECORDING_ON);
+}

@@ -1,0 +1,182 @@
+/* Records phase 1: each slice becomes a batch, with its vertices, its surviving triangles and its chunks. */
+#include "gpu/geometry/worker.h"
+#include "gpu/record/hooks.h"
+#include "gpu/record/state.h"
+
+/* A primitive's triangles begin at this one of the chunk that follows `last_chunk`. */
+struct mark {
+    const struct tp_chunk *last_chunk;
+    uint32_t triangle;
+    uint32_t primitive;
+};
+
+void tp_record_vertex_access(struct tp_shader_context *context, const struct tp_shader_access *access)
+{
+    struct tp_worker_recorder *recorder = context->recorder;
+    if (!tp_record_constant(recorder, access, recorder->geometry->slice->draw->sequence))
+        tp_record_access(recorder, access, 1);
+}
+
+void tp_record_primitive(struct tp_geometry_worker *worker, uint32_t index)
+{
+    struct tp_worker_recorder *recorder = worker->context.base.recorder;
+    struct mark *mark = TP_LIST_ADD(&recorder->marks, &recorder->cursor, struct mark);
+    if (mark)
+        *mark = (struct mark){worker->binner.output->last, worker->binner.triangle_count, index};
+}
+
+static uint16_t clamp_pixel(float position_px, int32_t least, int32_t most)
+{
+    const int32_t pixel = (int32_t)position_px;
+    return (uint16_t)TP_CLAMP(pixel, least, most);
+}
+
+static void place_triangle(struct tp_trace_triangle *traced, const struct tp_triangle *triangle,
+                           const struct tp_geometry_state *geometry)
+{
+    const struct tp_screen_position *a = tp_triangle_corner(triangle, 0);
+    const struct tp_screen_position *b = tp_triangle_corner(triangle, 1);
+    const struct tp_screen_position *c = tp_triangle_corner(triangle, 2);
+    const struct tp_box bounds_px = geometry->views[triangle->flags & TP_TRIANGLE_VIEWPORT_MASK].bounds_px;
+    /* An edge that lies on the border between two pixels touches only the first. */
+    const float inset_px = 1.0F / TP_SUBPIXELS;
+    traced->box_px = (struct tp_trace_box){
+        clamp_pixel(TP_MIN(a->x_px, TP_MIN(b->x_px, c->x_px)), bounds_px.x0, bounds_px.x1),
+        clamp_pixel(TP_MIN(a->y_px, TP_MIN(b->y_px, c->y_px)), bounds_px.y0, bounds_px.y1),
+        clamp_pixel(TP_MAX(a->x_px, TP_MAX(b->x_px, c->x_px)) - inset_px, bounds_px.x0, bounds_px.x1),
+        clamp_pixel(TP_MAX(a->y_px, TP_MAX(b->y_px, c->y_px)) - inset_px, bounds_px.y0, bounds_px.y1),
+    };
+    const double area =
+        (double)(b->x_px - a->x_px) * (c->y_px - a->y_px) - (double)(c->x_px - a->x_px) * (b->y_px - a->y_px);
+    const double per_x =
+        ((double)(b->z - a->z) * (c->y_px - a->y_px) - (double)(c->z - a->z) * (b->y_px - a->y_px)) / area;
+    const double per_y =
+        ((double)(c->z - a->z) * (b->x_px - a->x_px) - (double)(b->z - a->z) * (c->x_px - a->x_px)) / area;
+    traced->depth_per_x = (float)per_x;
+    traced->depth_per_y = (float)per_y;
+    traced->depth = (float)(a->z + triangle->depth_bias + per_x * ((float)traced->box_px.x0 - a->x_px) +
+                            per_y * ((float)traced->box_px.y0 - a->y_px));
+    traced->least_depth = TP_MIN(a->z, TP_MIN(b->z, c->z)) + triangle->depth_bias;
+    traced->most_depth = TP_MAX(a->z, TP_MAX(b->z, c->z)) + triangle->depth_bias;
+}
+
+struct tracer {
+    struct tp_trace_batch *batch;
+    struct tp_trace_triangle *triangles;
+    const struct mark *mark; /* The next. */
+    const struct mark *marks_end;
+    const struct tp_chunk *last_chunk;
+    uint32_t primitive;
+    uint32_t vertex_count; /* Of the chunks so far. */
+    bool amplifies;
+};
+
+static void pass_marks(struct tracer *tracer, uint32_t triangle)
+{
+    for (; tracer->mark < tracer->marks_end && tracer->mark->last_chunk == tracer->last_chunk &&
+           tracer->mark->triangle <= triangle;
+         tracer->mark++)
+        tracer->primitive = tracer->mark->primitive;
+}
+
+static void trace_chunk(struct tracer *tracer, struct tp_chunk *chunk)
+{
+    struct tp_trace_triangle *traced = &tracer->triangles[tracer->batch->triangle_count];
+    const uint8_t *vertices = (const uint8_t *)(chunk->triangles + chunk->triangle_count);
+    chunk->traced = traced;
+    for (uint32_t index = 0; index < chunk->triangle_count; index++, traced++) {
+        pass_marks(tracer, index);
+        *traced = (struct tp_trace_triangle){
+            .batch = tracer->batch,
+            .primitive = tracer->amplifies ? TP_TRACE_NONE : (uint16_t)tracer->primitive,
+        };
+        place_triangle(traced, &chunk->triangles[index], &chunk->draw->prepared->geometry);
+        for (uint32_t corner = 0; tracer->amplifies && corner < 3; corner++) {
+            const uint8_t *vertex = (const uint8_t *)tp_triangle_corner(&chunk->triangles[index], corner);
+            traced->corners[corner] =
+                tracer->vertex_count + (uint32_t)(vertex - vertices) / chunk->vertex_size_B;
+        }
+    }
+    pass_marks(tracer, UINT32_MAX);
+    tracer->last_chunk = chunk;
+    tracer->vertex_count += chunk->vertex_count;
+    tracer->batch->triangle_count += chunk->triangle_count;
+}
+
+static void trace_chunks(struct tp_worker_recorder *recorder, const struct tp_slice *slice,
+                         struct tp_trace_batch *batch)
+{
+    size_t triangle_count = 0;
+    size_t chunk_count = 0;
+    for (const struct tp_chunk *chunk = slice->chunks.first; chunk; chunk = chunk->next, chunk_count++)
+        triangle_count += chunk->triangle_count;
+    const struct tp_draw_state *state = slice->draw->draw.state;
+    struct tp_trace_chunk *chunks = tp_store_allocate(&recorder->cursor, chunk_count * sizeof(*chunks));
+    struct tracer tracer = {
+        .batch = batch,
+        .triangles = tp_store_allocate(&recorder->cursor, triangle_count * sizeof(struct tp_trace_triangle)),
+        .mark = recorder->marks.items,
+        .amplifies = state->shaders[TP_STAGE_TESSELLATION_EVALUATION] || state->shaders[TP_STAGE_GEOMETRY],
+    };
+    if (!chunks || !tracer.triangles || !tracer.mark)
+        return;
+    tracer.marks_end = tracer.mark + recorder->marks.count;
+    batch->triangles = tracer.triangles;
+    batch->chunks = chunks;
+    for (struct tp_chunk *chunk = slice->chunks.first; chunk; chunk = chunk->next) {
+        chunks[batch->chunk_count++] = (struct tp_trace_chunk){chunk->triangle_count, chunk->vertex_count,
+                                                               chunk->list_count, chunk->entry_count};
+        trace_chunk(&tracer, chunk);
+    }
+}
+
+/* The first index that the cursor's primitive uses. */
+static uint32_t index_at(const struct tp_draw *draw, const struct tp_assembly_cursor *cursor)
+{
+    return cursor->strip_start + cursor->primitive_in_strip * tp_assembly_step(draw->state);
+}
+
+void tp_record_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
+{
+    struct tp_worker_recorder *recorder = worker->context.base.recorder;
+    const struct tp_draw *draw = &slice->draw->draw;
+    const uint32_t corner_count = tp_assembled_vertex_count(draw->state);
+    struct tp_trace_batch *batch = tp_store_allocate(&recorder->cursor, sizeof(*batch));
+    uint32_t *vertices = tp_store_allocate(&recorder->cursor,
+                                           (size_t)slice->primitive_count * corner_count * sizeof(*vertices));
+    tp_flush_accesses(recorder, &recorder->writers[0]);
+    const struct tp_trace_accesses accesses = tp_keep_accesses(recorder);
+    if (batch && vertices) {
+        struct tp_assembly_cursor end = slice->cursor;
+        tp_assemble(draw, &end, slice->primitive_count, vertices);
+        struct tp_assembly_cursor beyond = end;
+        const uint32_t end_index =
+            tp_assemble(draw, &beyond, 1, NULL) > 0 ? index_at(draw, &end) : draw->count;
+        *batch = (struct tp_trace_batch){
+            .command = slice->draw->sequence,
+            .first_instance = slice->first_instance,
+            .instance_count = slice->instance_count,
+            .primitive_count = slice->primitive_count,
+            .first_index = index_at(draw, &slice->cursor),
+            .index_count = end_index - index_at(draw, &slice->cursor),
+            .vertices = vertices,
+            .corner_count = corner_count,
+            .accesses = accesses,
+        };
+        trace_chunks(recorder, slice, batch);
+        slice->traced = batch;
+    }
+    recorder->marks.count = 0;
+}
+
+void tp_record_binned(struct tp_recorder *recorder, const struct tp_slice *slice)
+{
+    struct tp_recording_pass *pass = &recorder->pass;
+    struct tp_trace_batch **added =
+        slice->traced ? TP_LIST_ADD(&pass->batches, &pass->cursor, struct tp_trace_batch *) : NULL;
+    if (!added)
+        return;
+    *added = slice->traced;
+    slice->traced->first_triangle = pass->trace.render.triangle_count;
+    pass->trace.render.triangle_count += slice->traced->triangle_count;
+}

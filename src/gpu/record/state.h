@@ -1,0 +1,132 @@
+/* What the parts of the recorder share. All of it but the addresses lives in the store, for one pass. */
+#pragma once
+
+#include "gpu/pass.h"
+#include "gpu/record/recorder.h"
+#include "trace/runs.h"
+
+#define TP_RESOURCE_BUCKETS 1024
+#define TP_KNOWN_RESOURCES 64
+#define TP_RECORDED_QUADS 4
+
+/* An entry of the resource table. An image has one for each level, in a row. */
+struct tp_known_resource {
+    uint64_t key; /* 0 when empty. */
+    uint32_t index;
+    uint32_t written_levels;
+};
+
+/* The accesses of one quad, batch or workgroup. Those that follow on from each other are joined. */
+struct tp_access_writer {
+    struct tp_list items;
+    uint32_t lane_items[TP_LANES]; /* The item that each lane last added to, which may be gone. */
+};
+
+/* Which words of 256 bytes a draw has read as constants. */
+struct tp_constant_block {
+    uint64_t words; /* 0 when empty. */
+    uint64_t number;
+    uint32_t command;
+    uint32_t resource_id;
+};
+
+/* A hash table, open, and at most half full. */
+struct tp_constant_table {
+    struct tp_constant_block *blocks;
+    size_t capacity;
+    size_t count;
+};
+
+struct tp_worker_recorder {
+    _Alignas(64) struct tp_recorder *recorder;
+    struct tp_store_cursor cursor;
+    struct tp_known_resource known[TP_KNOWN_RESOURCES];
+    struct tp_buffer_range addressed; /* The buffer that the last device address was in. */
+    struct tp_constant_table constants;
+    struct tp_access_writer writers[TP_RECORDED_QUADS]; /* Stages without quads use the first. */
+    struct tp_list accesses;                            /* Of the tile, or of the run of workgroups. */
+
+    const struct tp_geometry_worker *geometry;
+    struct tp_list marks; /* Phase 1: where each primitive's triangles begin. */
+
+    const struct tp_chunk *chunk; /* Phase 2. */
+    struct tp_list quads;
+    size_t batch_quads[TP_RECORDED_QUADS]; /* Those being shaded, in `quads`. */
+    uint32_t batch_count;
+    size_t next_quad; /* Where the search for the next of them starts. */
+    struct tp_run_pile runs;
+};
+
+/* What a draw is to the recorder. */
+struct tp_recorded_command {
+    struct tp_trace_command trace;
+    tp_shader_code probe; /* For a draw on the deferred path that may touch memory. */
+};
+
+struct tp_recording_pass {
+    struct tp_store_cursor cursor;
+    struct tp_trace_pass trace;
+    struct tp_list shaders;
+    struct tp_list shader_owners; /* The struct tp_shader of each. */
+    struct tp_list commands;      /* Of struct tp_recorded_command. */
+    struct tp_list batches;
+    struct tp_trace_accesses *parts;
+
+    bool is_rendering;
+    const struct tp_prepared_state *prepared; /* Of the last draw, and what was made of it. */
+    const struct tp_trace_state *state;
+    uint32_t position_attributes;
+    uint32_t varying_attributes;
+    struct tp_attachment *captures; /* By attachment: where to keep it if it is not stored. May be NULL. */
+
+    /* Under the recorder's lock. */
+    struct tp_store_cursor resource_cursor;
+    struct tp_list resources;
+    struct tp_resource_link *buckets[TP_RESOURCE_BUCKETS];
+};
+
+struct tp_recorder {
+    struct tp_trace_sink sink;
+    struct tp_store store;
+    struct tp_recording_pass pass;
+    bool is_drained; /* Since the last render pass. */
+    uint32_t worker_count;
+    struct tp_worker_recorder *workers;
+
+    pthread_mutex_t lock;
+    struct tp_buffer_range *addresses; /* In rising order, and none overlaps another. */
+    size_t address_count;
+};
+
+/* recorder.c. The first starts a pass; the second hands it to the sink. */
+void tp_recorder_begin(struct tp_recorder *recorder, enum tp_trace_kind kind);
+void tp_recorder_end(struct tp_gpu *gpu, const struct tp_surface *picture);
+uint32_t tp_recorder_add_shader(struct tp_recorder *recorder, const struct tp_shader *shader);
+bool tp_layout_keeps_signatures(VkImageLayout layout);
+
+/* resources.c. Each gives an index into the pass's table, or 0 once the store has failed. */
+uint32_t tp_recorded_buffer(struct tp_worker_recorder *worker, uint32_t id);
+uint32_t tp_recorded_image(struct tp_worker_recorder *worker, const struct tp_image *image, uint32_t plane,
+                           uint32_t level, bool is_written);
+uint32_t tp_recorded_tile_image(struct tp_recorder *recorder, const struct tp_surface *surface,
+                                uint32_t attachment);
+/* The buffer that a device address is in; all zeros when none is. */
+const struct tp_buffer_range *tp_addressed_buffer(struct tp_worker_recorder *worker, uint64_t address);
+
+/* accesses.c. With as many writers as quads, each takes its own quad's lanes. */
+void tp_record_access(struct tp_worker_recorder *worker, const struct tp_shader_access *access,
+                      uint32_t writer_count);
+/* Moves a writer's accesses to the end of the worker's, and returns how many there were. */
+size_t tp_flush_accesses(struct tp_worker_recorder *worker, struct tp_access_writer *writer);
+/* Moves the worker's accesses to memory of just their size. */
+struct tp_trace_accesses tp_keep_accesses(struct tp_worker_recorder *worker);
+
+/* constants.c. The first takes a read that is at one address in all its lanes, and refuses any other access.
+ */
+bool tp_record_constant(struct tp_worker_recorder *worker, const struct tp_shader_access *access,
+                        uint32_t command);
+void tp_gather_constants(struct tp_recorder *recorder, struct tp_trace_command *commands);
+
+/* slice.c and quads.c: what generated code calls. */
+void tp_record_vertex_access(struct tp_shader_context *context, const struct tp_shader_access *access);
+void tp_record_fragment_access(struct tp_shader_context *context, const struct tp_shader_access *access);

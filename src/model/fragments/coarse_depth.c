@@ -1,0 +1,193 @@
+/* A bound on the depth of each 8 by 8 pixels: low-resolution Z in a tiler, hierarchical depth on a desktop.
+ */
+#include "model/fragments/coarse_depth.h"
+
+#include "model/fragments/draw_class.h"
+
+#include <math.h>
+
+#define BLOCK_PX 8
+#define BLOCK_QUADS (BLOCK_PX / 2)
+#define CELL_BLOCKS (TP_CELL_PX / BLOCK_PX)
+#define STORED_BOUND_B 2
+/* Bounds have 16 bits, and round away from the eye. */
+#define BOUND_STEP 0x1p-16F
+
+/* Distance is depth, with its sign turned so that more is further. */
+struct tp_coarse_block {
+    uint64_t pending_pixels; /* Those that the triangles of one draw have covered so far. */
+    float pending_distance;
+    float distance;
+    uint32_t pending_command;
+};
+
+static bool has_direction(const struct tp_trace_state *state)
+{
+    return state->depth_compare == TP_TRACE_LESS || state->depth_compare == TP_TRACE_GREATER;
+}
+
+/* Whether a draw may move depth away from the eye or, for bounds that look ahead, needs what they would
+ * reject. */
+static bool spoils_bounds(const struct tp_coarse_depth *depth, const struct tp_trace_state *state)
+{
+    if (!state->writes_depth || state->depth_compare == TP_TRACE_EQUAL ||
+        state->depth_compare == TP_TRACE_NEVER)
+        return false;
+    if (state->depth_compare != depth->direction)
+        return true;
+    return depth->looks_ahead && (state->writes_stencil || tp_reads_targets(state));
+}
+
+static void find_extent(struct tp_coarse_depth *depth, const struct tp_trace_render *render,
+                        const struct tp_plan *plan)
+{
+    for (depth->end_command = plan->first_command; depth->end_command < plan->end_command;
+         depth->end_command++) {
+        const struct tp_trace_command *command = &render->commands[depth->end_command];
+        if (command->kind == TP_TRACE_CLEAR_RECTANGLE && command->clear.attachment == depth->attachment)
+            return;
+        if (command->kind != TP_TRACE_DRAW)
+            continue;
+        const struct tp_trace_state *state = command->draw.state;
+        if (depth->attachment == TP_TRACE_NONE && state->writes_depth) {
+            if (!has_direction(state) || (depth->looks_ahead && state->tests_late))
+                return;
+            depth->attachment = state->depth;
+            depth->direction = state->depth_compare;
+        }
+        if (state->depth == depth->attachment && spoils_bounds(depth, state))
+            return;
+        /* What an earlier subpass drew may be read through an input attachment, and so must be drawn. */
+        if (depth->looks_ahead && state->input_count > 0)
+            return;
+    }
+}
+
+struct tp_coarse_depth tp_coarse_depth_create(struct tp_replay *replay, const struct tp_plan *plan,
+                                              bool looks_ahead)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    struct tp_coarse_depth depth = {
+        .columns = (render->area_px.x1 / TP_CELL_PX + 1U) * CELL_BLOCKS,
+        .rows = (render->area_px.y1 / TP_CELL_PX + 1U) * CELL_BLOCKS,
+        .attachment = TP_TRACE_NONE,
+        .looks_ahead = looks_ahead,
+    };
+    find_extent(&depth, render, plan);
+    if (depth.attachment == TP_TRACE_NONE)
+        return depth;
+    const size_t count = (size_t)depth.columns * depth.rows * render->layer_count;
+    depth.blocks = tp_store_allocate(&replay->scratch, count * sizeof(*depth.blocks));
+    for (size_t index = 0; depth.blocks && index < count; index++)
+        depth.blocks[index] = (struct tp_coarse_block){.distance = INFINITY, .pending_command = UINT32_MAX};
+    return depth;
+}
+
+/* A run's triangle, seen from its cell. */
+struct slope {
+    struct tp_coarse_block *blocks; /* The cell's first. */
+    float first;                    /* At the centre of the cell's first quad. */
+    float per_column;
+    float per_row;
+    float reach; /* From a quad's centre to its corners. */
+    float nearest;
+    float furthest;
+};
+
+static struct slope slope_of(const struct tp_coarse_depth *depth, const struct tp_trace_run *run)
+{
+    const struct tp_trace_triangle *triangle = run->triangle;
+    const float sign = depth->direction == TP_TRACE_LESS ? 1.0F : -1.0F;
+    const float x_px = (float)(run->cell_column * TP_CELL_PX + 1 - triangle->box_px.x0);
+    const float y_px = (float)(run->cell_row * TP_CELL_PX + 1 - triangle->box_px.y0);
+    const size_t row = (size_t)run->layer * depth->rows + (size_t)run->cell_row * CELL_BLOCKS;
+    return (struct slope){
+        .blocks = &depth->blocks[row * depth->columns + (size_t)run->cell_column * CELL_BLOCKS],
+        .first = sign * (triangle->depth + triangle->depth_per_x * x_px + triangle->depth_per_y * y_px),
+        .per_column = sign * 2 * triangle->depth_per_x,
+        .per_row = sign * 2 * triangle->depth_per_y,
+        .reach = fabsf(triangle->depth_per_x) + fabsf(triangle->depth_per_y),
+        .nearest = sign > 0 ? triangle->least_depth : -triangle->most_depth,
+        .furthest = sign > 0 ? triangle->most_depth : -triangle->least_depth,
+    };
+}
+
+static float centre_distance(const struct slope *slope, const struct tp_trace_quad *quad)
+{
+    return slope->first + slope->per_column * (float)quad->column + slope->per_row * (float)quad->row;
+}
+
+static struct tp_coarse_block *block_of(const struct tp_coarse_depth *depth, const struct slope *slope,
+                                        const struct tp_trace_quad *quad)
+{
+    return &slope->blocks[quad->row / BLOCK_QUADS * depth->columns + quad->column / BLOCK_QUADS];
+}
+
+static bool takes_part(const struct tp_coarse_depth *depth, const struct tp_trace_run *run,
+                       const struct tp_trace_state *state)
+{
+    return depth->blocks && run->command < depth->end_command && state->depth == depth->attachment &&
+           state->depth_compare == depth->direction && !state->tests_late && !state->writes_stencil;
+}
+
+/* The pixels of which all samples are in the mask. */
+static uint32_t whole_pixels(uint32_t samples, uint32_t sample_count)
+{
+    return tp_quad_pixels(~samples & tp_quad_full(sample_count)) ^ 15;
+}
+
+void tp_coarse_depth_add(struct tp_coarse_depth *depth, const struct tp_trace_run *run,
+                         const struct tp_trace_state *state)
+{
+    if (!takes_part(depth, run, state) || !state->writes_depth || state->tests_stencil ||
+        state->changes_coverage || (depth->looks_ahead && !tp_overwrites_targets(state)))
+        return;
+    const struct slope slope = slope_of(depth, run);
+    for (const struct tp_trace_quad *quad = run->quads; quad < run->quads + run->quad_count; quad++) {
+        struct tp_coarse_block *block = block_of(depth, &slope, quad);
+        if (block->pending_command != run->command)
+            *block = (struct tp_coarse_block){0, -INFINITY, block->distance, run->command};
+        const uint32_t shift = 4 * (quad->row % BLOCK_QUADS * BLOCK_QUADS + quad->column % BLOCK_QUADS);
+        const float corner = centre_distance(&slope, quad) + slope.reach;
+        const float furthest = TP_MIN(corner, slope.furthest) + BOUND_STEP;
+        block->pending_pixels |= (uint64_t)whole_pixels(quad->covered, state->sample_count) << shift;
+        block->pending_distance = TP_MAX(block->pending_distance, furthest);
+        if (block->pending_pixels == UINT64_MAX)
+            *block = (struct tp_coarse_block){0, -INFINITY, TP_MIN(block->distance, block->pending_distance),
+                                              run->command};
+    }
+}
+
+uint64_t tp_coarse_depth_test(const struct tp_coarse_depth *depth, const struct tp_trace_run *run,
+                              const struct tp_trace_state *state)
+{
+    if (!takes_part(depth, run, state) || state->has_side_effects)
+        return 0;
+    const struct slope slope = slope_of(depth, run);
+    uint64_t rejected = 0;
+    for (uint32_t index = 0; index < run->quad_count; index++) {
+        const float corner = centre_distance(&slope, &run->quads[index]) - slope.reach;
+        rejected |=
+            (uint64_t)(TP_MAX(corner, slope.nearest) > block_of(depth, &slope, &run->quads[index])->distance)
+            << index;
+    }
+    return rejected;
+}
+
+void tp_coarse_depth_build(struct tp_coarse_depth *depth, struct tp_replay *replay,
+                           const struct tp_plan *plan)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    if (!depth->blocks)
+        return;
+    const uint32_t end = render->run_starts[tp_first_triangle_of(render, plan->end_batch)];
+    for (uint32_t index = render->run_starts[tp_first_triangle_of(render, plan->first_batch)]; index < end;
+         index++)
+        tp_coarse_depth_add(depth, &render->runs[index], tp_run_state(render, &render->runs[index]));
+
+    const uint64_t block_count = tp_divide_up(render->area_px.x1 - render->area_px.x0 + 1U, BLOCK_PX) *
+                                 tp_divide_up(render->area_px.y1 - render->area_px.y0 + 1U, BLOCK_PX) *
+                                 render->layer_count;
+    replay->cost.written_B[TP_TRAFFIC_GEOMETRY] += block_count * STORED_BOUND_B;
+    replay->cost.read_B[TP_TRAFFIC_GEOMETRY] += block_count * STORED_BOUND_B;
+}

@@ -1,0 +1,28 @@
+/* A bound on the depth of each 8 by 8 pixels, which rejects quads without a look at the depth attachment. */
+#pragma once
+
+#include "model/tiles/plan.h"
+
+struct tp_coarse_block;
+
+struct tp_coarse_depth {
+    struct tp_coarse_block *blocks; /* NULL when the pass has no use for it. */
+    uint32_t columns;
+    uint32_t rows;
+    uint16_t attachment;
+    enum tp_trace_compare direction;
+    uint32_t end_command; /* The first that makes the bounds wrong, or the plan's end. */
+    bool looks_ahead;     /* It is built before any fragment is drawn, so later draws reject earlier ones. */
+};
+
+struct tp_coarse_depth tp_coarse_depth_create(struct tp_replay *replay, const struct tp_plan *plan,
+                                              bool looks_ahead);
+/* Low-resolution Z: adds every run of the plan, and accounts for keeping the bounds in memory. */
+void tp_coarse_depth_build(struct tp_coarse_depth *depth, struct tp_replay *replay,
+                           const struct tp_plan *plan);
+/* Tightens the bounds, if the run's draw may. */
+void tp_coarse_depth_add(struct tp_coarse_depth *depth, const struct tp_trace_run *run,
+                         const struct tp_trace_state *state);
+/* A bit for each quad of the run that lies behind its block's bound. */
+uint64_t tp_coarse_depth_test(const struct tp_coarse_depth *depth, const struct tp_trace_run *run,
+                              const struct tp_trace_state *state);

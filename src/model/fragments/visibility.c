@@ -1,0 +1,83 @@
+/* Early depth testing, which every GPU has, and the choice of what comes after it. */
+#include "model/fragments/visibility.h"
+
+#include "model/fragments/draw_class.h"
+
+#include <string.h>
+
+static size_t later_size_B(const struct tp_visibility *visibility)
+{
+    return (size_t)visibility->cells.width_px * visibility->cells.height_px * TP_CELL_QUADS * TP_CELL_QUADS *
+           sizeof(uint32_t);
+}
+
+static void list_flushes(struct tp_visibility *visibility)
+{
+    struct tp_replay *replay = visibility->replay;
+    for (uint32_t index = visibility->plan->first_command; index < visibility->plan->end_command; index++) {
+        const struct tp_trace_command *command = &replay->pass->render.commands[index];
+        if (command->kind == TP_TRACE_DRAW ||
+            !tp_is_color(tp_attachment_resource(replay, tp_command_attachments(command).items[0])))
+            continue;
+        uint32_t *flush = TP_LIST_ADD(&visibility->flushes, &replay->scratch, uint32_t);
+        if (flush)
+            *flush = index;
+    }
+}
+
+bool tp_visibility_init(struct tp_visibility *visibility, struct tp_replay *replay,
+                        const struct tp_plan *plan, const struct tp_order *order,
+                        enum tp_visibility_scheme scheme)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    *visibility = (struct tp_visibility){
+        .replay = replay,
+        .plan = plan,
+        .scheme = scheme,
+        .fragments = tp_store_allocate(&replay->scratch, render->quad_count),
+        .cells = {TP_MIN(order->cells.width_px, render->area_px.x1 / TP_CELL_PX + 1U),
+                  TP_MIN(order->cells.height_px, render->area_px.y1 / TP_CELL_PX + 1U)},
+    };
+    visibility->later = tp_store_allocate(&replay->scratch, later_size_B(visibility));
+    list_flushes(visibility);
+    if (scheme == TP_VISIBILITY_LRZ) {
+        visibility->coarse_depth = tp_coarse_depth_create(replay, plan, true);
+        tp_coarse_depth_build(&visibility->coarse_depth, replay, plan);
+    }
+    return visibility->fragments && visibility->later;
+}
+
+void tp_forget_later_quads(struct tp_visibility *visibility)
+{
+    memset(visibility->later, 0, later_size_B(visibility));
+}
+
+static void test_early(struct tp_visibility *visibility, const struct tp_trace_run *run)
+{
+    struct tp_replay *replay = visibility->replay;
+    const struct tp_trace_state state = *tp_run_state(&replay->pass->render, run);
+    const uint64_t rejected = tp_coarse_depth_test(&visibility->coarse_depth, run, &state);
+    uint8_t *fragments = &visibility->fragments[run->first_quad];
+    uint32_t rasterized = 0;
+    for (uint32_t index = 0; index < run->quad_count; index++) {
+        const uint32_t samples =
+            ((rejected >> index) & 1) != 0 ? 0 : tp_early_samples(&state, &run->quads[index]);
+        fragments[index] = tp_count_fragments(&state, samples);
+        rasterized += tp_count_fragments(&state, run->quads[index].covered);
+    }
+    /* Shading takes those that it runs off the count of the killed. */
+    replay->cost.fragments_rasterized += rasterized;
+    replay->cost.fragments_killed += state.has_fragment_shader ? rasterized : 0;
+}
+
+void tp_visibility_find(struct tp_visibility *visibility, const struct tp_tile_runs *tile)
+{
+    for (size_t index = 0; index < tile->count; index++)
+        test_early(visibility, tp_tile_run(tile, index));
+    if (visibility->scheme == TP_VISIBILITY_FORWARD_PIXEL_KILL)
+        tp_kill_queued_pixels(visibility, tile);
+    else if (visibility->scheme == TP_VISIBILITY_PREPASS)
+        tp_remove_hidden_surfaces(visibility, tile, tp_find_prepass_end(visibility, tile));
+    else if (visibility->scheme == TP_VISIBILITY_HSR || visibility->scheme == TP_VISIBILITY_ENGINE)
+        tp_remove_hidden_surfaces(visibility, tile, tile->count);
+}

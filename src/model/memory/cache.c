@@ -1,0 +1,63 @@
+/* A set-associative, write-back cache that evicts the least recently used line. */
+#include "model/memory/cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t line_count(const struct tp_cache *cache)
+{
+    return (size_t)cache->set_count * cache->way_count;
+}
+
+bool tp_cache_init(struct tp_cache *cache, const struct tp_profile *profile)
+{
+    const uint32_t set_count = (uint32_t)(profile->cache_B / profile->cache_line_B / profile->cache_ways);
+    *cache = (struct tp_cache){
+        .set_count = set_count,
+        .way_count = (uint32_t)profile->cache_ways,
+        .set_reciprocal = UINT64_MAX / set_count + 1,
+        .line_shift = (uint32_t)__builtin_ctzll(profile->cache_line_B),
+        .is_empty = true,
+        .is_clean = true,
+    };
+    cache->lines = calloc(line_count(cache), sizeof(*cache->lines));
+    return cache->lines != NULL;
+}
+
+void tp_cache_free(struct tp_cache *cache)
+{
+    free(cache->lines);
+}
+
+void tp_cache_empty(struct tp_cache *cache)
+{
+    if (cache->lines && !cache->is_empty)
+        memset(cache->lines, 0, line_count(cache) * sizeof(*cache->lines));
+    cache->is_empty = true;
+}
+
+void tp_cache_drop(struct tp_cache *cache, struct tp_cache_space space)
+{
+    const uint64_t space_mask = TP_LINE_TAG_MASK >> TP_LINE_NUMBER_BITS << TP_LINE_NUMBER_BITS;
+    for (size_t set = 0; set < cache->set_count && !cache->is_empty; set++) {
+        uint64_t *ways = &cache->lines[set * cache->way_count];
+        uint32_t kept = 0;
+        for (uint32_t way = 0; way < cache->way_count; way++) {
+            ways[kept] = ways[way];
+            kept += (ways[way] & space_mask) != space.tag;
+        }
+        for (; kept < cache->way_count; kept++)
+            ways[kept] = 0;
+    }
+}
+
+void tp_cache_flush(struct tp_cache *cache, struct tp_cost *cost)
+{
+    for (size_t index = 0; index < line_count(cache) && !cache->is_clean; index++) {
+        if (tp_line_is_dirty(cache->lines[index])) {
+            tp_line_write_back(cache->lines[index], cost);
+            cache->lines[index] &= TP_LINE_TAG_MASK;
+        }
+    }
+    cache->is_clean = true;
+}

@@ -1,0 +1,97 @@
+/* A set-associative, write-back cache that evicts the least recently used line. */
+#pragma once
+
+#include "model/profile/keys.h"
+
+/*
+ * A line's tag is a space, which is one level of one resource, and a number within it. A dirty line also
+ * holds what writing it back will cost, and as which kind of traffic.
+ */
+#define TP_LINE_NUMBER_BITS 28
+#define TP_LINE_SPACE_BITS 23
+#define TP_LINE_TAG_BITS (TP_LINE_NUMBER_BITS + TP_LINE_SPACE_BITS)
+#define TP_LINE_TAG_MASK ((UINT64_C(1) << TP_LINE_TAG_BITS) - 1)
+#define TP_LINE_TRAFFIC_BITS 3
+
+struct tp_cache {
+    uint64_t *lines; /* Set after set, each from its most recent line to its least. Zero is an empty line. */
+    uint32_t set_count;
+    uint32_t way_count;
+    uint64_t set_reciprocal;
+    uint32_t line_shift;
+    bool is_empty;
+    bool is_clean;
+};
+
+struct tp_cache_space {
+    uint64_t tag; /* Of line 0. */
+    uint32_t first_set;
+};
+
+bool tp_cache_init(struct tp_cache *cache, const struct tp_profile *profile);
+void tp_cache_free(struct tp_cache *cache);
+
+/* Forgets all lines, or those of one space, without writing them back. */
+void tp_cache_empty(struct tp_cache *cache);
+void tp_cache_drop(struct tp_cache *cache, struct tp_cache_space space);
+/* Writes back the dirty lines, and keeps them. */
+void tp_cache_flush(struct tp_cache *cache, struct tp_cost *cost);
+
+/* `name` is any number but 0; only its low TP_LINE_SPACE_BITS count. */
+static inline struct tp_cache_space tp_cache_space(uint32_t name)
+{
+    /* Fibonacci hashing spreads the spaces over the sets, as unrelated addresses would be. */
+    static const uint32_t golden_fraction = 2654435769U;
+    return (struct tp_cache_space){
+        .tag = ((uint64_t)name << TP_LINE_NUMBER_BITS) & TP_LINE_TAG_MASK,
+        .first_set = (name * golden_fraction) >> 1,
+    };
+}
+
+static inline bool tp_line_is_dirty(uint64_t line)
+{
+    return line > TP_LINE_TAG_MASK;
+}
+
+static inline void tp_line_make_dirty(struct tp_cache *cache, uint64_t *line, enum tp_traffic traffic,
+                                      uint32_t size_B)
+{
+    *line |= ((uint64_t)size_B << TP_LINE_TRAFFIC_BITS | traffic) << TP_LINE_TAG_BITS;
+    cache->is_clean = false;
+}
+
+static inline void tp_line_write_back(uint64_t line, struct tp_cost *cost)
+{
+    const uint64_t debt = line >> TP_LINE_TAG_BITS;
+    cost->written_B[debt & ((1U << TP_LINE_TRAFFIC_BITS) - 1)] += debt >> TP_LINE_TRAFFIC_BITS;
+}
+
+/* Makes a line the most recent of its set, and returns whether it was there before. */
+TP_INLINE bool tp_cache_touch(struct tp_cache *cache, struct tp_cache_space space, uint32_t number,
+                              struct tp_cost *cost, uint64_t **line)
+{
+    const uint64_t tag = space.tag | (number & ((1U << TP_LINE_NUMBER_BITS) - 1));
+    /* The remainder of a division by the number of sets, by two multiplications (Lemire, Kaser and Kurz,
+     * 2019). */
+    const uint64_t fraction = cache->set_reciprocal * (uint32_t)(space.first_set + number);
+    const size_t set = (size_t)(((unsigned __int128)fraction * cache->set_count) >> 64);
+    uint64_t *ways = &cache->lines[set * cache->way_count];
+    *line = ways;
+
+    uint64_t moved = ways[0];
+    if ((moved & TP_LINE_TAG_MASK) == tag)
+        return true;
+    for (uint32_t way = 1; way < cache->way_count; way++) {
+        const uint64_t older = ways[way];
+        ways[way] = moved;
+        moved = older;
+        if ((moved & TP_LINE_TAG_MASK) == tag) {
+            ways[0] = moved;
+            return true;
+        }
+    }
+    tp_line_write_back(moved, cost);
+    ways[0] = tag;
+    cache->is_empty = false;
+    return false;
+}

@@ -1,0 +1,54 @@
+/* Lossless framebuffer compression: which images have it, and how large their blocks are. */
+#include "model/memory/compression.h"
+
+/* The best that a scheme of fixed ratios can do. */
+#define BEST_FIXED_RATIO 8
+
+bool tp_compresses(const struct tp_profile *profile, const struct tp_trace_resource *resource)
+{
+    uint32_t barring =
+        TP_RESOURCE_LINEAR | TP_RESOURCE_VOLUME | TP_RESOURCE_HOST_TRANSFER | TP_RESOURCE_STENCIL;
+    barring |= profile->compresses_storage ? 0 : TP_RESOURCE_STORAGE;
+    barring |= profile->compresses_mutable ? 0 : TP_RESOURCE_MUTABLE;
+    barring |= profile->compresses_transient ? 0 : TP_RESOURCE_TRANSIENT;
+    barring |= profile->compresses_aliased ? 0 : TP_RESOURCE_ALIASED;
+    barring |= profile->compresses_snorm ? 0 : TP_RESOURCE_SNORM;
+    return profile->compression != TP_CODING_NONE && (resource->flags & TP_RESOURCE_ATTACHMENT) != 0 &&
+           (resource->flags & barring) == 0 &&
+           (resource->sample_count == 1 || profile->compresses_multisampled) &&
+           resource->texel_B >= profile->compresses_texels_from_B &&
+           resource->texel_B <= profile->compresses_texels_up_to_B && resource->width >= TP_CELL_PX &&
+           resource->height >= TP_CELL_PX;
+}
+
+uint32_t tp_compressed_block_B(const struct tp_profile *profile, const struct tp_summary *summary,
+                               uint32_t texel_B, uint32_t x, uint32_t y)
+{
+    const uint32_t width_px = (uint32_t)profile->compression_block_width_px;
+    const uint32_t height_px = (uint32_t)profile->compression_block_height_px;
+    const uint32_t first_column = (x % TP_CELL_PX & ~(width_px - 1)) / TP_PATCH_PX;
+    const uint32_t first_row = (y % TP_CELL_PX & ~(height_px - 1)) / TP_PATCH_PX;
+
+    uint32_t coded_B = 0;
+    uint32_t solid = 1;
+    for (uint32_t row = 0; row < height_px / TP_PATCH_PX; row++) {
+        for (uint32_t column = 0; column < width_px / TP_PATCH_PX; column++) {
+            const uint32_t patch = (first_row + row) * TP_CELL_PATCHES + first_column + column;
+            const uint32_t first_of_row = row > 0 ? summary->same_as_above : summary->flat;
+            solid &= (column > 0 ? summary->same_as_left : first_of_row) >> patch;
+            coded_B += summary->patch_sizes_B[patch];
+        }
+    }
+    if (solid != 0 && profile->solid_blocks_in_header)
+        return (uint32_t)profile->compression_header_B;
+
+    const uint32_t raw_B = width_px * height_px * texel_B;
+    uint32_t stored_B = coded_B;
+    if (profile->compression == TP_CODING_FIXED_RATIOS) {
+        stored_B = raw_B / BEST_FIXED_RATIO;
+        while (stored_B < coded_B)
+            stored_B *= 2;
+    }
+    stored_B = (uint32_t)tp_align_up(stored_B, profile->compression_granule_B);
+    return (uint32_t)profile->compression_header_B + TP_MIN(stored_B, raw_B);
+}

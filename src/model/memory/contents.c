@@ -1,0 +1,183 @@
+/* The summaries of images' cells, and what makes them stale. */
+#include "model/memory/contents.h"
+
+#include "trace/slices.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Longer than any swapchain takes to come back to an image. */
+#define MAX_UNUSED_FRAMES 16
+#define BEING_WRITTEN UINT32_MAX
+
+/* An epoch, which is never 0, makes all the cells of an image stale at once by moving on. */
+struct cell_record {
+    struct tp_summary now;
+    struct tp_summary before;
+    atomic_uint epoch;        /* In which `now` was made. */
+    uint32_t signature_epoch; /* In which a render pass last stored the cell. */
+    bool before_is_signed;
+};
+
+struct tp_contents {
+    struct tp_contents *next;
+    struct tp_trace_resource resource; /* As the current pass describes it. */
+    uint64_t last_frame;
+    uint32_t epoch;
+    uint32_t signature_epoch;
+    uint32_t columns;
+    uint32_t rows;
+    struct cell_record cells[];
+};
+
+static struct cell_record *record_of(struct tp_contents *contents, struct tp_cell cell)
+{
+    return &contents
+                ->cells[((size_t)cell.slice * contents->rows + cell.row) * contents->columns + cell.column];
+}
+
+static struct tp_contents *create_contents(const struct tp_trace_resource *resource)
+{
+    const uint32_t columns = (uint32_t)tp_divide_up(resource->width, TP_CELL_PX);
+    const uint32_t rows = (uint32_t)tp_divide_up(resource->height, TP_CELL_PX);
+    struct tp_contents *contents = calloc(
+        1, sizeof(*contents) + (size_t)columns * rows * resource->slice_count * sizeof(struct cell_record));
+    if (contents)
+        *contents = (struct tp_contents){.epoch = 1, .signature_epoch = 1, .columns = columns, .rows = rows};
+    return contents;
+}
+
+static bool is_same(const struct tp_trace_resource *a, const struct tp_trace_resource *b)
+{
+    return a->id == b->id && a->plane == b->plane && a->level == b->level && a->width == b->width &&
+           a->height == b->height && a->slice_count == b->slice_count;
+}
+
+struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
+                                           const struct tp_trace_resource *resource)
+{
+    struct tp_contents **link = &table->buckets[resource->id % TP_CONTENTS_BUCKETS];
+    while (*link && !is_same(&(*link)->resource, resource))
+        link = &(*link)->next;
+    if (!*link)
+        *link = create_contents(resource);
+    if (*link) {
+        (*link)->resource = *resource;
+        (*link)->last_frame = table->frame;
+    }
+    return *link;
+}
+
+static void drop_unused_before(struct tp_contents_table *table, uint64_t frame)
+{
+    for (size_t bucket = 0; bucket < TP_CONTENTS_BUCKETS; bucket++) {
+        struct tp_contents **link = &table->buckets[bucket];
+        while (*link) {
+            struct tp_contents *contents = *link;
+            if (contents->last_frame >= frame) {
+                link = &contents->next;
+                continue;
+            }
+            *link = contents->next;
+            free(contents);
+        }
+    }
+}
+
+void tp_contents_table_age(struct tp_contents_table *table)
+{
+    if (++table->frame > MAX_UNUSED_FRAMES)
+        drop_unused_before(table, table->frame - MAX_UNUSED_FRAMES);
+}
+
+void tp_contents_table_clear(struct tp_contents_table *table)
+{
+    drop_unused_before(table, UINT64_MAX);
+}
+
+void tp_contents_table_forget_signatures(struct tp_contents_table *table, uint32_t resource_id)
+{
+    struct tp_contents *contents = table->buckets[resource_id % TP_CONTENTS_BUCKETS];
+    for (; contents; contents = contents->next) {
+        if (contents->resource.id == resource_id && (contents->resource.flags & TP_RESOURCE_PRESENTABLE) == 0)
+            contents->signature_epoch++;
+    }
+}
+
+static void make_stale(struct tp_contents *contents)
+{
+    contents->epoch++;
+    contents->signature_epoch++;
+}
+
+static void begin_slice(struct tp_contents *contents, uint32_t slice, struct tp_trace_box area_px)
+{
+    struct tp_cell cell = {.slice = slice};
+    for (cell.row = area_px.y0 / TP_CELL_PX; cell.row <= area_px.y1 / TP_CELL_PX; cell.row++) {
+        for (cell.column = area_px.x0 / TP_CELL_PX; cell.column <= area_px.x1 / TP_CELL_PX; cell.column++) {
+            struct cell_record *record = record_of(contents, cell);
+            record->before = record->epoch == contents->epoch ? record->now : (struct tp_summary){0};
+            record->before_is_signed = record->signature_epoch == contents->signature_epoch;
+            record->signature_epoch = contents->signature_epoch;
+            record->epoch = 0;
+        }
+    }
+}
+
+static void begin_attachment(struct tp_contents *contents, const struct tp_trace_pass *pass,
+                             const struct tp_trace_attachment *attachment)
+{
+    if (attachment->loses_signatures && (contents->resource.flags & TP_RESOURCE_PRESENTABLE) == 0)
+        contents->signature_epoch++;
+    for (struct tp_slices slices = tp_slices_of(pass, attachment); tp_slices_next(&slices);)
+        begin_slice(contents, slices.slice, pass->render.area_px);
+}
+
+void tp_contents_begin_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass)
+{
+    for (uint32_t resource = 0; resource < pass->resource_count; resource++) {
+        if (contents[resource] && (pass->resources[resource].flags & TP_RESOURCE_WRITTEN) != 0)
+            make_stale(contents[resource]);
+    }
+    for (uint32_t index = 0; index < pass->render.attachment_count; index++) {
+        const struct tp_trace_attachment *attachment = &pass->render.attachments[index];
+        if (contents[attachment->resource])
+            begin_attachment(contents[attachment->resource], pass, attachment);
+    }
+}
+
+void tp_contents_end_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass)
+{
+    for (uint32_t index = 0; index < pass->render.attachment_count; index++) {
+        const struct tp_trace_attachment *attachment = &pass->render.attachments[index];
+        if (contents[attachment->resource] && !attachment->store)
+            make_stale(contents[attachment->resource]);
+    }
+}
+
+struct tp_summary tp_contents_summary(struct tp_contents *contents, struct tp_cell cell,
+                                      enum tp_moment moment)
+{
+    struct cell_record *record = record_of(contents, cell);
+    if (moment == TP_CONTENTS_BEFORE && record->before.is_known)
+        return record->before;
+    uint32_t epoch = atomic_load_explicit(&record->epoch, memory_order_acquire);
+    if (epoch == contents->epoch)
+        return record->now;
+
+    /* Threads that race here make equal summaries, and one of them keeps its own. */
+    const struct tp_summary summary = tp_summarize(&contents->resource, cell);
+    if (epoch != BEING_WRITTEN && atomic_compare_exchange_strong(&record->epoch, &epoch, BEING_WRITTEN)) {
+        record->now = summary;
+        atomic_store_explicit(&record->epoch, contents->epoch, memory_order_release);
+    }
+    return summary;
+}
+
+bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell)
+{
+    const struct tp_summary now = tp_contents_summary(contents, cell, TP_CONTENTS_NOW);
+    const struct cell_record *record = record_of(contents, cell);
+    return record->before_is_signed && record->before.is_known && now.is_known &&
+           record->before.signature == now.signature;
+}

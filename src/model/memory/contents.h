@@ -1,0 +1,37 @@
+/* The summaries of images' cells. All GPUs share them, and each is made when one first needs it. */
+#pragma once
+
+#include "model/memory/summary.h"
+
+/* Of one level of one plane. */
+struct tp_contents;
+
+#define TP_CONTENTS_BUCKETS 1024
+
+/* All zeros is empty. */
+struct tp_contents_table {
+    struct tp_contents *buckets[TP_CONTENTS_BUCKETS];
+    uint64_t frame;
+};
+
+/* Adds the resource if it is new. NULL when memory has run out. */
+struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
+                                           const struct tp_trace_resource *resource);
+void tp_contents_table_age(struct tp_contents_table *table);
+void tp_contents_table_clear(struct tp_contents_table *table);
+void tp_contents_table_forget_signatures(struct tp_contents_table *table, uint32_t resource_id);
+
+/* These come before and after the replays, and account for what the pass wrote. `contents` is by resource. */
+void tp_contents_begin_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass);
+void tp_contents_end_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass);
+
+enum tp_moment {
+    TP_CONTENTS_NOW,
+    TP_CONTENTS_BEFORE, /* For a cell of an attachment. Where that is not known, it is taken to be as now. */
+};
+
+/* Thread-safe between those two, like the next. */
+struct tp_summary tp_contents_summary(struct tp_contents *contents, struct tp_cell cell,
+                                      enum tp_moment moment);
+/* Whether a cell of an attachment has a valid signature from an earlier store, and still matches it. */
+bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell);

@@ -1,0 +1,232 @@
+/* How a GPU lays resources out, and what an access to them moves to and from DRAM. */
+#include "model/memory/memory.h"
+
+#include "model/memory/compression.h"
+
+#include <string.h>
+
+#define LEVEL_BITS 4
+#define PLANE_BITS 2
+
+static uint32_t log2_up(uint32_t value)
+{
+    return value > 1 ? 32 - (uint32_t)__builtin_clz(value - 1) : 0;
+}
+
+static void place_in_cache(struct tp_placement *placement, const struct tp_trace_resource *resource,
+                           uint32_t line_shift)
+{
+    const uint32_t name = (resource->id << PLANE_BITS | resource->plane) << LEVEL_BITS | resource->level;
+    placement->space = tp_cache_space(name);
+    if (!placement->is_image)
+        return;
+    const uint32_t texel_shift = line_shift - log2_up(resource->texel_B);
+    const bool is_linear = (resource->flags & TP_RESOURCE_LINEAR) != 0;
+    placement->line_height_shift = (uint8_t)(is_linear ? 0 : texel_shift / 2);
+    placement->line_width_shift = (uint8_t)(texel_shift - placement->line_height_shift);
+    /* Real GPUs hash addresses so that a column of lines does not fall in one set. An odd pitch does the
+     * same. */
+    placement->lines_per_row = (uint32_t)tp_divide_up(resource->width, 1U << placement->line_width_shift) | 1;
+    placement->lines_per_slice = placement->lines_per_row *
+                                 (uint32_t)tp_divide_up(resource->height, 1U << placement->line_height_shift);
+}
+
+bool tp_memory_place(struct tp_replay *replay)
+{
+    replay->placements = TP_STORE_NEW(&replay->scratch, struct tp_placement, replay->pass->resource_count);
+    for (uint32_t index = 0; replay->placements && index < replay->pass->resource_count; index++) {
+        const struct tp_trace_resource *resource = &replay->pass->resources[index];
+        struct tp_placement *placement = &replay->placements[index];
+        placement->is_image = (resource->flags & TP_RESOURCE_IMAGE) != 0;
+        placement->is_compressed = tp_compresses(replay->profile, resource);
+        if (replay->cache)
+            place_in_cache(placement, resource, replay->cache->line_shift);
+    }
+    return replay->placements != NULL;
+}
+
+void tp_memory_flush(struct tp_replay *replay)
+{
+    if (replay->cache)
+        tp_cache_flush(replay->cache, &replay->cost);
+}
+
+void tp_memory_invalidate(struct tp_replay *replay, uint32_t resource)
+{
+    struct tp_placement *placement = &replay->placements[resource];
+    if (replay->cache && !placement->is_invalidated)
+        tp_cache_drop(replay->cache, placement->space);
+    placement->is_invalidated = true;
+    placement->blank_lines = NULL;
+}
+
+void tp_memory_make_blank(struct tp_replay *replay, uint32_t resource)
+{
+    struct tp_placement *placement = &replay->placements[resource];
+    const size_t line_count =
+        (size_t)placement->lines_per_slice * replay->pass->resources[resource].slice_count;
+    uint8_t *lines = placement->blank_lines ? placement->blank_lines
+                                            : tp_store_allocate(&replay->scratch, line_count / 8 + 1);
+    tp_memory_invalidate(replay, resource);
+    placement->blank_lines = lines ? memset(lines, UINT8_MAX, line_count / 8 + 1) : NULL;
+}
+
+struct texel {
+    uint32_t resource;
+    uint32_t slice;
+    uint32_t x;
+    uint32_t y;
+};
+
+static uint32_t block_B(struct tp_replay *replay, struct texel texel, enum tp_moment moment)
+{
+    const struct tp_cell cell = {texel.slice, texel.x / TP_CELL_PX, texel.y / TP_CELL_PX};
+    const struct tp_summary summary = tp_contents_summary(replay->contents[texel.resource], cell, moment);
+    return tp_compressed_block_B(replay->profile, &summary, replay->pass->resources[texel.resource].texel_B,
+                                 texel.x, texel.y);
+}
+
+/* The cache holds texels unpacked, and a line costs its share of its block. The shares add up to the block.
+ */
+static uint32_t compressed_line_B(struct tp_replay *replay, struct texel texel)
+{
+    const struct tp_placement *placement = &replay->placements[texel.resource];
+    const uint32_t width_px = (uint32_t)replay->profile->compression_block_width_px;
+    const uint32_t height_px = (uint32_t)replay->profile->compression_block_height_px;
+    const uint32_t line_texels_shift = placement->line_width_shift + placement->line_height_shift;
+    const uint32_t block_texels_shift = (uint32_t)__builtin_ctz(width_px * height_px);
+    const uint32_t row = (texel.y & (height_px - 1)) >> placement->line_height_shift;
+    const uint32_t line = (row * width_px + (texel.x & (width_px - 1))) >> placement->line_width_shift;
+
+    const uint32_t step = block_B(replay, texel, TP_CONTENTS_NOW) << line_texels_shift;
+    const uint32_t line_B = ((line + 1) * step >> block_texels_shift) - (line * step >> block_texels_shift);
+    replay->cost.compressible_B += 1U << replay->cache->line_shift;
+    replay->cost.compressed_B += line_B;
+    return line_B;
+}
+
+TP_INLINE uint32_t line_cost_B(struct tp_replay *replay, const struct tp_placement *placement,
+                               struct texel texel)
+{
+    return placement->is_compressed ? compressed_line_B(replay, texel) : 1U << replay->cache->line_shift;
+}
+
+/* A write fetches nothing: a line keeps a mask of the bytes that it holds. */
+TP_INLINE void touch_line(struct tp_replay *replay, const struct tp_trace_access *access,
+                          enum tp_traffic traffic, uint32_t number, struct texel texel)
+{
+    struct tp_placement *placement = &replay->placements[access->resource];
+    uint64_t *line = NULL;
+    const bool hits = tp_cache_touch(replay->cache, placement->space, number, &replay->cost, &line);
+    replay->cost.cache_requests++;
+    replay->cost.cache_hits += hits;
+    if (hits && !access->writes)
+        return;
+
+    placement->is_invalidated = false;
+    uint8_t *blanks = placement->blank_lines ? &placement->blank_lines[number / 8] : NULL;
+    const uint8_t blank_bit = (uint8_t)(1U << number % 8);
+    if (!hits && access->reads && !(blanks && (*blanks & blank_bit) != 0))
+        replay->cost.read_B[traffic] += line_cost_B(replay, placement, texel);
+    if (!access->writes || placement->is_doomed || tp_line_is_dirty(*line))
+        return;
+    tp_line_make_dirty(replay->cache, line, traffic, line_cost_B(replay, placement, texel));
+    if (blanks)
+        *blanks &= (uint8_t)~blank_bit;
+}
+
+TP_INLINE void access_image(struct tp_replay *replay, const struct tp_trace_access *access,
+                            enum tp_traffic traffic)
+{
+    const struct tp_placement *placement = &replay->placements[access->resource];
+    const uint32_t width_shift = placement->line_width_shift;
+    const uint32_t height_shift = placement->line_height_shift;
+    const uint32_t last_column = (uint32_t)(access->x + access->width - 1) >> width_shift;
+    const uint32_t last_row = (uint32_t)(access->y + access->height - 1) >> height_shift;
+    for (uint32_t row = (uint32_t)access->y >> height_shift; row <= last_row; row++) {
+        const uint32_t first = access->slice * placement->lines_per_slice + row * placement->lines_per_row;
+        for (uint32_t column = (uint32_t)access->x >> width_shift; column <= last_column; column++) {
+            const struct texel texel = {access->resource, access->slice, column << width_shift,
+                                        row << height_shift};
+            touch_line(replay, access, traffic, first + column, texel);
+        }
+    }
+}
+
+TP_INLINE void access_any(struct tp_replay *replay, const struct tp_trace_access *access,
+                          enum tp_traffic traffic)
+{
+    const bool is_image = replay->placements[access->resource].is_image;
+    if (!replay->cache) {
+        const uint64_t texel_B = replay->pass->resources[access->resource].texel_B;
+        const uint64_t size_B = is_image ? texel_B * access->width * access->height : access->size_B;
+        replay->cost.read_B[traffic] += access->reads ? size_B : 0;
+        replay->cost.written_B[traffic] += access->writes ? size_B : 0;
+    } else if (is_image) {
+        access_image(replay, access, traffic);
+    } else {
+        const uint64_t last = (access->offset_B + access->size_B - 1) >> replay->cache->line_shift;
+        for (uint64_t number = access->offset_B >> replay->cache->line_shift; number <= last; number++)
+            touch_line(replay, access, traffic, (uint32_t)number, (struct texel){0});
+    }
+}
+
+void tp_memory_access(struct tp_replay *replay, const struct tp_trace_access *access, enum tp_traffic traffic)
+{
+    access_any(replay, access, traffic);
+}
+
+void tp_memory_access_all(struct tp_replay *replay, struct tp_trace_accesses accesses)
+{
+    for (size_t index = 0; index < accesses.count; index++) {
+        const struct tp_trace_access access = accesses.items[index];
+        access_any(replay, &access,
+                   replay->placements[access.resource].is_image ? TP_TRAFFIC_TEXTURE : TP_TRAFFIC_BUFFER);
+    }
+}
+
+/* No resource has id 0, so its spaces are free for the GPU's own buffers. */
+void tp_memory_read_own(struct tp_replay *replay, enum tp_own_buffer buffer, uint64_t offset_B,
+                        uint32_t size_B)
+{
+    struct tp_cache *cache = replay->cache;
+    if (!cache || size_B == 0) {
+        replay->cost.read_B[TP_TRAFFIC_GEOMETRY] += size_B;
+        return;
+    }
+    const struct tp_cache_space space = tp_cache_space(buffer);
+    const uint64_t last = (offset_B + size_B - 1) >> cache->line_shift;
+    for (uint64_t number = offset_B >> cache->line_shift; number <= last; number++) {
+        uint64_t *line = NULL;
+        const bool hits = tp_cache_touch(cache, space, (uint32_t)number, &replay->cost, &line);
+        replay->cost.cache_requests++;
+        replay->cost.cache_hits += hits;
+        replay->cost.read_B[TP_TRAFFIC_GEOMETRY] += hits ? 0 : 1U << cache->line_shift;
+    }
+}
+
+void tp_memory_invalidate_own(struct tp_replay *replay)
+{
+    for (uint32_t buffer = TP_BUFFER_POSITIONS; replay->cache && buffer <= TP_BUFFER_VARYINGS; buffer++)
+        tp_cache_drop(replay->cache, tp_cache_space(buffer));
+}
+
+uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_access *box,
+                            enum tp_moment moment)
+{
+    const uint64_t raw_B =
+        (uint64_t)replay->pass->resources[box->resource].texel_B * box->width * box->height;
+    if (!replay->placements[box->resource].is_compressed)
+        return raw_B;
+
+    const uint32_t width_px = (uint32_t)replay->profile->compression_block_width_px;
+    const uint32_t height_px = (uint32_t)replay->profile->compression_block_height_px;
+    uint64_t size_B = 0;
+    for (uint32_t y = box->y & ~(height_px - 1); y < (uint32_t)box->y + box->height; y += height_px) {
+        for (uint32_t x = box->x & ~(width_px - 1); x < (uint32_t)box->x + box->width; x += width_px)
+            size_B += block_B(replay, (struct texel){box->resource, box->slice, x, y}, moment);
+    }
+    replay->cost.compressible_B += raw_B;
+    replay->cost.compressed_B += size_B;
+    return size_B;
+}

@@ -1,0 +1,52 @@
+/* How a GPU lays resources out, and what an access to them moves to and from DRAM. */
+#pragma once
+
+#include "model/memory/contents.h"
+#include "model/replay.h"
+
+/* Where one resource's bytes are in one GPU's cache. A line of an image holds a small box of texels. */
+struct tp_placement {
+    struct tp_cache_space space;
+    uint32_t lines_per_row;
+    uint32_t lines_per_slice;
+    uint8_t line_width_shift;
+    uint8_t line_height_shift;
+    bool is_image;
+    bool is_compressed;
+    bool is_invalidated;  /* The cache holds none of it. */
+    bool is_doomed;       /* What is written to it will be thrown away before it need leave the cache. */
+    uint8_t *blank_lines; /* A bit for each line that only a fast clear has written; NULL when none has. */
+};
+
+/* The GPU's own buffers, which no program sees. */
+enum tp_own_buffer {
+    TP_BUFFER_POSITIONS = 1,
+    TP_BUFFER_VARYINGS,
+};
+
+/* Fills in the replay's placements. False when memory has run out. */
+bool tp_memory_place(struct tp_replay *replay);
+void tp_memory_flush(struct tp_replay *replay);
+/* The resource has been written behind the cache's back, or will never be read. */
+void tp_memory_invalidate(struct tp_replay *replay, uint32_t resource);
+/* Until it is written, the resource can be read without touching memory. */
+void tp_memory_make_blank(struct tp_replay *replay, uint32_t resource);
+
+/* Through the cache. With none, each access moves just the bytes that it names. */
+void tp_memory_access(struct tp_replay *replay, const struct tp_trace_access *access,
+                      enum tp_traffic traffic);
+/* A shader's accesses: texture traffic for images, buffer traffic for the rest. */
+void tp_memory_access_all(struct tp_replay *replay, struct tp_trace_accesses accesses);
+void tp_memory_read_own(struct tp_replay *replay, enum tp_own_buffer buffer, uint64_t offset_B,
+                        uint32_t size_B);
+void tp_memory_invalidate_own(struct tp_replay *replay);
+
+/* What a box of texels takes to load, store or copy, past the cache. Compressed blocks move whole. */
+uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_access *box,
+                            enum tp_moment moment);
+
+static inline enum tp_traffic tp_attachment_traffic(const struct tp_trace_resource *resource)
+{
+    return (resource->flags & (TP_RESOURCE_DEPTH | TP_RESOURCE_STENCIL)) != 0 ? TP_TRAFFIC_DEPTH
+                                                                              : TP_TRAFFIC_COLOR;
+}

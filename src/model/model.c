@@ -1,0 +1,191 @@
+/* Replays each pass on every GPU, and keeps what lasts between passes. */
+#include "model/model.h"
+
+#include "model/memory/compression.h"
+#include "model/memory/contents.h"
+#include "model/memory/memory.h"
+#include "model/tiles/elimination.h"
+#include "util/text.h"
+
+#include <stdlib.h>
+
+struct tp_model {
+    const struct tp_profile *profiles;
+    size_t profile_count;
+    struct tp_cache caches[TP_MAX_GPUS];
+    struct tp_contents_table contents;
+    bool follows_render; /* The pass before was a render pass. */
+};
+
+struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profile_count)
+{
+    struct tp_model *model = calloc(1, sizeof(*model));
+    if (!model)
+        return NULL;
+    model->profiles = profiles;
+    model->profile_count = profile_count;
+    for (size_t gpu = 0; gpu < profile_count; gpu++) {
+        if (profiles[gpu].cache_B > 0 && !tp_cache_init(&model->caches[gpu], &profiles[gpu])) {
+            tp_model_destroy(model);
+            return NULL;
+        }
+    }
+    return model;
+}
+
+void tp_model_destroy(struct tp_model *model)
+{
+    if (!model)
+        return;
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++)
+        tp_cache_free(&model->caches[gpu]);
+    tp_contents_table_clear(&model->contents);
+    free(model);
+}
+
+void tp_model_begin_submission(struct tp_model *model)
+{
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++)
+        tp_cache_empty(&model->caches[gpu]);
+    model->follows_render = false;
+}
+
+void tp_model_end_frame(struct tp_model *model)
+{
+    tp_contents_table_age(&model->contents);
+}
+
+void tp_model_forget_contents(struct tp_model *model)
+{
+    tp_contents_table_clear(&model->contents);
+}
+
+void tp_model_forget_signatures(struct tp_model *model, uint32_t resource_id)
+{
+    tp_contents_table_forget_signatures(&model->contents, resource_id);
+}
+
+static bool depends_on_contents(const struct tp_model *model, const struct tp_trace_resource *resource)
+{
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
+        if (tp_compresses(&model->profiles[gpu], resource) ||
+            tp_keeps_signatures(&model->profiles[gpu], resource))
+            return true;
+    }
+    return false;
+}
+
+static struct tp_contents **find_contents(struct tp_model *model, const struct tp_trace_pass *pass,
+                                          struct tp_store_cursor *scratch)
+{
+    struct tp_contents **contents = TP_STORE_NEW(scratch, struct tp_contents *, pass->resource_count);
+    for (uint32_t index = 0; contents && index < pass->resource_count; index++) {
+        if (!depends_on_contents(model, &pass->resources[index]))
+            continue;
+        contents[index] = tp_contents_table_find(&model->contents, &pass->resources[index]);
+        if (!contents[index])
+            return NULL;
+    }
+    return contents;
+}
+
+static void replay_on_gpu(void *context, uint32_t gpu, uint32_t worker)
+{
+    struct tp_replay replay = ((struct tp_replay *)context)[gpu];
+    replay.cost.mode = TP_MODE_IMMEDIATE;
+    replay.cost.shaders = TP_STORE_NEW(&replay.scratch, struct tp_shader_cost, replay.pass->shader_count);
+    if (!replay.cost.shaders || !tp_memory_place(&replay))
+        return;
+    if (replay.pass->kind == TP_TRACE_RENDER)
+        tp_replay_render(&replay);
+    else if (replay.pass->kind == TP_TRACE_COMPUTE)
+        tp_replay_dispatch(&replay);
+    else
+        tp_replay_transfer(&replay);
+    tp_memory_flush(&replay);
+    ((struct tp_replay *)context)[gpu].cost = replay.cost;
+}
+
+/* A shader that needs more registers than a full set of threads can have runs on half as many. */
+static double estimate_occupancy(const struct tp_profile *profile, const struct tp_trace_shader *shader)
+{
+    if (profile->full_occupancy_registers == 0)
+        return 0;
+    return shader->live_registers <= profile->full_occupancy_registers ? 1 : 0.5;
+}
+
+static struct tp_cost finish_cost(const struct tp_replay *replay, struct tp_arena *arena)
+{
+    const struct tp_trace_pass *pass = replay->pass;
+    struct tp_cost cost = replay->cost;
+    cost.shaders =
+        pass->shader_count > 0 ? TP_ARENA_NEW(arena, struct tp_shader_cost, pass->shader_count) : NULL;
+    for (; cost.shaders && cost.shader_count < pass->shader_count; cost.shader_count++) {
+        const struct tp_trace_shader *shader = &pass->shaders[cost.shader_count];
+        struct tp_shader_cost *shader_cost = &cost.shaders[cost.shader_count];
+        *shader_cost = replay->cost.shaders[cost.shader_count];
+        shader_cost->hash = shader->hash;
+        shader_cost->arithmetic = shader->arithmetic;
+        shader_cost->occupancy = estimate_occupancy(replay->profile, shader);
+    }
+    return cost;
+}
+
+static struct tp_report_pass describe(const struct tp_trace_pass *pass, struct tp_arena *arena)
+{
+    static const enum tp_report_kind kinds[] = {
+        [TP_TRACE_RENDER] = TP_REPORT_RENDER,
+        [TP_TRACE_COMPUTE] = TP_REPORT_COMPUTE,
+        [TP_TRACE_TRANSFER] = TP_REPORT_TRANSFER,
+    };
+    const struct tp_trace_render *render = &pass->render;
+    struct tp_report_pass described = {
+        .kind = kinds[pass->kind],
+        .label = tp_text_copy(arena, pass->label),
+        .command = tp_text_copy(arena, pass->transfer.command),
+        .width_px = pass->width_px,
+        .height_px = pass->height_px,
+        .layers = render->view_mask != 0 ? (uint32_t)__builtin_popcount(render->view_mask)
+                                         : TP_MAX(render->layer_count, 1),
+        .samples = TP_MAX(pass->sample_count, 1),
+        .invocations = pass->compute.group_count * pass->compute.group_size,
+    };
+    for (uint32_t command = 0; command < render->command_count; command++)
+        described.draws += render->commands[command].kind == TP_TRACE_DRAW;
+    return described;
+}
+
+bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, struct tp_report_pass *result)
+{
+    const struct tp_trace_pass *pass = costing->trace;
+    struct tp_store_cursor scratch = {.store = costing->scratch};
+    struct tp_contents **contents = find_contents(model, pass, &scratch);
+    struct tp_replay *replays = TP_STORE_NEW(&scratch, struct tp_replay, model->profile_count);
+    if (!contents || !replays)
+        return false;
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
+        replays[gpu] = (struct tp_replay){
+            .profile = &model->profiles[gpu],
+            .pass = pass,
+            .cache = model->profiles[gpu].cache_B > 0 ? &model->caches[gpu] : NULL,
+            .contents = contents,
+            .scratch = {.store = costing->scratch},
+        };
+    }
+    tp_contents_begin_pass(contents, pass);
+    tp_pool_run(costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
+    tp_contents_end_pass(contents, pass);
+    if (costing->scratch->failed)
+        return false;
+
+    *result = describe(pass, costing->arena);
+    result->costs = TP_ARENA_NEW(costing->arena, struct tp_cost, model->profile_count);
+    for (size_t gpu = 0; result->costs && gpu < model->profile_count; gpu++) {
+        struct tp_cost *cost = &result->costs[gpu];
+        *cost = finish_cost(&replays[gpu], costing->arena);
+        cost->binning_overlaps = cost->mode == TP_MODE_BINNED && model->profiles[gpu].concurrent_binning &&
+                                 model->follows_render && pass->render.may_bin_early;
+    }
+    model->follows_render = pass->kind == TP_TRACE_RENDER;
+    return !costing->arena->failed;
+}

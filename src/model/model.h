@@ -1,0 +1,33 @@
+/* Trace and GPU profiles in, costs out. One thread at a time drives a model. */
+#pragma once
+
+#include "model/profile/keys.h"
+#include "trace/store.h"
+#include "trace/trace.h"
+#include "util/pool.h"
+
+/* What lasts from pass to pass: each GPU's cache, and what is known of the images' contents. */
+struct tp_model;
+
+/* The profiles must outlive it. NULL when memory has run out. */
+struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profile_count);
+void tp_model_destroy(struct tp_model *model);
+
+struct tp_costing {
+    const struct tp_trace_pass *trace;
+    struct tp_pool *pool;     /* Replays the GPUs side by side. */
+    struct tp_store *scratch; /* Not needed after the call. */
+    struct tp_arena *arena;   /* For what the result points to. */
+};
+
+/* Replays a pass on every GPU. Returns false when memory has run out. */
+bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, struct tp_report_pass *result);
+
+/* The host may have written anything between two submissions, so each starts with empty caches. */
+void tp_model_begin_submission(struct tp_model *model);
+/* Lets go of what is known of images that have long been unused. */
+void tp_model_end_frame(struct tp_model *model);
+/* Work that the model has not seen may have changed any image. */
+void tp_model_forget_contents(struct tp_model *model);
+/* An image has been in a layout that does not keep the signatures of its tiles. */
+void tp_model_forget_signatures(struct tp_model *model, uint32_t resource_id);

@@ -1,0 +1,39 @@
+/* Dispatches, whose accesses go through the cache, and transfers, which stream past it. */
+#include "model/memory/memory.h"
+
+void tp_replay_dispatch(struct tp_replay *replay)
+{
+    const struct tp_trace_pass *pass = replay->pass;
+    for (size_t part = 0; part < pass->part_count; part++)
+        tp_memory_access_all(replay, pass->parts[part]);
+    tp_memory_flush(replay);
+    replay->cost.shaders[0] = (struct tp_shader_cost){
+        .invocations = pass->compute.group_count * pass->compute.group_size,
+        .lanes =
+            pass->compute.group_count * tp_align_up(pass->compute.group_size, replay->profile->warp_lanes),
+        .moved_B = tp_shader_traffic_B(&replay->cost),
+    };
+}
+
+static void stream(struct tp_replay *replay, const struct tp_trace_access *access)
+{
+    const struct tp_trace_resource *resource = &replay->pass->resources[access->resource];
+    enum tp_traffic traffic = TP_TRAFFIC_BUFFER;
+    uint64_t size_B = access->size_B;
+    if ((resource->flags & TP_RESOURCE_IMAGE) != 0) {
+        traffic = replay->pass->transfer.resolves ? tp_attachment_traffic(resource) : TP_TRAFFIC_TEXTURE;
+        size_B = tp_memory_stream_B(replay, access, TP_CONTENTS_NOW);
+    }
+    replay->cost.read_B[traffic] += access->reads ? size_B : 0;
+    replay->cost.written_B[traffic] += access->writes ? size_B : 0;
+    if (access->writes)
+        tp_memory_invalidate(replay, access->resource);
+}
+
+void tp_replay_transfer(struct tp_replay *replay)
+{
+    for (size_t part = 0; part < replay->pass->part_count; part++) {
+        for (size_t index = 0; index < replay->pass->parts[part].count; index++)
+            stream(replay, &replay->pass->parts[part].items[index]);
+    }
+}

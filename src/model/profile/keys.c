@@ -1,0 +1,54 @@
+/* The table of profile keys, and the mechanisms under which each has an effect. */
+#include "model/profile/keys.h"
+
+bool tp_profile_bins(const struct tp_profile *profile)
+{
+    return profile->dataflow == TP_DATAFLOW_BINNED || profile->dataflow == TP_DATAFLOW_FLEXIBLE;
+}
+
+bool tp_profile_batches(const struct tp_profile *profile)
+{
+    return profile->dataflow == TP_DATAFLOW_TILED_CACHING || profile->dataflow == TP_DATAFLOW_DCR;
+}
+
+#define CONDITION(name, expression)                    \
+    static bool name(const struct tp_profile *profile) \
+    {                                                  \
+        return (expression);                           \
+    }
+
+/* clang-format off */
+CONDITION(always, true)
+CONDITION(bins, tp_profile_bins(profile))
+CONDITION(batches, tp_profile_batches(profile))
+CONDITION(draws_to_memory, profile->dataflow != TP_DATAFLOW_BINNED)
+CONDITION(has_tiles, profile->dataflow != TP_DATAFLOW_IMMEDIATE)
+CONDITION(sizes_tiles, has_tiles(profile) && profile->tile_rule != TP_TILE_RULE_ENGINE)
+CONDITION(budgets_tiles, sizes_tiles(profile) && profile->tile_rule != TP_TILE_RULE_FIXED)
+CONDITION(budgets_color, has_tiles(profile) && profile->tile_rule == TP_TILE_RULE_COLOR_BUDGET)
+CONDITION(budgets_cache, has_tiles(profile) && profile->tile_rule == TP_TILE_RULE_CACHE_BUDGET)
+CONDITION(shares_memory, has_tiles(profile) && profile->tile_rule == TP_TILE_RULE_SHARED_MEMORY)
+CONDITION(halves_tiles, budgets_tiles(profile) && !shares_memory(profile))
+CONDITION(can_spill, bins(profile) && sizes_tiles(profile) && !shares_memory(profile))
+CONDITION(caches_vertices, !bins(profile) || profile->geometry != TP_GEOMETRY_ENGINE)
+CONDITION(streams_visibility, bins(profile) && profile->geometry == TP_GEOMETRY_VISIBILITY_STREAM)
+CONDITION(stores_geometry, bins(profile) && !streams_visibility(profile))
+CONDITION(keeps_lists, stores_geometry(profile) && caches_vertices(profile))
+CONDITION(defers_vertices, bins(profile) && profile->geometry == TP_GEOMETRY_DEFERRED)
+CONDITION(kills_pixels, bins(profile) && profile->visibility == TP_VISIBILITY_FORWARD_PIXEL_KILL)
+CONDITION(compresses, profile->compression != TP_CODING_NONE)
+CONDITION(eliminates, bins(profile) && profile->transaction_elimination != 0)
+CONDITION(has_cache, profile->cache_B > 0)
+/* clang-format on */
+
+#define KEY(key, key_type, smallest, largest, default_value, in_use, on)                                 \
+    .name = #key, .offset_B = offsetof(struct tp_profile, key), .type = (key_type), .least = (smallest), \
+    .most = (largest), .preset = (default_value), .is_in_use = (in_use), .figures = (on)
+#define CHOICE(key, names, ...)                                                                \
+    {KEY(key, TP_KEY_TYPE_CHOICE, 0, TP_COUNT_OF(((const char *[]){names})) - 1, __VA_ARGS__), \
+     .choices = (const char *const[]){names}},
+#define COUNT(key, ...) {KEY(key, TP_KEY_TYPE_COUNT, __VA_ARGS__)},
+#define POWER_OF_TWO(key, ...) {KEY(key, TP_KEY_TYPE_POWER_OF_TWO, __VA_ARGS__)},
+#define REAL(key, ...) {KEY(key, TP_KEY_TYPE_REAL, __VA_ARGS__)},
+
+const struct tp_key tp_keys[TP_KEY_COUNT] = {TP_PROFILE_KEYS(CHOICE, COUNT, POWER_OF_TWO, REAL)};

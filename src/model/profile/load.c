@@ -1,0 +1,199 @@
+/* Reads a profile from an INI file, or from one that is built in. */
+#include "model/profile/profile.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SUFFIX ".ini"
+#define MAX_BASE_DEPTH 16
+#define MAX_LINE_B 1024
+#define MAX_LINES 10000
+
+struct parser {
+    struct tp_profile *profile;
+    FILE *file;
+    const char *path;
+    uint32_t depth;
+    uint32_t line_number;
+    char line[MAX_LINE_B];
+    const char *comment;
+    char place[PATH_MAX + 16];
+    bool has_keys;
+    bool failed;
+};
+
+static bool load(struct tp_profile *profile, const char *name_or_path, const struct parser *parent);
+
+/* Gives inih one line without its comment, which says where the value comes from, and is kept. */
+static char *read_line(char *buffer, int size_B, void *context)
+{
+    struct parser *parser = context;
+    if (parser->failed || !fgets(parser->line, sizeof(parser->line), parser->file))
+        return NULL;
+    snprintf(parser->place, sizeof(parser->place), "%s:%u", parser->path, ++parser->line_number);
+    const bool is_whole = strchr(parser->line, '\n') || feof(parser->file);
+
+    char *comment = parser->line;
+    while (*comment != '\0' && *comment != ';' &&
+           !(*comment == '#' && (comment == parser->line || isspace((uint8_t)comment[-1]))))
+        comment++;
+    parser->comment = *comment != '\0' ? tp_text_trim(comment + 1) : "";
+    *comment = '\0';
+    if (is_whole && parser->line_number <= MAX_LINES &&
+        snprintf(buffer, (size_t)size_B, "%s\n", tp_text_trim(parser->line)) < size_B)
+        return buffer;
+    tp_log("%s: a profile is UTF-8 text of up to %d short lines, and this is not.", parser->place, MAX_LINES);
+    parser->failed = true;
+    return NULL;
+}
+
+static struct tp_provenance read_provenance(const char *comment)
+{
+    struct tp_provenance provenance = {.is_published =
+                                           strncasecmp(comment, "published:", strlen("published:")) == 0};
+    if (provenance.is_published || strncasecmp(comment, "assumed", strlen("assumed")) == 0) {
+        comment += strlen(provenance.is_published ? "published" : "assumed");
+        comment += strspn(comment, ": \t");
+    }
+    snprintf(provenance.note, sizeof(provenance.note), "%s", comment);
+    return provenance;
+}
+
+/* Names are keys of reports and items of lists, so they keep to plain characters. */
+static void set_name(struct tp_profile *profile, const char *text, size_t length)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.+";
+    length = TP_MIN(length, sizeof(profile->name) - 1);
+    for (size_t index = 0; index < length; index++)
+        profile->name[index] = (char)(strchr(plain, text[index]) ? text[index] : '_');
+    snprintf(profile->name + length, sizeof(profile->name) - length, "%s", length > 0 ? "" : "unnamed");
+}
+
+static bool ends_in_suffix(const char *text)
+{
+    const size_t length = strlen(text);
+    return length >= strlen(SUFFIX) && strcasecmp(text + length - strlen(SUFFIX), SUFFIX) == 0;
+}
+
+static bool is_path(const char *text)
+{
+    return strchr(text, '/') || ends_in_suffix(text);
+}
+
+static bool start_from_base(struct parser *parser, const char *base)
+{
+    if (parser->has_keys) {
+        tp_log("%s: base must come before the keys that change it.", parser->place);
+        return false;
+    }
+    if (parser->depth == MAX_BASE_DEPTH) {
+        tp_log("%s: profiles start from each other in a circle.", parser->place);
+        return false;
+    }
+    /* A file is looked for beside the one that names it. */
+    const char *slash = strrchr(parser->path, '/');
+    const int folder_length = slash && is_path(base) && base[0] != '/' ? (int)(slash + 1 - parser->path) : 0;
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), "%.*s%s", folder_length, parser->path, base);
+
+    struct tp_profile *profile = parser->profile;
+    char name[sizeof(profile->name)];
+    char title[sizeof(profile->title)];
+    memcpy(name, profile->name, sizeof(name));
+    memcpy(title, profile->title, sizeof(title));
+    const bool loaded = load(profile, path, parser);
+    memcpy(profile->name, name, sizeof(name));
+    memcpy(profile->title, title, sizeof(title));
+    return loaded;
+}
+
+/* Sections only group keys for the reader. */
+static int read_entry(void *context, const char *section, const char *key, const char *value)
+{
+    struct parser *parser = context;
+    struct tp_profile *profile = parser->profile;
+    if (strcasecmp(key, "name") == 0) {
+        set_name(profile, value, strlen(value));
+    } else if (strcasecmp(key, "title") == 0) {
+        snprintf(profile->title, sizeof(profile->title), "%s", value);
+    } else if (strcasecmp(key, "base") == 0) {
+        parser->failed = !start_from_base(parser, value);
+        parser->has_keys = true;
+    } else {
+        const enum tp_key_id id = tp_profile_set(profile, key, value, parser->place);
+        parser->failed = id == TP_KEY_COUNT;
+        parser->has_keys = true;
+        if (!parser->failed)
+            profile->provenance[id] = read_provenance(parser->comment);
+    }
+    return !parser->failed;
+}
+
+static bool parse(struct parser *parser)
+{
+    const int bad_line = ini_parse_stream(read_line, parser, read_entry, parser);
+    if (parser->failed)
+        return false;
+    if (ferror(parser->file))
+        tp_log("cannot read %s: %s", parser->path, strerror(errno));
+    else if (bad_line != 0)
+        tp_log("%s:%d: expected KEY = VALUE, a [section] or a comment.", parser->path, bad_line);
+    else if (!parser->has_keys)
+        tp_log("%s sets no key. Start it with `base = NAME`, or from what `tilepipe gpus NAME` prints.",
+               parser->path);
+    else
+        return tp_profile_check(parser->profile, parser->path);
+    return false;
+}
+
+static const struct tp_builtin_profile *find_builtin(const char *name, const struct parser *parent)
+{
+    const char *names[TP_MAX_GPUS] = {0};
+    for (size_t index = 0; index < tp_builtin_profile_count; index++) {
+        names[index] = tp_builtin_profiles[index].name;
+        if (strcasecmp(name, names[index]) == 0)
+            return &tp_builtin_profiles[index];
+    }
+    tp_log("%s%sunknown GPU '%s'. Did you mean '%s'? `tilepipe gpus` lists them all.",
+           parent ? parent->place : "", parent ? ": " : "", name,
+           tp_text_nearest(name, names, tp_builtin_profile_count));
+    return NULL;
+}
+
+static bool load(struct tp_profile *profile, const char *name_or_path, const struct parser *parent)
+{
+    struct parser parser = {
+        .profile = profile, .path = name_or_path, .depth = parent ? parent->depth + 1 : 0};
+    tp_profile_reset(profile);
+    if (is_path(name_or_path)) {
+        const char *file_name = basename(name_or_path);
+        set_name(profile, file_name, strlen(file_name) - (ends_in_suffix(file_name) ? strlen(SUFFIX) : 0));
+        parser.file = fopen(name_or_path, "re");
+    } else {
+        const struct tp_builtin_profile *builtin = find_builtin(name_or_path, parent);
+        if (!builtin)
+            return false;
+        set_name(profile, builtin->name, strlen(builtin->name));
+        parser.file = fmemopen((void *)builtin->text, strlen(builtin->text), "r");
+    }
+    if (!parser.file) {
+        tp_log("%s%scannot read the profile %s: %s", parent ? parent->place : "", parent ? ": " : "",
+               name_or_path, strerror(errno));
+        return false;
+    }
+    const bool parsed = parse(&parser);
+    fclose(parser.file);
+    return parsed;
+}
+
+bool tp_profile_load(struct tp_profile *profile, const char *name_or_path)
+{
+    return load(profile, name_or_path, NULL);
+}

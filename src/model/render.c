@@ -1,0 +1,55 @@
+/* Takes a render pass through its hardware passes, each in the mode that the GPU gives it. */
+#include "model/dataflow.h"
+#include "model/tiles/flexible.h"
+#include "model/tiles/load_store.h"
+#include "model/tiles/tile_size.h"
+
+static struct tp_mode_choice choose_mode(const struct tp_replay *replay, struct tp_plan *plan)
+{
+    const struct tp_profile *profile = replay->profile;
+    plan->tile = (struct tp_tile_size){0};
+    const bool fits = profile->dataflow != TP_DATAFLOW_IMMEDIATE && tp_choose_tile(plan, replay);
+    if (!tp_profile_bins(profile))
+        return (struct tp_mode_choice){.mode = TP_MODE_IMMEDIATE};
+    if (profile->dataflow == TP_DATAFLOW_BINNED && fits)
+        return (struct tp_mode_choice){.mode = TP_MODE_BINNED};
+    const struct tp_mode_choice choice = tp_choose_mode(replay, plan, fits);
+    if (choice.mode == TP_MODE_DIRECT)
+        plan->tile = (struct tp_tile_size){0};
+    return choice;
+}
+
+/* A pass that is split reports the mode and the tile of its first part, and the tiles of all. */
+static void note_hardware_pass(struct tp_replay *replay, const struct tp_plan *plan,
+                               struct tp_mode_choice choice)
+{
+    struct tp_cost *cost = &replay->cost;
+    if (cost->hardware_passes++ == 0) {
+        cost->mode = choice.mode;
+        cost->mode_reason = choice.reason;
+        cost->tile_width_px = plan->tile.width_px;
+        cost->tile_height_px = plan->tile.height_px;
+    }
+    cost->tiles += plan->tile.width_px > 0 ? tp_count_tiles(plan, replay) : 0;
+}
+
+void tp_replay_render(struct tp_replay *replay)
+{
+    struct tp_plan plan;
+    if (!tp_plan_init(&plan, replay))
+        return;
+    while (tp_plan_next(&plan, replay)) {
+        const struct tp_mode_choice choice = choose_mode(replay, &plan);
+        note_hardware_pass(replay, &plan, choice);
+        for (uint32_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++)
+            plan.uses[attachment].is_in_memory |=
+                plan.uses[attachment].is_used && choice.mode != TP_MODE_BINNED;
+
+        tp_begin_attachments(replay, &plan);
+        if (choice.mode == TP_MODE_BINNED)
+            tp_replay_binned(replay, &plan);
+        else
+            tp_replay_immediate(replay, &plan);
+        tp_end_attachments(replay, &plan);
+    }
+}

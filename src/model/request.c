@@ -1,0 +1,239 @@
+/* Turns the options of a run into a request. */
+#include "model/request.h"
+
+#include "util/log.h"
+#include "util/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define DEFAULT_FRAMES_PER_S 60
+#define MAX_FRAMES_PER_S 100000
+/* Long enough for each image of a triple-buffered swapchain to have been drawn before the last frame. */
+#define RUN_FRAMES 4
+#define SECOND_RUN_START 16
+#define RUN_SPACING_FACTOR 4
+
+#define VARIABLE(identifier, ...) "TILEPIPE_" #identifier,
+const char *const tp_option_variables[TP_OPTION_COUNT] = {TP_RUN_OPTIONS(VARIABLE)};
+
+static const char *const default_gpus[] = {
+    "native", "apple-m1", "mali-g76", "adreno-650", "powervr-gx6250", "desktop-imr", "dcr",
+};
+
+bool tp_is_default_gpu(const char *name)
+{
+    for (size_t index = 0; index < TP_COUNT_OF(default_gpus); index++) {
+        if (strcmp(name, default_gpus[index]) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct tp_options tp_options_from_environment(void)
+{
+    struct tp_options options = {0};
+    for (uint32_t option = 0; option < TP_OPTION_COUNT; option++) {
+        const char *text = getenv(tp_option_variables[option]);
+        options.values[option] = text && text[0] != '\0' ? text : NULL;
+        options.places[option] = tp_option_variables[option];
+    }
+    return options;
+}
+
+bool tp_frames_chosen(const struct tp_frame_choice *choice, uint64_t first, uint64_t last)
+{
+    if (!choice->thins)
+        return first <= choice->last && last >= choice->first;
+    uint64_t start = 0;
+    while (start + RUN_FRAMES <= first && start <= UINT64_MAX / RUN_SPACING_FACTOR)
+        start = start == 0 ? SECOND_RUN_START : start * RUN_SPACING_FACTOR;
+    return start <= last && start + RUN_FRAMES > first;
+}
+
+static bool read_frames(struct tp_frame_choice *choice, const char *text, const char *place)
+{
+    *choice = (struct tp_frame_choice){.thins = !text, .last = UINT64_MAX};
+    if (!text || strcasecmp(text, "all") == 0)
+        return true;
+    char copy[64];
+    char *last = copy;
+    const bool fits = (size_t)snprintf(copy, sizeof(copy), "%s", text) < sizeof(copy);
+    char *first = strsep(&last, "-");
+    if (fits && tp_text_to_count(tp_text_trim(first), &choice->first) &&
+        tp_text_to_count(tp_text_trim(last ? last : first), &choice->last) && choice->first <= choice->last)
+        return true;
+    tp_log("%s takes a range of frames such as 0-9, one frame, or all; not '%s'.", place, text);
+    return false;
+}
+
+static bool read_rate(double *frames_per_s, const char *text, const char *place)
+{
+    *frames_per_s = DEFAULT_FRAMES_PER_S;
+    if (!text ||
+        (tp_text_to_real(text, frames_per_s) && *frames_per_s > 0 && *frames_per_s <= MAX_FRAMES_PER_S))
+        return true;
+    tp_log("%s takes a number above 0 and up to %d, such as 60; not '%s'.", place, MAX_FRAMES_PER_S, text);
+    return false;
+}
+
+static bool out_of_memory(void)
+{
+    tp_log("there is not enough memory for a report");
+    return false;
+}
+
+/* Naming a built-in GPU twice is harmless. Two files of one name would share a column of the report. */
+static bool add_profile(struct tp_request *request, const char *name_or_path)
+{
+    if (request->profile_count == TP_MAX_GPUS) {
+        tp_log("a report holds up to %d GPUs: choose fewer.", TP_MAX_GPUS);
+        return false;
+    }
+    struct tp_profile *added = &request->profiles[request->profile_count];
+    if (!tp_profile_load(added, name_or_path))
+        return false;
+    for (const struct tp_profile *earlier = request->profiles; earlier < added; earlier++) {
+        if (strcmp(earlier->name, added->name) != 0)
+            continue;
+        if (strcasecmp(name_or_path, added->name) == 0 && strcmp(earlier->title, added->title) == 0)
+            return true;
+        tp_log("two GPUs are named '%s': give the file another name with `name = ...`.", added->name);
+        return false;
+    }
+    request->profile_count++;
+    return true;
+}
+
+static bool add_builtins(struct tp_request *request, bool all)
+{
+    for (size_t index = 0; index < tp_builtin_profile_count; index++) {
+        const char *name = tp_builtin_profiles[index].name;
+        if ((all || tp_is_default_gpu(name)) && !add_profile(request, name))
+            return false;
+    }
+    return true;
+}
+
+static bool add_gpu(struct tp_request *request, char *item, const char *place)
+{
+    return strcasecmp(item, "all") == 0 ? add_builtins(request, true) : add_profile(request, item);
+}
+
+static bool apply_setting(struct tp_request *request, char *item, const char *place)
+{
+    struct tp_report_names *settings = &request->report.settings;
+    settings->names[settings->count++] = tp_text_copy(&request->report.arena, item);
+    char *value = item;
+    const char *key = tp_text_trim(strsep(&value, "="));
+    if (!value) {
+        tp_log("%s takes KEY=VALUE, such as compression=none; not '%s'.", place, key);
+        return false;
+    }
+    for (size_t index = 0; index < request->profile_count; index++) {
+        if (tp_profile_set(&request->profiles[index], key, tp_text_trim(value), place) == TP_KEY_COUNT)
+            return false;
+    }
+    return true;
+}
+
+static bool for_each_item(struct tp_request *request, const char *list, const char *place,
+                          bool (*take)(struct tp_request *request, char *item, const char *place))
+{
+    char *rest = tp_arena_copy(&request->report.arena, list, strlen(list) + 1);
+    if (!rest)
+        return out_of_memory();
+    while (rest) {
+        char *item = tp_text_trim(strsep(&rest, ","));
+        if (item[0] != '\0' && !take(request, item, place))
+            return false;
+    }
+    return true;
+}
+
+static bool read_profiles(struct tp_request *request, const struct tp_options *options)
+{
+    const char *gpus = options->values[TP_OPTION_GPU];
+    if (!(gpus ? for_each_item(request, gpus, options->places[TP_OPTION_GPU], add_gpu)
+               : add_builtins(request, false)))
+        return false;
+    if (request->profile_count == 0) {
+        tp_log("%s names no GPU. `tilepipe gpus` lists them.", options->places[TP_OPTION_GPU]);
+        return false;
+    }
+
+    const char *settings = options->values[TP_OPTION_SET];
+    if (!settings)
+        return true;
+    request->report.settings.names = TP_ARENA_NEW(&request->report.arena, const char *, strlen(settings) + 1);
+    if (!request->report.settings.names)
+        return out_of_memory();
+    bool valid = for_each_item(request, settings, options->places[TP_OPTION_SET], apply_setting);
+    for (size_t index = 0; valid && index < request->profile_count; index++)
+        valid = tp_profile_check(&request->profiles[index], request->profiles[index].name);
+    return valid;
+}
+
+static bool begin_request(struct tp_request *request, const struct tp_options *options)
+{
+    *request = (struct tp_request){.profiles = calloc(TP_MAX_GPUS, sizeof(struct tp_profile))};
+    return (request->profiles || out_of_memory()) &&
+           read_frames(&request->frames, options->values[TP_OPTION_FRAMES],
+                       options->places[TP_OPTION_FRAMES]) &&
+           read_rate(&request->report.frames_per_s, options->values[TP_OPTION_FPS],
+                     options->places[TP_OPTION_FPS]);
+}
+
+static bool describe_gpus(struct tp_request *request)
+{
+    struct tp_report *report = &request->report;
+    report->gpu_count = request->profile_count;
+    report->gpus = TP_ARENA_NEW(&report->arena, struct tp_report_gpu, report->gpu_count);
+    bool described = report->gpus != NULL;
+    for (size_t index = 0; described && index < report->gpu_count; index++)
+        described = tp_profile_describe(&request->profiles[index], &report->arena, &report->gpus[index]);
+    return described || out_of_memory();
+}
+
+bool tp_request_read(struct tp_request *request, const struct tp_options *options)
+{
+    return begin_request(request, options) && read_profiles(request, options) && describe_gpus(request);
+}
+
+static void saved_path(char path[PATH_MAX], const char *folder, size_t index)
+{
+    snprintf(path, PATH_MAX, "%s/%zu.ini", folder, index);
+}
+
+bool tp_request_save_profiles(const struct tp_request *request, const char *folder)
+{
+    for (size_t index = 0; index < request->profile_count; index++) {
+        char path[PATH_MAX];
+        saved_path(path, folder, index);
+        if (!tp_profile_save(&request->profiles[index], path))
+            return false;
+    }
+    return true;
+}
+
+bool tp_request_read_saved(struct tp_request *request, const struct tp_options *options, const char *folder)
+{
+    char path[PATH_MAX];
+    saved_path(path, folder, 0);
+    bool valid = begin_request(request, options);
+    do {
+        valid = valid && add_profile(request, path);
+        saved_path(path, folder, request->profile_count);
+    } while (valid && access(path, F_OK) == 0);
+    return valid && describe_gpus(request);
+}
+
+void tp_request_free(struct tp_request *request)
+{
+    free(request->profiles);
+    tp_report_free(&request->report);
+    *request = (struct tp_request){0};
+}

@@ -1,0 +1,128 @@
+/* Attachments that move whole: loads, stores, spills, and clears and resolves that go to memory. */
+#include "model/tiles/load_store.h"
+
+#include "model/memory/memory.h"
+#include "model/tiles/elimination.h"
+#include "trace/slices.h"
+
+/* A fast clear writes a byte of state for so many samples. */
+#define SAMPLES_PER_CLEAR_STATE_B 64
+
+enum movement {
+    LOAD,
+    RELOAD, /* Of what this pass has stored. */
+    STORE,
+    STORE_CHANGES,
+};
+
+static struct tp_trace_access area_of(const struct tp_trace_render *render, uint32_t attachment,
+                                      uint32_t slice)
+{
+    return (struct tp_trace_access){
+        .resource = render->attachments[attachment].resource,
+        .slice = slice,
+        .x = render->area_px.x0,
+        .y = render->area_px.y0,
+        .width = (uint16_t)(render->area_px.x1 - render->area_px.x0 + 1),
+        .height = (uint16_t)(render->area_px.y1 - render->area_px.y0 + 1),
+    };
+}
+
+static void move(struct tp_replay *replay, uint32_t attachment, enum movement movement)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    const enum tp_traffic traffic = tp_attachment_traffic(tp_attachment_resource(replay, attachment));
+    const bool writes = movement == STORE || movement == STORE_CHANGES;
+    uint64_t *total_B = writes ? &replay->cost.written_B[traffic] : &replay->cost.read_B[traffic];
+    for (struct tp_slices slices = tp_slices_of(replay->pass, &render->attachments[attachment]);
+         tp_slices_next(&slices);) {
+        const struct tp_trace_access box = area_of(render, attachment, slices.slice);
+        if (movement == STORE_CHANGES)
+            tp_store_changed_cells(replay, &box);
+        else
+            *total_B +=
+                tp_memory_stream_B(replay, &box, movement == LOAD ? TP_CONTENTS_BEFORE : TP_CONTENTS_NOW);
+    }
+    if (writes)
+        tp_memory_invalidate(replay, render->attachments[attachment].resource);
+}
+
+static uint64_t count_slices(const struct tp_replay *replay, uint32_t attachment)
+{
+    uint64_t count = 0;
+    struct tp_slices slices = tp_slices_of(replay->pass, &replay->pass->render.attachments[attachment]);
+    while (tp_slices_next(&slices))
+        count++;
+    return count;
+}
+
+static void clear_in_memory(struct tp_replay *replay, uint32_t attachment, uint64_t sample_count)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    const struct tp_trace_resource *resource = tp_attachment_resource(replay, attachment);
+    uint64_t *written_B = &replay->cost.written_B[tp_attachment_traffic(resource)];
+    const bool is_whole = sample_count >= tp_box_pixels(render->area_px) * count_slices(replay, attachment);
+    if (is_whole && replay->profile->fast_clear && replay->profile->dataflow != TP_DATAFLOW_BINNED) {
+        *written_B += tp_divide_up(sample_count, SAMPLES_PER_CLEAR_STATE_B);
+        tp_memory_make_blank(replay, render->attachments[attachment].resource);
+    } else {
+        *written_B += sample_count * resource->texel_B;
+    }
+}
+
+void tp_begin_attachments(struct tp_replay *replay, const struct tp_plan *plan)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    for (uint32_t attachment = 0; attachment < render->attachment_count; attachment++) {
+        const struct tp_use *use = &plan->uses[attachment];
+        if (use->is_in_memory && use->clears)
+            clear_in_memory(replay, attachment,
+                            tp_box_pixels(render->area_px) * count_slices(replay, attachment));
+        else if (!use->is_in_memory && use->loads)
+            move(replay, attachment, use->first_command < plan->first_command ? RELOAD : LOAD);
+    }
+}
+
+void tp_end_attachments(struct tp_replay *replay, const struct tp_plan *plan)
+{
+    for (uint32_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++) {
+        if (plan->uses[attachment].stores && !plan->uses[attachment].is_in_memory)
+            move(replay, attachment, tp_eliminates(replay, plan, attachment) ? STORE_CHANGES : STORE);
+    }
+}
+
+void tp_spill_attachments(struct tp_replay *replay, const struct tp_plan *plan, uint32_t command)
+{
+    replay->cost.partial_renders++;
+    for (uint32_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++) {
+        const struct tp_use *use = &plan->uses[attachment];
+        if (!use->is_used || use->is_in_memory)
+            continue;
+        if (use->first_write <= command)
+            move(replay, attachment, STORE);
+        if (use->first_write <= command || use->loads)
+            move(replay, attachment, RELOAD);
+    }
+}
+
+void tp_clear_or_resolve(struct tp_replay *replay, const struct tp_plan *plan,
+                         const struct tp_trace_command *command)
+{
+    if (command->kind == TP_TRACE_RESOLVE) {
+        const struct tp_use *source = &plan->uses[command->resolve.source];
+        const struct tp_use *destination = &plan->uses[command->resolve.destination];
+        if (source->is_in_memory) {
+            tp_memory_flush(replay);
+            move(replay, command->resolve.source, RELOAD);
+        }
+        if (destination->is_in_memory)
+            move(replay, command->resolve.destination, STORE);
+    } else if (command->kind == TP_TRACE_CLEAR_RECTANGLE &&
+               plan->uses[command->clear.attachment].is_in_memory) {
+        const uint32_t views = (uint32_t)__builtin_popcount(command->clear.view_mask);
+        const uint64_t pixels =
+            tp_box_pixels(command->clear.box_px) * (views > 0 ? views : command->clear.layer_count);
+        clear_in_memory(replay, command->clear.attachment,
+                        pixels * tp_attachment_resource(replay, command->clear.attachment)->sample_count);
+    }
+}

@@ -1,0 +1,393 @@
+/*
+ * What one pass did, as plain data: the only thing that drawing and accounting share. Nothing here depends on
+ * the number of threads, except the order of the resource table, which means nothing.
+ */
+#pragma once
+
+#include "util/macros.h"
+
+#define TP_TRACE_NONE UINT16_MAX
+#define TP_TRACE_MAX_TARGETS 8
+#define TP_TRACE_MAX_INPUTS 18
+/* Quads are grouped by the cell that they lie in. Every tile is made of whole cells, or is part of one. */
+#define TP_CELL_PX 16
+#define TP_CELL_QUADS (TP_CELL_PX / 2)
+
+enum tp_resource_flag {
+    TP_RESOURCE_IMAGE = 1 << 0,
+    TP_RESOURCE_DEPTH = 1 << 1,
+    TP_RESOURCE_STENCIL = 1 << 2,
+    TP_RESOURCE_PACKS_STENCIL = 1 << 3, /* Depth of 24 bits, whose format has stencil in the same word. */
+    TP_RESOURCE_LINEAR = 1 << 4,
+    TP_RESOURCE_VOLUME = 1 << 5,
+    TP_RESOURCE_MIPMAPPED = 1 << 6,
+    TP_RESOURCE_SNORM = 1 << 7,
+    TP_RESOURCE_PRESENTABLE = 1 << 8,
+    /* How the image was created. */
+    TP_RESOURCE_ATTACHMENT = 1 << 9,
+    TP_RESOURCE_TRANSIENT = 1 << 10,
+    TP_RESOURCE_STORAGE = 1 << 11,
+    TP_RESOURCE_HOST_TRANSFER = 1 << 12,
+    TP_RESOURCE_MUTABLE = 1 << 13,
+    TP_RESOURCE_ALIASED = 1 << 14,
+    /* A shader or a transfer of this pass writes it. */
+    TP_RESOURCE_WRITTEN = 1 << 15,
+};
+
+/* Texels as they are after the pass. Slices outside the range are not known. */
+struct tp_trace_contents {
+    const uint8_t *data;
+    uint32_t first_slice;
+    uint32_t slice_count;
+    uint32_t row_pitch_B;
+    uint64_t sample_pitch_B;
+    uint64_t layer_pitch_B;
+};
+
+/*
+ * A buffer, or one level of one plane of an image. An image is a stack of slices: slice
+ * layer * sample_count + sample, where depth counts as layers. A block of a compressed format is one texel.
+ */
+struct tp_trace_resource {
+    uint32_t id; /* The same in every pass. */
+    uint32_t flags;
+    uint8_t plane;
+    uint8_t level;
+    uint8_t texel_B;
+    uint8_t sample_count;
+    uint32_t width;
+    uint32_t height;
+    uint32_t slice_count;
+    const char *label;
+    struct tp_trace_contents contents;
+};
+
+/* A box of texels in one slice, or a range of bytes. */
+struct tp_trace_access {
+    uint32_t resource : 30; /* In the pass's table. */
+    uint32_t reads : 1;
+    uint32_t writes : 1;
+    union {
+        uint32_t slice;
+        uint32_t size_B;
+    };
+    union {
+        struct {
+            uint16_t x, y, width, height;
+        };
+        uint64_t offset_B;
+    };
+};
+
+struct tp_trace_accesses {
+    const struct tp_trace_access *items;
+    size_t count;
+};
+
+/* Both ends are inside. */
+struct tp_trace_box {
+    uint16_t x0, y0, x1, y1;
+};
+
+enum tp_trace_load {
+    TP_TRACE_DONT_CARE,
+    TP_TRACE_CLEAR,
+    TP_TRACE_LOAD,
+};
+
+/* One aspect of an image view: depth and stencil are two attachments. */
+struct tp_trace_attachment {
+    uint32_t resource;
+    uint32_t first_layer;
+    uint32_t view_mask; /* With multiview, the layers that it uses; else 0, for all of the pass's. */
+    enum tp_trace_load load;
+    bool store;
+    bool loses_signatures; /* Its layout before the pass does not keep those of its tiles. */
+};
+
+/* What the models need to know of a shader's code. */
+struct tp_trace_shader {
+    uint64_t hash;
+    uint32_t arithmetic;     /* Operations for each invocation, with every branch and loop body taken once. */
+    uint32_t live_registers; /* The most 32-bit values that an invocation holds at a time. */
+};
+
+enum tp_trace_compare {
+    TP_TRACE_NO_TEST,
+    TP_TRACE_NEVER,
+    TP_TRACE_LESS, /* With or without equality, like the next. */
+    TP_TRACE_GREATER,
+    TP_TRACE_EQUAL,
+    TP_TRACE_NOT_EQUAL,
+    TP_TRACE_ALWAYS,
+};
+
+struct tp_trace_target {
+    uint16_t attachment;
+    bool writes;
+    bool reads; /* To blend, for a logic operation, or to keep the channels that are masked. */
+};
+
+/* The state that a run of draws shares. Attachments are indices into the pass's, or TP_TRACE_NONE. */
+struct tp_trace_state {
+    uint32_t subpass;
+    uint32_t sample_count;
+    uint32_t target_count;
+    struct tp_trace_target targets[TP_TRACE_MAX_TARGETS]; /* Every colour attachment of the subpass. */
+    uint32_t input_count;
+    uint16_t inputs[TP_TRACE_MAX_INPUTS]; /* The attachments that the fragment shader reads. */
+    uint16_t depth;
+    uint16_t stencil;
+
+    enum tp_trace_compare depth_compare;
+    bool writes_depth;
+    bool tests_stencil; /* With a comparison that can fail. */
+    bool writes_stencil;
+    bool writes_stencil_on_fail;
+
+    bool has_fragment_shader;
+    bool shades_samples;
+    bool changes_coverage; /* By discard, alpha to coverage or a sample mask from the shader. */
+    bool exports_depth;    /* Or stencil. */
+    bool has_side_effects;
+    bool tests_late; /* The shader runs before the depth and stencil tests, and so for all fragments. */
+    bool depends_on_coverage; /* It reads the sample mask, or interpolates at the centroid. */
+    bool engine_flushes;      /* tilepipe shades a tile's pending tags before it. */
+    bool engine_defers;       /* tilepipe leaves tags for it, and shades those that win. */
+    uint32_t shader;          /* The fragment shader, in the pass's table. */
+
+    bool amplifies;             /* Tessellation or a geometry shader makes the primitives. */
+    bool shades_vertices_whole; /* Positions cannot be computed alone. */
+    uint32_t varying_B;         /* For each vertex, beside its position. */
+    uint32_t engine_vertex_B;
+};
+
+/* The bytes of a vertex that some attributes lie in. */
+struct tp_trace_span {
+    uint32_t offset_B;
+    uint32_t size_B;
+};
+
+struct tp_trace_stream {
+    uint32_t resource;
+    uint32_t stride_B;
+    uint64_t offset_B;
+    uint64_t size_B;
+    bool per_instance;
+    uint32_t divisor;
+    struct tp_trace_span position; /* The attributes that the position depends on. */
+    struct tp_trace_span varyings; /* Those that the other outputs depend on. */
+};
+
+enum tp_trace_command_kind {
+    TP_TRACE_DRAW,
+    TP_TRACE_CLEAR_RECTANGLE,
+    TP_TRACE_RESOLVE,
+};
+
+struct tp_trace_draw {
+    const struct tp_trace_state *state;
+    const struct tp_trace_stream *streams;
+    uint32_t stream_count;
+    uint32_t index_resource;
+    uint32_t index_size_B;   /* 0 when it is not indexed. */
+    uint64_t index_offset_B; /* Of its first index. */
+    uint32_t first_instance;
+    /* Bytes that its shaders read at one address in all lanes, each listed once. */
+    struct tp_trace_accesses constants;
+    const char *label;
+};
+
+struct tp_trace_command {
+    enum tp_trace_command_kind kind;
+    uint32_t first_batch; /* Its batches end where the next command's begin. */
+    union {
+        struct tp_trace_draw draw;
+        struct {
+            uint16_t attachment;
+            struct tp_trace_box box_px;
+            uint32_t first_layer;
+            uint32_t layer_count;
+            uint32_t view_mask; /* In place of the layers, when not 0. */
+        } clear;
+        struct {
+            uint16_t source;
+            uint16_t destination;
+            uint32_t view_mask;
+        } resolve;
+    };
+};
+
+/* The size of one piece of tilepipe's own parameter buffer. */
+struct tp_trace_chunk {
+    uint32_t triangle_count;
+    uint32_t vertex_count;
+    uint32_t list_count;
+    uint32_t entry_count;
+};
+
+struct tp_trace_batch;
+
+/* What survives clipping and culling. Points and lines become triangles too. */
+struct tp_trace_triangle {
+    const struct tp_trace_batch *batch;
+    uint16_t primitive;  /* Of the batch, counted through its instances; TP_TRACE_NONE when amplified. */
+    uint32_t corners[3]; /* When amplified: numbers for its vertices, which the batch's triangles share. */
+    struct tp_trace_box box_px;
+    /* Depth at the box's first corner, its slopes, and its range. */
+    float depth;
+    float depth_per_x;
+    float depth_per_y;
+    float least_depth;
+    float most_depth;
+};
+
+/* Consecutive primitives of a draw, for one view and one or more instances. */
+struct tp_trace_batch {
+    uint32_t command;
+    uint32_t first_instance; /* Counted from the draw's first. */
+    uint32_t instance_count;
+    uint32_t primitive_count; /* Of each instance, like the next three. */
+    uint32_t first_index;     /* Counted from the draw's first. */
+    uint32_t index_count;
+    const uint32_t *vertices; /* The vertex of each corner. */
+    uint32_t corner_count;
+    struct tp_trace_accesses accesses; /* Of its shaders, other than attributes and constants. */
+
+    uint32_t first_triangle; /* Triangles are numbered through the pass. */
+    uint32_t triangle_count;
+    const struct tp_trace_triangle *triangles;
+    uint32_t chunk_count;
+    const struct tp_trace_chunk *chunks;
+};
+
+/* Two by two pixels that a triangle touches. Masks have bit 4 * sample + 2 * row + column. */
+struct tp_trace_quad {
+    uint32_t column : 3; /* In quads, within the cell. */
+    uint32_t row : 3;
+    uint32_t access_count : 26;
+    uint32_t covered;
+    uint32_t passed;  /* Those of the depth and stencil tests that can come before the shader. */
+    uint32_t written; /* Those that the shader and the later tests kept, too. */
+};
+
+/* One triangle's quads in one cell. After them come the shader's accesses for each that passed, hidden later
+ * or not. */
+struct tp_trace_run {
+    const struct tp_trace_triangle *triangle;
+    const struct tp_trace_quad *quads;
+    uint32_t first_quad; /* Quads are numbered through the pass. */
+    uint32_t command;
+    uint16_t cell_column;
+    uint16_t cell_row;
+    uint16_t layer;
+    uint16_t quad_count;
+};
+
+/* How tilepipe itself is set up, and the sizes of its records. */
+struct tp_trace_engine {
+    uint32_t tile_width_px;
+    uint32_t tile_height_px;
+    uint64_t budget_B;
+    uint32_t max_chunks;
+    uint32_t chunk_header_B;
+    uint32_t triangle_B;
+    uint32_t position_B;
+    uint32_t list_B;
+    uint32_t entry_B;
+};
+
+struct tp_trace_render {
+    struct tp_trace_box area_px;
+    uint32_t layer_count;
+    uint32_t view_mask; /* Of all subpasses together. */
+    struct tp_trace_engine engine;
+    bool may_bin_early; /* No barrier makes its vertices wait for the fragments of the pass before. */
+
+    uint32_t attachment_count;
+    const struct tp_trace_attachment *attachments;
+    uint32_t command_count;
+    const struct tp_trace_command *commands;
+    uint32_t batch_count;
+    const struct tp_trace_batch *const *batches;
+
+    /* Triangle N has runs [run_starts[N], run_starts[N + 1]), row by row. */
+    uint32_t triangle_count;
+    const uint32_t *run_starts;
+    const struct tp_trace_run *runs;
+    uint32_t quad_count;
+};
+
+enum tp_trace_kind {
+    TP_TRACE_RENDER,
+    TP_TRACE_COMPUTE,
+    TP_TRACE_TRANSFER,
+};
+
+struct tp_trace_pass {
+    enum tp_trace_kind kind;
+    const char *label; /* May be NULL. */
+    uint32_t width_px;
+    uint32_t height_px;
+    uint32_t sample_count;
+    uint32_t resource_count;
+    const struct tp_trace_resource *resources;
+    uint32_t shader_count;
+    const struct tp_trace_shader *shaders;
+
+    struct tp_trace_render render;
+    struct {
+        uint64_t group_count;
+        uint32_t group_size;
+    } compute;
+    struct {
+        const char *command;
+        bool resolves;
+    } transfer;
+    /* All that a dispatch or a transfer touches, in order. */
+    size_t part_count;
+    const struct tp_trace_accesses *parts;
+};
+
+static inline const struct tp_trace_access *tp_run_accesses(const struct tp_trace_run *run)
+{
+    return (const struct tp_trace_access *)(run->quads + run->quad_count);
+}
+
+static inline uint32_t tp_triangle_number(const struct tp_trace_triangle *triangle)
+{
+    return triangle->batch->first_triangle + (uint32_t)(triangle - triangle->batch->triangles);
+}
+
+/* A bit for each pixel of a quad that has any of the samples. */
+static inline uint32_t tp_quad_pixels(uint32_t samples)
+{
+    samples |= samples >> 16;
+    samples |= samples >> 8;
+    return (samples | samples >> 4) & 15;
+}
+
+/* The baseline instruction set has no such instruction, and a call for each quad would show. */
+static inline uint32_t tp_count_bits(uint32_t mask)
+{
+    mask -= (mask >> 1) & 0x55555555;
+    mask = (mask & 0x33333333) + ((mask >> 2) & 0x33333333);
+    return ((mask + (mask >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+}
+
+/* Every sample of a quad. */
+static inline uint32_t tp_quad_full(uint32_t sample_count)
+{
+    return UINT32_MAX >> (32 - 4 * sample_count);
+}
+
+/* Past the last command, the batches' end. */
+static inline uint32_t tp_first_batch_of(const struct tp_trace_render *render, uint32_t command)
+{
+    return command < render->command_count ? render->commands[command].first_batch : render->batch_count;
+}
+
+static inline uint32_t tp_first_triangle_of(const struct tp_trace_render *render, uint32_t batch)
+{
+    return batch < render->batch_count ? render->batches[batch]->first_triangle : render->triangle_count;
+}

@@ -1,0 +1,236 @@
+/* Joins the recorder, the model, the frames and the output of one device. */
+#include "vulkan/accounting/accounting.h"
+
+#include "gpu/record/recorder.h"
+#include "model/model.h"
+#include "util/log.h"
+#include "vulkan/accounting/output.h"
+#include "vulkan/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct tp_accounting {
+    struct tp_gpu *gpu;
+    struct tp_recorder *recorder;
+    atomic_bool has_stopped;
+
+    /* The queue's thread's own. */
+    struct tp_model *model;
+    struct tp_entry *running;
+    uint64_t model_frame;
+    uint64_t drawn_count; /* The engine's, when the submission began. */
+
+    pthread_mutex_t lock;
+    struct tp_frames frames;
+    struct tp_frame_output output;
+};
+
+/* The program goes on without a report, which keeps the frames that were whole. */
+static void stop(struct tp_accounting *accounting, const char *reason)
+{
+    if (!atomic_exchange(&accounting->has_stopped, true))
+        tp_log("the report ends here, since %s.", reason);
+}
+
+static void keep_picture(struct tp_accounting *accounting, const struct tp_surface *surface)
+{
+    struct tp_surface *picture = &accounting->running->picture;
+    const size_t row_B = (size_t)surface->width_px * surface->format->block_size_B;
+    free(picture->data);
+    *picture = (struct tp_surface){
+        .format = surface->format,
+        .data = malloc(row_B * surface->height_px),
+        .width_px = surface->width_px,
+        .height_px = surface->height_px,
+    };
+    for (size_t row = 0; picture->data && row < surface->height_px; row++)
+        memcpy(picture->data + row * row_B, surface->data + row * surface->row_pitch_B, row_B);
+}
+
+static void take_pass(void *context, const struct tp_recorded_pass *recorded)
+{
+    struct tp_accounting *accounting = context;
+    struct tp_entry *entry = accounting->running;
+    if (accounting->has_stopped)
+        return;
+    struct tp_costed_pass *costed = TP_ARENA_NEW(&entry->arena, struct tp_costed_pass, 1);
+    const struct tp_costing costing = {recorded->trace, recorded->pool, recorded->store, &entry->arena};
+    if (!costed || !recorded->trace || !tp_model_cost(accounting->model, &costing, &costed->pass)) {
+        stop(
+            accounting,
+            "the trace of a pass did not fit in memory and in TMPDIR, or passed 16 GiB. Try a smaller scene");
+        return;
+    }
+    *(entry->first_pass ? &entry->last_pass->next : &entry->first_pass) = costed;
+    entry->last_pass = costed;
+    if (recorded->picture && accounting->output.screenshot_path)
+        keep_picture(accounting, recorded->picture);
+}
+
+static void lose_signatures(void *context, uint32_t resource_id)
+{
+    const struct tp_accounting *accounting = context;
+    tp_model_forget_signatures(accounting->model, resource_id);
+}
+
+static bool start(struct tp_accounting *accounting, const struct tp_device *device)
+{
+    const struct tp_request *request = &accounting->output.request;
+    struct tp_trace_sink sink = {
+        .take_pass = take_pass, .lose_signatures = lose_signatures, .context = accounting};
+    for (size_t gpu = 0; gpu < request->profile_count; gpu++)
+        sink.wants_contents |= request->profiles[gpu].compression != TP_CODING_NONE;
+    accounting->frames.choice = request->frames;
+    accounting->frames.has_explicit_ends = device->extensions.EXT_frame_boundary;
+    accounting->model = tp_model_create(request->profiles, request->profile_count);
+    accounting->recorder = tp_recorder_create(device->settings.thread_count, &sink);
+    return accounting->model && accounting->recorder;
+}
+
+VkResult tp_accounting_create(struct tp_device *device, struct tp_accounting **accounting)
+{
+    if (!tp_frame_output_is_wanted())
+        return VK_SUCCESS;
+    *accounting = calloc(1, sizeof(**accounting));
+    if (!*accounting)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    (*accounting)->gpu = device->gpu;
+    pthread_mutex_init(&(*accounting)->lock, NULL);
+    if (!tp_frame_output_open(&(*accounting)->output))
+        return VK_ERROR_INITIALIZATION_FAILED;
+    return start(*accounting, device) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+/* With the lock held. */
+static void deliver_frames(struct tp_accounting *accounting, bool is_final)
+{
+    struct tp_frames *frames = &accounting->frames;
+    for (struct tp_entry *entries; (entries = tp_frames_take(frames, is_final)) != NULL;
+         frames->ended_count++) {
+        const bool is_chosen = tp_frames_chosen(&frames->choice, frames->ended_count, frames->ended_count);
+        if (!accounting->has_stopped &&
+            !tp_frame_output_add(&accounting->output, frames->ended_count, is_chosen ? entries : NULL))
+            stop(accounting, "a frame could not be written");
+        tp_entries_free(entries);
+    }
+}
+
+void tp_accounting_destroy(struct tp_accounting *accounting)
+{
+    if (!accounting)
+        return;
+    deliver_frames(accounting, true);
+    tp_entries_free(accounting->frames.first);
+    tp_recorder_destroy(accounting->recorder);
+    tp_model_destroy(accounting->model);
+    tp_frame_output_close(&accounting->output);
+    pthread_mutex_destroy(&accounting->lock);
+    free(accounting);
+}
+
+/* Takes the lock, unless there is nothing to account for. */
+static bool enter(struct tp_accounting *accounting)
+{
+    if (!accounting || accounting->has_stopped)
+        return false;
+    pthread_mutex_lock(&accounting->lock);
+    return true;
+}
+
+static void leave(struct tp_accounting *accounting)
+{
+    deliver_frames(accounting, false);
+    pthread_mutex_unlock(&accounting->lock);
+}
+
+void tp_accounting_submit(struct tp_accounting *accounting, enum tp_frame_end end)
+{
+    if (!enter(accounting))
+        return;
+    if (!tp_frames_submit(&accounting->frames, end))
+        stop(accounting, "memory ran out");
+    leave(accounting);
+}
+
+void tp_accounting_note_swapchain(struct tp_accounting *accounting)
+{
+    if (!enter(accounting))
+        return;
+    accounting->frames.has_explicit_ends = true;
+    leave(accounting);
+}
+
+void tp_accounting_note_address(struct tp_accounting *accounting, const struct tp_buffer_range *buffer)
+{
+    if (accounting && buffer->data)
+        tp_recorder_name_addresses(accounting->recorder, buffer);
+}
+
+void tp_accounting_observe(struct tp_accounting *accounting, const void *object, uint64_t value)
+{
+    if (!enter(accounting))
+        return;
+    tp_frames_observe(&accounting->frames, object, value);
+    leave(accounting);
+}
+
+void tp_accounting_observe_serial(struct tp_accounting *accounting, uint64_t serial)
+{
+    if (!enter(accounting))
+        return;
+    tp_frames_observe_serial(&accounting->frames, serial);
+    leave(accounting);
+}
+
+void tp_accounting_begin(struct tp_accounting *accounting, bool has_commands)
+{
+    if (!enter(accounting))
+        return;
+    struct tp_entry *entry = accounting->frames.unstarted;
+    accounting->frames.unstarted = entry->next;
+    leave(accounting);
+
+    accounting->running = entry;
+    accounting->drawn_count = tp_gpu_drawn_count(accounting->gpu);
+    for (; accounting->model_frame < entry->earliest_frame; accounting->model_frame++)
+        tp_model_end_frame(accounting->model);
+    if (has_commands && entry->is_analysed) {
+        tp_model_begin_submission(accounting->model);
+        tp_gpu_attach_recorder(accounting->gpu, accounting->recorder);
+    } else if (has_commands) {
+        tp_model_forget_contents(accounting->model);
+    }
+}
+
+void tp_accounting_announce(struct tp_accounting *accounting, const void *object, uint64_t first,
+                            uint64_t last)
+{
+    if (!enter(accounting))
+        return;
+    if (!accounting->frames.has_explicit_ends && !tp_entry_announce(accounting->running, object, first, last))
+        stop(accounting, "memory ran out");
+    leave(accounting);
+}
+
+void tp_accounting_present(struct tp_accounting *accounting, const struct tp_surface *image)
+{
+    if (accounting && accounting->running && accounting->running->is_analysed &&
+        accounting->output.screenshot_path)
+        keep_picture(accounting, image);
+}
+
+void tp_accounting_end(struct tp_accounting *accounting)
+{
+    if (!accounting || !accounting->running)
+        return;
+    struct tp_entry *entry = accounting->running;
+    accounting->running = NULL;
+    tp_gpu_attach_recorder(accounting->gpu, NULL);
+    if (!enter(accounting))
+        return;
+    entry->has_drawn = tp_gpu_drawn_count(accounting->gpu) != accounting->drawn_count;
+    entry->is_complete = true;
+    accounting->frames.has_passes |= entry->first_pass != NULL;
+    leave(accounting);
+}

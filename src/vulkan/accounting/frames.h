@@ -1,0 +1,61 @@
+/* Sorts submissions into frames. Not thread-safe. */
+#pragma once
+
+#include "model/request.h"
+#include "vulkan/accounting/accounting.h"
+
+struct tp_announcement;
+
+struct tp_costed_pass {
+    struct tp_costed_pass *next;
+    struct tp_report_pass pass;
+};
+
+/* A submission whose frame has not ended. */
+struct tp_entry {
+    struct tp_entry *next;
+    uint64_t serial;
+    uint64_t earliest_frame;
+    enum tp_frame_end end;
+    bool is_analysed;
+    bool is_complete;
+    bool has_drawn; /* Rendered or dispatched, analysed or not. */
+    struct tp_announcement *announcements;
+
+    struct tp_arena arena;
+    struct tp_costed_pass *first_pass;
+    struct tp_costed_pass *last_pass;
+    struct tp_surface picture; /* Its data is the entry's own, or NULL. */
+};
+
+/* All zeros but for the choice, it stands before frame 0. */
+struct tp_frames {
+    struct tp_frame_choice choice;
+    bool has_explicit_ends;
+    uint64_t ended_count;
+    uint64_t promised_count; /* Entries that are certain to end a frame. */
+    uint64_t possible_count; /* Those that the host has seen, and that end one if it drew. */
+    uint64_t submitted_serial;
+    uint64_t observed_serial;
+    bool follows_boundary;
+    bool has_passes; /* Any that was analysed. */
+
+    struct tp_entry *first;
+    struct tp_entry *last;
+    struct tp_entry *unobserved; /* The first that the host has not seen complete. */
+    struct tp_entry *unstarted;
+    struct tp_entry *checked; /* The last of the open frame that is known not to end it. */
+    bool has_drawn;           /* In the entries up to that one. */
+};
+
+/* Both return false when memory has run out. */
+bool tp_frames_submit(struct tp_frames *frames, enum tp_frame_end end);
+bool tp_entry_announce(struct tp_entry *entry, const void *object, uint64_t first, uint64_t last);
+
+void tp_frames_observe_serial(struct tp_frames *frames, uint64_t serial);
+void tp_frames_observe(struct tp_frames *frames, const void *object, uint64_t value);
+
+/* The entries of frame `ended_count`, if it has ended, which the caller frees. `is_final` ends it if it drew.
+ */
+struct tp_entry *tp_frames_take(struct tp_frames *frames, bool is_final);
+void tp_entries_free(struct tp_entry *first);

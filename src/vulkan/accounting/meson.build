@@ -1,0 +1,2 @@
+vulkan_sources += files('accounting.c', 'frames.c', 'output.c')
+vulkan_dependencies += model_dep
