@@ -47,6 +47,12 @@ static bool is_storable(const struct tp_format *format)
     return is_writable(format) && !tp_format_is_srgb(format) && !has_tiny_signed_alpha;
 }
 
+/* A signed alpha of two bits would turn the least error of decoding or filtering into a whole unit. */
+static bool can_take_blits(const struct tp_format *format)
+{
+    return !has_channels(format, TP_CHANNEL_SNORM) || format->channels[3].size_bits != 2;
+}
+
 static bool has_atomics(const struct tp_format *format)
 {
     return format->id == VK_FORMAT_R32_UINT || format->id == VK_FORMAT_R32_SINT ||
@@ -60,7 +66,9 @@ static VkFormatFeatureFlags2 color_features(const struct tp_format *format)
     if (has_64_bit_channels(format))
         return format->block_size_B <= sizeof(VkClearColorValue) ? TRANSFER : 0;
     bool is_integer = tp_format_is_integer(format);
-    VkFormatFeatureFlags2 features = TRANSFER | SAMPLED | VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
+    VkFormatFeatureFlags2 features = TRANSFER | SAMPLED;
+    if (can_take_blits(format))
+        features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
     if (!is_integer)
         features |= FILTERED;
     if (is_writable(format))
