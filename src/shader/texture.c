@@ -1,6 +1,7 @@
 /* Fills in textures and samplers, and works out their keys. */
 #include "shader/texture.h"
 
+#include "image/number.h"
 #include "shader/lower/keys.h"
 
 _Static_assert(TP_MAX_LEVELS < TP_LEVEL_TABLE_LENGTH, "the level after the last must have an entry");
@@ -128,6 +129,10 @@ void tp_texture_init(struct tp_texture *texture, const struct tp_texture_descrip
     if (description->ycbcr)
         add_ycbcr_conversion(texture, description, &key);
     texture->key = key.bits;
+    for (uint32_t entry = 0; entry < TP_MAX_PLANES; entry++) {
+        for (uint32_t axis = 0; axis < 3; axis++)
+            texture->base_size_px[entry][axis] = (float)(texture->levels[TP_LEVEL_LAST_X + axis][entry] + 1);
+    }
 }
 
 void tp_texture_init_buffer(struct tp_texture *texture, const struct tp_buffer_range *range,
@@ -175,6 +180,17 @@ static enum tp_mip_mode mip_mode(const VkSamplerCreateInfo *info)
     return info->maxLod <= 0.5f ? TP_MIP_NONE : TP_MIP_NEAREST;
 }
 
+static int32_t fixed_lod(float lod)
+{
+    return tp_round_to_even(lod * (1 << TP_LOD_FRACTION_BITS));
+}
+
+static int32_t fixed_lod_limit(float lod)
+{
+    const int32_t step = 1 << TP_LOD_UNUSED_BITS;
+    return (fixed_lod(tp_clamp_float(lod, 0.0f, TP_FARTHEST_LOD)) + step / 2) / step * step;
+}
+
 void tp_sampler_init(struct tp_sampler *sampler, const struct tp_sampler_description *description)
 {
     const VkSamplerCreateInfo *info = description->info;
@@ -191,11 +207,14 @@ void tp_sampler_init(struct tp_sampler *sampler, const struct tp_sampler_descrip
     key.anisotropic = info->anisotropyEnable && info->maxAnisotropy > 1.0f;
     key.unnormalized = info->unnormalizedCoordinates != VK_FALSE;
     key.seamless = !(info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT);
+    const float lod_bias =
+        tp_clamp_float(info->mipLodBias, -TP_MAX_SAMPLER_LOD_BIAS, TP_MAX_SAMPLER_LOD_BIAS);
     *sampler = (struct tp_sampler){
         .key = key.bits,
-        .lod_bias = TP_CLAMP(info->mipLodBias, -TP_MAX_SAMPLER_LOD_BIAS, TP_MAX_SAMPLER_LOD_BIAS),
-        .min_lod = info->minLod,
-        .max_lod = info->maxLod,
+        .lod_bias = lod_bias,
+        .fixed_lod_bias = fixed_lod(lod_bias),
+        .min_lod = fixed_lod_limit(info->minLod),
+        .max_lod = fixed_lod_limit(info->maxLod),
         .max_anisotropy = key.anisotropic ? TP_MIN(info->maxAnisotropy, TP_MAX_SAMPLER_ANISOTROPY) : 1.0f,
         .border = border_color(description),
     };

@@ -10,6 +10,12 @@
 #define TP_MAX_SAMPLER_ANISOTROPY 16.0f
 #define TP_MAX_SAMPLER_LOD_BIAS 16.0f
 
+/* A level of detail in fixed point. Only TP_SUBTEXEL_BITS of its fraction count. */
+#define TP_LOD_FRACTION_BITS 24
+#define TP_LOD_UNUSED_BITS (TP_LOD_FRACTION_BITS - TP_SUBTEXEL_BITS)
+/* What is beyond any level, and leaves room for a bias. */
+#define TP_FARTHEST_LOD 64.0f
+
 /* What is known of each level. */
 enum tp_level_field {
     TP_LEVEL_LAST_X, /* The width less one; Y and Z follow. */
@@ -31,6 +37,7 @@ struct tp_texture {
     uint32_t level_count;
     uint32_t layer_count; /* Six for each cube. For a texel buffer, the number of texels. */
     uint32_t sample_count;
+    float base_size_px[TP_MAX_PLANES][3];
     /* By the view's level; for a view with a YCbCr conversion, by plane. */
     uint32_t levels[TP_LEVEL_FIELD_COUNT][TP_LEVEL_TABLE_LENGTH];
 
@@ -49,8 +56,9 @@ struct tp_texture {
 struct tp_sampler {
     uint64_t key; /* Never zero. */
     float lod_bias;
-    float min_lod;
-    float max_lod;
+    int32_t fixed_lod_bias;
+    int32_t min_lod; /* Both limits are in fixed point, and not negative. */
+    int32_t max_lod;
     float max_anisotropy;
     VkClearColorValue border;
 };

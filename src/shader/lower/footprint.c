@@ -3,8 +3,9 @@
 
 #define MAX_ROWS (TP_MAX_FOOTPRINT_TEXELS / 2)
 
-/* The rows of a footprint, by the offsets of their first texels. */
+/* The rows of a footprint, by the offsets of their first texels from that of the layer. */
 struct rows {
+    tp_value layer_B;
     uint32_t count;
     tp_value offsets_B[MAX_ROWS];
 };
@@ -14,9 +15,15 @@ static tp_value add_scaled(struct tp_builder *builder, tp_value offset_B, tp_val
     return tp_iadd(builder, offset_B, tp_imul(builder, index, pitch_B));
 }
 
-static tp_value column_offset_B(const struct tp_image_access *access, tp_value row_B, tp_value x)
+static tp_value column_offset_B(const struct tp_image_access *access, tp_value start_B, tp_value x)
 {
-    return add_scaled(access->builder, row_B, x, tp_i32(access->builder, access->format->block_size_B));
+    return add_scaled(access->builder, start_B, x, tp_i32(access->builder, access->format->block_size_B));
+}
+
+static tp_value texel_offset_B(const struct tp_image_access *access, const struct rows *rows, size_t row,
+                               tp_value x)
+{
+    return tp_iadd(access->builder, column_offset_B(access, rows->layer_B, x), rows->offsets_B[row]);
 }
 
 static tp_value layer_of(struct tp_builder *builder, const struct tp_sample_point *point, tp_value face)
@@ -36,21 +43,35 @@ static tp_value layer_offset_B(const struct tp_image_access *access, struct tp_l
                       tp_level_field(access, level, TP_LEVEL_LAYER_PITCH_B));
 }
 
+/* A vector multiplication is slow, so the second row is found from the first where that can be done. */
+static tp_value second_offset_B(struct tp_builder *builder, const struct tp_axis *axis, tp_value first_B,
+                                tp_value pitch_B)
+{
+    if (!axis->is_last)
+        return tp_imul(builder, axis->indices[1], pitch_B);
+    tp_value zero = tp_i32(builder, 0);
+    if (axis->may_jump)
+        return tp_select(builder, axis->is_last, zero, tp_iadd(builder, first_B, pitch_B));
+    return tp_iadd(builder, first_B, tp_select(builder, axis->is_last, zero, pitch_B));
+}
+
 static struct rows find_rows(const struct tp_image_access *access, const struct tp_sample_point *point,
                              struct tp_level_choice level, const struct tp_axis axes[3])
 {
     struct tp_builder *builder = access->builder;
-    struct rows rows = {1, {layer_offset_B(access, level, layer_of(builder, point, point->face))}};
+    struct rows rows = {
+        layer_offset_B(access, level, layer_of(builder, point, point->face)), 1, {tp_i32(builder, 0)}};
     for (uint32_t axis = 1; axis < point->axis_count; axis++) {
         tp_value pitch_B = tp_level_field(access, level, TP_LEVEL_ROW_PITCH_B + axis - 1);
+        tp_value first_B = tp_imul(builder, axes[axis].indices[0], pitch_B);
+        tp_value second_B =
+            axes[axis].position ? second_offset_B(builder, &axes[axis], first_B, pitch_B) : NULL;
         for (uint32_t row = 0; row < rows.count; row++) {
-            tp_value start_B = rows.offsets_B[row];
-            rows.offsets_B[row] = add_scaled(builder, start_B, axes[axis].indices[0], pitch_B);
-            if (axes[axis].position)
-                rows.offsets_B[row + rows.count] =
-                    add_scaled(builder, start_B, axes[axis].indices[1], pitch_B);
+            if (second_B)
+                rows.offsets_B[row + rows.count] = tp_iadd(builder, rows.offsets_B[row], second_B);
+            rows.offsets_B[row] = tp_iadd(builder, rows.offsets_B[row], first_B);
         }
-        rows.count *= axes[axis].position ? 2 : 1;
+        rows.count *= second_B ? 2 : 1;
     }
     return rows;
 }
@@ -87,8 +108,7 @@ static void reload_where_x_jumps(const struct tp_image_access *access, const str
     struct tp_ir_node *branch = tp_begin_if_any(builder, jumps);
     for (uint32_t row = 0; row < rows->count; row++) {
         tp_value words[4];
-        tp_load_image_texel(access, column_offset_B(access, rows->offsets_B[row], x->indices[1]), NULL,
-                            words);
+        tp_load_image_texel(access, texel_offset_B(access, rows, row, x->indices[1]), NULL, words);
         tp_store_variable(builder, rights[row], words[0]);
     }
     tp_end(builder, branch);
@@ -105,7 +125,7 @@ static void load_by_pairs(const struct tp_image_access *access, const struct row
     for (size_t row = 0; row < rows->count; row++) {
         tp_value *left = &footprint->words[2 * row][0];
         tp_value *right = &footprint->words[2 * row + 1][0];
-        load_neighbors(access, column_offset_B(access, rows->offsets_B[row], x->indices[0]), left, right);
+        load_neighbors(access, texel_offset_B(access, rows, row, x->indices[0]), left, right);
         if (must_repeat_edge)
             *right = tp_select(builder, tp_ieq(builder, x->indices[0], x->indices[1]), *left, *right);
     }
@@ -123,7 +143,7 @@ static void load_across_faces(const struct tp_image_access *access, const struct
     tp_value offsets_B[4];
     tp_value any_outside = tp_bool(builder, false);
     for (uint32_t corner = 0; corner < 4; corner++) {
-        offsets_B[corner] = column_offset_B(access, rows.offsets_B[corner / 2], axes[0].indices[corner % 2]);
+        offsets_B[corner] = texel_offset_B(access, &rows, corner / 2, axes[0].indices[corner % 2]);
         any_outside = tp_bit_or(builder, any_outside, axes[corner / 2].outside[corner % 2]);
     }
     tp_store_channels(builder, &offsets, offsets_B);
@@ -179,7 +199,7 @@ void tp_load_footprint(const struct tp_image_access *access, const struct tp_sam
         return;
     }
     for (uint32_t texel = 0; texel < 1u << footprint->axis_count; texel++) {
-        tp_value offset_B = column_offset_B(access, rows.offsets_B[texel / 2], axes[0].indices[texel % 2]);
+        tp_value offset_B = texel_offset_B(access, &rows, texel / 2, axes[0].indices[texel % 2]);
         tp_load_image_texel(access, offset_B, NULL, footprint->words[texel]);
     }
 }

@@ -36,7 +36,9 @@ static tp_value size_px(const struct tp_image_access *access, struct tp_level_ch
 
 tp_value tp_base_size_px(const struct tp_image_access *access, uint32_t axis)
 {
-    return tp_i2f(access->builder, TP_IR_F32, size_px(access, (struct tp_level_choice){0}, axis));
+    return tp_load_member(access->builder, TP_IR_F32, access->texture,
+                          offsetof(struct tp_texture, base_size_px) +
+                              (3 * access->plane + axis) * sizeof(float));
 }
 
 tp_value tp_texture_data(const struct tp_image_access *access)

@@ -29,6 +29,7 @@ struct tp_image_access {
 struct tp_level_choice {
     tp_value index; /* NULL for zero. */
     uint32_t step;
+    bool is_same_in_quad;
 };
 
 static inline bool tp_needs_sampler(union tp_image_operation operation)
@@ -61,5 +62,5 @@ tp_value tp_swizzled(const struct tp_image_access *access, const tp_value channe
 
 #define TP_TEXTURE_MEMBER(access, type, name) \
     tp_load_member((access)->builder, type, (access)->texture, offsetof(struct tp_texture, name))
-#define TP_SAMPLER_MEMBER(access, name) \
-    tp_load_member((access)->builder, TP_IR_F32, (access)->sampler, offsetof(struct tp_sampler, name))
+#define TP_SAMPLER_MEMBER(access, type, name) \
+    tp_load_member((access)->builder, type, (access)->sampler, offsetof(struct tp_sampler, name))

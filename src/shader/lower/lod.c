@@ -1,10 +1,12 @@
 /* The level of detail, from gradients, biases and clamps. */
 #include "shader/lower/sampling.h"
 
-#define FLOAT_MANTISSA_UNIT 0x1p-23f
-#define FLOAT_BIAS 127.0f
-/* log2(1 + m) is m + LOG2_BULGE * m * (1 - m), to within 0.008. The level takes half of that. */
-#define LOG2_BULGE 0.3466f
+#define FLOAT_MANTISSA_BITS 23
+#define FLOAT_BIAS 127u
+#define LOD_ONE (1u << TP_LOD_FRACTION_BITS)
+#define LOD_STEP (1u << TP_LOD_UNUSED_BITS)
+/* log2(1 + m) is m + LOG2_BULGE / 128 * m * (1 - m), to within 0.008. The level takes half of that. */
+#define LOG2_BULGE 44u
 /* Footprints that are nearly round are not worth one more tap. */
 #define TAP_COUNT_SLACK 0.125f
 
@@ -16,8 +18,7 @@ bool tp_blends_levels(const struct tp_image_access *access)
 bool tp_is_anisotropic(const struct tp_image_access *access)
 {
     const union tp_sampler_key key = access->sampler_key;
-    return key.anisotropic && key.minify_linear &&
-           key.reduction == VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE &&
+    return key.anisotropic && key.reduction == VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE &&
            access->operation.shape == TP_IMAGE_2D && !access->operands[TP_IMAGE_LOD] &&
            tp_channel_ir_type(access->format) == TP_IR_F32;
 }
@@ -80,17 +81,20 @@ static void squared_scales(const struct tp_image_access *access, const struct tp
     scales[1] = quad_lane(access->builder, both, 2);
 }
 
-/* log2(sqrt(square)) + bias. A float's bits, read as an integer, are nearly its logarithm; and always finite.
+/* A float's bits are nearly its logarithm, plus its bias, with 23 bits of fraction; or its root's, with 24.
  */
-static tp_value log2_of_root(struct tp_builder *builder, tp_value square, tp_value bias)
+static tp_value biased_log2_of_root(struct tp_builder *builder, tp_value square)
 {
-    tp_value bits = tp_bit_and(builder, tp_bitcast(builder, TP_IR_I32, square), tp_i32(builder, INT32_MAX));
-    tp_value rough = tp_fmul(builder, tp_i2f(builder, TP_IR_F32, bits), tp_f32(builder, FLOAT_MANTISSA_UNIT));
-    tp_value mantissa = tp_fsub(builder, rough, tp_ffloor(builder, rough));
-    tp_value bulge = tp_fma(builder, tp_fneg(builder, mantissa), mantissa, mantissa);
-    tp_value logarithm = tp_fma(builder, bulge, tp_f32(builder, LOG2_BULGE), rough);
-    return tp_fma(builder, logarithm, tp_f32(builder, 0.5f),
-                  tp_fsub(builder, bias, tp_f32(builder, FLOAT_BIAS / 2)));
+    tp_value bits = tp_bitcast(builder, TP_IR_I32, square);
+    tp_value mantissa = tp_shl(builder, bits, tp_i32(builder, 32 - FLOAT_MANTISSA_BITS));
+    tp_value parabola = tp_umul_high_pair(builder, mantissa, tp_bit_not(builder, mantissa));
+    return tp_iadd(builder, bits, tp_dot_pair(builder, parabola, tp_i32(builder, LOG2_BULGE << 16)));
+}
+
+static tp_value to_fixed_point(struct tp_builder *builder, tp_value lod, float limit)
+{
+    lod = tp_fclamp(builder, lod, tp_f32(builder, -limit), tp_f32(builder, limit));
+    return tp_f2i_round(builder, TP_IR_I32, tp_fmul(builder, lod, tp_f32(builder, LOD_ONE)));
 }
 
 /* Chooses the taps, and gives the square of the scale that is left for each. */
@@ -103,7 +107,7 @@ static tp_value spread_taps(const struct tp_image_access *access, const struct t
     /* Taps less than a texel apart would add nothing. */
     tp_value minor = tp_fmax(builder, tp_fmin(builder, scales[0], scales[1]), one);
     tp_value ratio = tp_fclamp(builder, tp_fsqrt(builder, tp_fdiv(builder, major, minor)), one,
-                               TP_SAMPLER_MEMBER(access, max_anisotropy));
+                               TP_SAMPLER_MEMBER(access, TP_IR_F32, max_anisotropy));
     lod->tap_count = tp_fceil(builder, tp_fsub(builder, ratio, tp_f32(builder, TAP_COUNT_SLACK)));
     tp_value major_is_y = tp_flt(builder, scales[0], scales[1]);
     for (uint32_t axis = 0; axis < 2; axis++)
@@ -112,14 +116,17 @@ static tp_value spread_taps(const struct tp_image_access *access, const struct t
     return tp_fdiv(builder, major, tp_fmul(builder, ratio, ratio));
 }
 
-static tp_value total_bias(const struct tp_image_access *access)
+/* With the half step that rounds the level, and an addend, all mostly uniform. */
+static tp_value total_bias(const struct tp_image_access *access, uint32_t addend)
 {
     struct tp_builder *builder = access->builder;
-    tp_value bias = TP_SAMPLER_MEMBER(access, lod_bias);
-    if (!access->operands[TP_IMAGE_BIAS])
-        return bias;
-    return tp_fclamp(builder, tp_fadd(builder, bias, access->operands[TP_IMAGE_BIAS]),
-                     tp_f32(builder, -TP_MAX_SAMPLER_LOD_BIAS), tp_f32(builder, TP_MAX_SAMPLER_LOD_BIAS));
+    tp_value bias = access->operands[TP_IMAGE_BIAS];
+    if (bias)
+        bias = to_fixed_point(builder, tp_fadd(builder, bias, TP_SAMPLER_MEMBER(access, TP_IR_F32, lod_bias)),
+                              TP_MAX_SAMPLER_LOD_BIAS);
+    else
+        bias = TP_SAMPLER_MEMBER(access, TP_IR_I32, fixed_lod_bias);
+    return tp_iadd(builder, bias, tp_i32(builder, addend + LOD_STEP / 2));
 }
 
 struct tp_lod tp_find_lod(const struct tp_image_access *access, const struct tp_gradients *gradients)
@@ -131,28 +138,70 @@ struct tp_lod tp_find_lod(const struct tp_image_access *access, const struct tp_
         squared_scales(access, gradients, scales);
         tp_value square = tp_is_anisotropic(access) ? spread_taps(access, gradients, scales, &lod)
                                                     : tp_fmax(builder, scales[0], scales[1]);
-        lod.unclamped = log2_of_root(builder, square, total_bias(access));
+        lod.unclamped = tp_iadd(builder, biased_log2_of_root(builder, square),
+                                total_bias(access, -(FLOAT_BIAS << FLOAT_MANTISSA_BITS)));
     } else {
-        lod.unclamped = tp_fadd(builder, access->operands[TP_IMAGE_LOD], total_bias(access));
+        lod.unclamped =
+            tp_iadd(builder, to_fixed_point(builder, access->operands[TP_IMAGE_LOD], TP_FARTHEST_LOD),
+                    total_bias(access, 0));
     }
 
-    lod.lowest = TP_SAMPLER_MEMBER(access, min_lod);
-    lod.highest = TP_SAMPLER_MEMBER(access, max_lod);
+    lod.lowest = TP_SAMPLER_MEMBER(access, TP_IR_I32, min_lod);
+    lod.highest = TP_SAMPLER_MEMBER(access, TP_IR_I32, max_lod);
     if (access->operands[TP_IMAGE_MIN_LOD])
-        lod.lowest = tp_fmax(builder, access->operands[TP_IMAGE_MIN_LOD], lod.lowest);
+        lod.lowest =
+            tp_imax(builder, to_fixed_point(builder, access->operands[TP_IMAGE_MIN_LOD], TP_FARTHEST_LOD),
+                    lod.lowest);
     return lod;
 }
 
-tp_value tp_level_of_lod(const struct tp_image_access *access, const struct tp_lod *lod)
+static tp_value clamp_lod(struct tp_builder *builder, const struct tp_lod *lod, tp_value highest)
+{
+    return tp_imin(builder, tp_imax(builder, lod->unclamped, lod->lowest), highest);
+}
+
+tp_value tp_magnifies(struct tp_builder *builder, const struct tp_lod *lod)
+{
+    return tp_ilt(builder, clamp_lod(builder, lod, lod->highest), tp_i32(builder, LOD_STEP));
+}
+
+static bool is_same_in_quad(const struct tp_image_access *access)
+{
+    const tp_value *operands = access->operands;
+    const bool has_varying_bias = operands[TP_IMAGE_BIAS] && !tp_ir_is_constant(operands[TP_IMAGE_BIAS]);
+    return !operands[TP_IMAGE_LOD] && !operands[TP_IMAGE_GRADIENT_X] && !operands[TP_IMAGE_MIN_LOD] &&
+           !has_varying_bias && access->operation.shape != TP_IMAGE_CUBE;
+}
+
+struct tp_levels tp_levels_of_lod(const struct tp_image_access *access, const struct tp_lod *lod)
 {
     struct tp_builder *builder = access->builder;
-    tp_value zero = tp_f32(builder, 0.0f);
+    tp_value fraction_bits = tp_i32(builder, TP_LOD_FRACTION_BITS);
     tp_value last_level =
         tp_isub(builder, TP_TEXTURE_MEMBER(access, TP_IR_I32, level_count), tp_i32(builder, 1));
-    /* The limits are mostly uniform, so it is they that are clamped to the view's levels. */
-    tp_value highest = tp_fclamp(builder, lod->highest, zero, tp_i2f(builder, TP_IR_F32, last_level));
-    tp_value level = tp_fclamp(builder, lod->unclamped, tp_fmax(builder, lod->lowest, zero), highest);
+    tp_value level =
+        clamp_lod(builder, lod, tp_imin(builder, lod->highest, tp_shl(builder, last_level, fraction_bits)));
+
+    struct tp_levels levels = {.first.is_same_in_quad = is_same_in_quad(access)};
     if (tp_blends_levels(access))
-        return level;
-    return tp_fabs(builder, tp_fceil(builder, tp_fsub(builder, level, tp_f32(builder, 0.5f))));
+        levels.position = tp_ushr(builder, level, tp_i32(builder, TP_LOD_UNUSED_BITS));
+    else /* Halfway goes down. */
+        level = tp_iadd(builder, level, tp_i32(builder, LOD_ONE / 2 - LOD_STEP));
+    levels.first.index = tp_ushr(builder, level, fraction_bits);
+    return levels;
+}
+
+static tp_value steps_to_float(struct tp_builder *builder, tp_value steps)
+{
+    return tp_fmul(builder, tp_i2f(builder, TP_IR_F32, steps), tp_f32(builder, 1.0f / TP_SUBTEXELS));
+}
+
+void tp_describe_lod(const struct tp_image_access *access, const struct tp_lod *lod, tp_value results[2])
+{
+    struct tp_builder *builder = access->builder;
+    const struct tp_levels levels = tp_levels_of_lod(access, lod);
+    results[0] = levels.position ? steps_to_float(builder, levels.position)
+                                 : tp_i2f(builder, TP_IR_F32, levels.first.index);
+    results[1] =
+        steps_to_float(builder, tp_ishr(builder, lod->unclamped, tp_i32(builder, TP_LOD_UNUSED_BITS)));
 }

@@ -1,12 +1,6 @@
 /* Samples and gathers: chooses the filter, the levels and the taps, and puts the steps together. */
 #include "shader/lower/sampling.h"
 
-/* The levels of a sample. */
-struct levels {
-    tp_value first;    /* NULL for the view's first. */
-    tp_value position; /* Its low TP_SUBTEXEL_BITS are the next level's weight. NULL for one level. */
-};
-
 static tp_value array_layer(const struct tp_image_access *access)
 {
     struct tp_builder *builder = access->builder;
@@ -47,22 +41,15 @@ static void choose_filter(const struct tp_image_access *access, const struct tp_
         (key.magnify_linear || key.minify_linear) && tp_channel_ir_type(access->format) == TP_IR_F32;
     if (!point->linear || key.magnify_linear == key.minify_linear)
         return;
-    tp_value clamped = tp_fclamp(builder, lod->unclamped, lod->lowest, lod->highest);
-    tp_value magnifies = tp_fle(builder, clamped, tp_f32(builder, 0.0f));
+    tp_value magnifies = tp_magnifies(builder, lod);
     point->nearest = key.minify_linear ? magnifies : tp_bit_not(builder, magnifies);
 }
 
-static struct levels choose_levels(const struct tp_image_access *access, const struct tp_lod *lod)
+static struct tp_levels choose_levels(const struct tp_image_access *access, const struct tp_lod *lod)
 {
-    struct tp_builder *builder = access->builder;
     if (access->texture_key.one_level || access->sampler_key.mip_mode == TP_MIP_NONE)
-        return (struct levels){0};
-    tp_value level = tp_level_of_lod(access, lod);
-    if (!tp_blends_levels(access))
-        return (struct levels){.first = tp_f2i(builder, TP_IR_I32, level)};
-    tp_value position =
-        tp_f2i_round(builder, TP_IR_I32, tp_fmul(builder, level, tp_f32(builder, TP_SUBTEXELS)));
-    return (struct levels){tp_ushr(builder, position, tp_i32(builder, TP_SUBTEXEL_BITS)), position};
+        return (struct tp_levels){0};
+    return tp_levels_of_lod(access, lod);
 }
 
 static void read_level(const struct tp_image_access *access, const struct tp_sample_point *point,
@@ -115,13 +102,13 @@ static void sample_picture(const struct tp_image_access *access, const struct tp
 }
 
 static void blend_levels_of_bytes(const struct tp_image_access *access, struct tp_sample_point point,
-                                  const struct levels *levels, tp_value channels[4])
+                                  const struct tp_levels *levels, tp_value channels[4])
 {
     struct tp_builder *builder = access->builder;
     tp_value second_weight = tp_byte_filter_weight(builder, levels->position);
     struct tp_byte_sums sums = tp_empty_byte_sums(builder);
     struct tp_footprint footprint;
-    read_level(access, &point, (struct tp_level_choice){levels->first, 0}, &footprint);
+    read_level(access, &point, levels->first, &footprint);
     tp_add_filtered_bytes(builder, &footprint, tp_bit_not(builder, second_weight), &sums);
     struct tp_ir_variable *halves[2];
     for (uint32_t half = 0; half < 2; half++) {
@@ -132,7 +119,9 @@ static void blend_levels_of_bytes(const struct tp_image_access *access, struct t
     tp_value needs_second = tp_ine(builder, second_weight, tp_i32(builder, 0));
     point.condition = tp_both(builder, point.condition, needs_second);
     struct tp_ir_node *branch = tp_begin_if_any(builder, needs_second);
-    read_level(access, &point, (struct tp_level_choice){levels->first, 1}, &footprint);
+    struct tp_level_choice second = levels->first;
+    second.step = 1;
+    read_level(access, &point, second, &footprint);
     tp_add_filtered_bytes(builder, &footprint, second_weight, &sums);
     for (uint32_t half = 0; half < 2; half++)
         tp_store_variable(builder, halves[half], sums.halves[half]);
@@ -145,7 +134,7 @@ static void blend_levels_of_bytes(const struct tp_image_access *access, struct t
 
 /* A level's code is long in floating point, so both levels share it in a loop. */
 static void blend_levels(const struct tp_image_access *access, struct tp_sample_point point,
-                         const struct levels *levels, tp_value channels[4])
+                         const struct tp_levels *levels, tp_value channels[4])
 {
     struct tp_builder *builder = access->builder;
     const struct tp_channel_variables result = tp_channel_variables(builder, TP_IR_F32);
@@ -160,8 +149,9 @@ static void blend_levels(const struct tp_image_access *access, struct tp_sample_
     point.condition =
         tp_both(builder, point.condition, tp_bit_or(builder, needs_second, tp_bit_not(builder, is_second)));
     struct tp_footprint footprint;
-    read_level(access, &point, (struct tp_level_choice){tp_iadd(builder, levels->first, this_step), 0},
-               &footprint);
+    struct tp_level_choice level = levels->first;
+    level.index = tp_iadd(builder, level.index, this_step);
+    read_level(access, &point, level, &footprint);
     tp_filter(access, &footprint, channels);
 
     struct tp_ir_node *branch = tp_begin_if(builder, is_second);
@@ -184,18 +174,18 @@ static void blend_levels(const struct tp_image_access *access, struct tp_sample_
 }
 
 static void sample_levels(const struct tp_image_access *access, const struct tp_sample_point *point,
-                          const struct levels *levels, tp_value channels[4])
+                          const struct tp_levels *levels, tp_value channels[4])
 {
     if (levels->position && point->linear && tp_filters_bytes(access)) {
         blend_levels_of_bytes(access, *point, levels, channels);
     } else if (levels->position) {
         blend_levels(access, *point, levels, channels);
-    } else if (!levels->first && point->linear && access->operation.shape == TP_IMAGE_2D &&
+    } else if (!levels->first.index && point->linear && access->operation.shape == TP_IMAGE_2D &&
                !access->operands[TP_IMAGE_REFERENCE]) {
         sample_picture(access, point, channels);
     } else {
         struct tp_footprint footprint;
-        read_level(access, point, (struct tp_level_choice){levels->first, 0}, &footprint);
+        read_level(access, point, levels->first, &footprint);
         filter_level(access, &footprint, channels);
     }
 }
@@ -203,7 +193,7 @@ static void sample_levels(const struct tp_image_access *access, const struct tp_
 /* The specification's example of anisotropic filtering: taps evenly spaced along the footprint's major axis.
  */
 static void average_taps(const struct tp_image_access *access, struct tp_sample_point point,
-                         const struct tp_lod *lod, const struct levels *levels, tp_value channels[4])
+                         const struct tp_lod *lod, const struct tp_levels *levels, tp_value channels[4])
 {
     struct tp_builder *builder = access->builder;
     tp_value zero = tp_f32(builder, 0.0f);
@@ -243,7 +233,7 @@ void tp_build_sample(const struct tp_image_access *access, tp_value channels[4])
     struct tp_sample_point point;
     const struct tp_lod lod = find_point_and_lod(access, &point);
     choose_filter(access, &lod, &point);
-    const struct levels levels = choose_levels(access, &lod);
+    const struct tp_levels levels = choose_levels(access, &lod);
     if (lod.tap_count)
         average_taps(access, point, &lod, &levels, channels);
     else
@@ -272,6 +262,5 @@ void tp_build_lod_query(const struct tp_image_access *access, tp_value results[4
     query.operation.arrayed = false;
     struct tp_sample_point point;
     const struct tp_lod lod = find_point_and_lod(&query, &point);
-    results[0] = tp_level_of_lod(&query, &lod);
-    results[1] = lod.unclamped;
+    tp_describe_lod(&query, &lod, results);
 }

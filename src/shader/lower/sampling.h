@@ -22,6 +22,7 @@ struct tp_gradients {
     tp_value along[2][3];
 };
 
+/* In fixed point. */
 struct tp_lod {
     tp_value unclamped;
     tp_value lowest; /* The limits of the sampler and the operation. */
@@ -31,13 +32,19 @@ struct tp_lod {
     tp_value major_axis[2];
 };
 
+struct tp_levels {
+    struct tp_level_choice first;
+    tp_value position; /* Its low TP_SUBTEXEL_BITS are the next level's weight. NULL for one level. */
+};
+
 /* The texels along one axis. */
 struct tp_axis {
     tp_value indices[2]; /* Wrapped, and so inside the image. */
     tp_value outside[2]; /* The border takes its place, or on a seamless cube another face; may be NULL. */
     tp_value position;   /* Its low TP_SUBTEXEL_BITS are the second texel's weight. NULL for one texel. */
     bool may_jump;       /* The second index may be other than the first, or the one after it. */
-    tp_value is_last; /* Where known, the only lanes in which it jumps: from the last texel to the first. */
+    tp_value is_last; /* If given, the second index is the next, except here, where it is 0 if it may jump and
+                         else the same. */
 };
 
 /* The texels of one level: 1 << axis_count of them, with x varying fastest. */
@@ -65,8 +72,10 @@ void tp_cross_cube_edge(struct tp_builder *builder, struct tp_face_texel *texel,
 bool tp_find_gradients(const struct tp_image_access *access, struct tp_gradients *gradients);
 /* `gradients` is NULL when there are none. */
 struct tp_lod tp_find_lod(const struct tp_image_access *access, const struct tp_gradients *gradients);
-/* The F32 level, within the view's, and whole unless levels are blended. */
-tp_value tp_level_of_lod(const struct tp_image_access *access, const struct tp_lod *lod);
+tp_value tp_magnifies(struct tp_builder *builder, const struct tp_lod *lod);
+struct tp_levels tp_levels_of_lod(const struct tp_image_access *access, const struct tp_lod *lod);
+/* What a query gives: the level, and the level of detail before any clamp. */
+void tp_describe_lod(const struct tp_image_access *access, const struct tp_lod *lod, tp_value results[2]);
 bool tp_blends_levels(const struct tp_image_access *access);
 bool tp_is_anisotropic(const struct tp_image_access *access);
 

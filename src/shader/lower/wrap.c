@@ -113,6 +113,7 @@ static struct tp_axis clamp_axis(const struct line *line)
     }
     axis.position = tp_f2i_round(builder, TP_IR_I32, position);
     axis.indices[0] = whole_texels(builder, axis.position);
+    axis.is_last = tp_ieq(builder, axis.indices[0], line->last);
     axis.indices[1] = tp_umin(builder, next_index(builder, axis.indices[0]), line->last);
     return axis;
 }
