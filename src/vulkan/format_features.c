@@ -114,6 +114,9 @@ VkFormatFeatureFlags2 tp_format_image_features(const struct tp_format *format, V
 
 static VkFormatFeatureFlags2 buffer_features(const struct tp_format *format)
 {
+    /* Attributes of up to two 64-bit numbers fit in one location. */
+    if (format && has_64_bit_channels(format) && format->channels[2].type == TP_CHANNEL_NONE)
+        return VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
     if (!format || format->aspects != VK_IMAGE_ASPECT_COLOR_BIT || format->is_ycbcr ||
         format->compression != TP_COMPRESSION_NONE || has_64_bit_channels(format) ||
         tp_format_is_srgb(format))

@@ -94,7 +94,8 @@ static tp_value log2_with_floor(struct tp_builder *builder, tp_value x, float at
 
 tp_value tp_log2(struct tp_builder *builder, tp_value x)
 {
-    return log2_with_floor(builder, x, -INFINITY);
+    tp_value is_negative = tp_flt(builder, x, tp_f32(builder, 0));
+    return tp_select(builder, is_negative, tp_f32(builder, NAN), log2_with_floor(builder, x, -INFINITY));
 }
 
 tp_value tp_natural_log(struct tp_builder *builder, tp_value x)
@@ -182,7 +183,9 @@ static tp_value quadrant_angle(struct tp_builder *builder, tp_value y, tp_value 
     tp_value large = tp_select(builder, is_steep, y, x);
     /* The origin gets angle zero, and two infinities the diagonal. */
     large = tp_fmax(builder, tp_f32(builder, FLT_TRUE_MIN), large);
-    tp_value ratio = tp_fmin(builder, tp_fdiv(builder, small, large), tp_f32(builder, 1));
+    tp_value are_infinite =
+        tp_bit_and(builder, tp_feq(builder, x, y), tp_feq(builder, x, tp_f32(builder, INFINITY)));
+    tp_value ratio = tp_select(builder, are_infinite, tp_f32(builder, 1), tp_fdiv(builder, small, large));
     tp_value angle = tp_fmul(builder, POLYNOMIAL(builder, tp_fmul(builder, ratio, ratio), atan_terms), ratio);
     return tp_select(builder, is_steep, tp_fsub(builder, tp_f32(builder, (float)M_PI_2), angle), angle);
 }
@@ -204,8 +207,7 @@ tp_value tp_atan2(struct tp_builder *builder, tp_value y, tp_value x)
 /* The other side of a right triangle whose hypotenuse is one. */
 static tp_value other_side(struct tp_builder *builder, tp_value x)
 {
-    tp_value square = tp_fma(builder, tp_fneg(builder, x), x, tp_f32(builder, 1));
-    return tp_fsqrt(builder, tp_fmax(builder, square, tp_f32(builder, 0)));
+    return tp_fsqrt(builder, tp_fma(builder, tp_fneg(builder, x), x, tp_f32(builder, 1)));
 }
 
 tp_value tp_asin(struct tp_builder *builder, tp_value x)

@@ -7,7 +7,7 @@
 tp_value tp_exp2(struct tp_builder *builder, tp_value x);
 tp_value tp_exp(struct tp_builder *builder, tp_value x);
 
-/* Anything below the smallest normal number gives minus infinity. */
+/* Zero and denormals give minus infinity, and negative numbers NaN. */
 tp_value tp_log2(struct tp_builder *builder, tp_value x);
 tp_value tp_natural_log(struct tp_builder *builder, tp_value x);
 /* Cheaper, and always finite: zero gives -127, infinity 128. x must not be negative. */

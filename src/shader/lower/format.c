@@ -136,7 +136,10 @@ void tp_build_unpack(struct tp_builder *builder, const struct tp_format *format,
                      tp_value channels[4])
 {
     for (uint32_t i = 0; i < 4; i++) {
-        if (format->channels[i].type == TP_CHANNEL_NONE)
+        /* A shader takes a 64-bit attribute as its two halves. */
+        if (format->channels[0].size_bits == 64)
+            channels[i] = words[i];
+        else if (format->channels[i].type == TP_CHANNEL_NONE)
             channels[i] = tp_channel_constant(builder, format, i == 3);
         else
             channels[i] = unpack_channel(builder, words, format->channels[i]);

@@ -37,7 +37,7 @@ static tp_value transcendental(struct tp_spirv *spirv, uint32_t index)
 static tp_value float_sign(struct tp_builder *builder, tp_value x)
 {
     tp_value zero = like(builder, x, 0);
-    tp_value not_positive = tp_select(builder, tp_flt(builder, x, zero), like(builder, x, -1), x);
+    tp_value not_positive = tp_select(builder, tp_flt(builder, x, zero), like(builder, x, -1), zero);
     return tp_select(builder, tp_flt(builder, zero, x), like(builder, x, 1), not_positive);
 }
 
@@ -101,6 +101,15 @@ static tp_value unary(struct tp_spirv *spirv, uint32_t index)
     }
 }
 
+/* Equal numbers differ only if they are zeros, and then minus zero is the lesser. */
+static tp_value extreme_of_equals(struct tp_builder *builder, enum tp_ir_op op, tp_value a, tp_value b)
+{
+    enum tp_ir_type integer = a->type - TP_IR_F16 + TP_IR_I16;
+    tp_value bits = tp_binary(builder, op == TP_OP_FMIN ? TP_OP_OR : TP_OP_AND,
+                              tp_bitcast(builder, integer, a), tp_bitcast(builder, integer, b));
+    return tp_bitcast(builder, a->type, bits);
+}
+
 /*
  * FMIN and FMAX give their second operand when either is NaN. Programs count on max(x, 0.0) to get rid of
  * one, so a constant goes second even where the result may be anything.
@@ -110,7 +119,9 @@ static tp_value extreme(struct tp_builder *builder, enum tp_ir_op op, tp_value a
     if (tp_ir_is_constant(a) && !tp_ir_is_constant(b))
         return extreme(builder, op, b, a, avoids_nan);
     tp_value result = tp_binary(builder, op, a, b);
-    return avoids_nan ? tp_select(builder, tp_fne(builder, b, b), a, result) : result;
+    if (builder->exact && tp_ir_is_float(a->type))
+        result = tp_select(builder, tp_feq(builder, a, b), extreme_of_equals(builder, op, a, b), result);
+    return avoids_nan || builder->exact ? tp_select(builder, tp_fne(builder, b, b), a, result) : result;
 }
 
 static tp_value binary(struct tp_spirv *spirv, uint32_t index)
@@ -122,10 +133,10 @@ static tp_value binary(struct tp_spirv *spirv, uint32_t index)
     switch (function) {
     case GLSLstd450FMin:
     case GLSLstd450NMin:
-        return extreme(builder, TP_OP_FMIN, x, y, function == GLSLstd450NMin || builder->exact);
+        return extreme(builder, TP_OP_FMIN, x, y, function == GLSLstd450NMin);
     case GLSLstd450FMax:
     case GLSLstd450NMax:
-        return extreme(builder, TP_OP_FMAX, x, y, function == GLSLstd450NMax || builder->exact);
+        return extreme(builder, TP_OP_FMAX, x, y, function == GLSLstd450NMax);
     case GLSLstd450UMin:
         return tp_umin(builder, x, y);
     case GLSLstd450SMin:
@@ -164,9 +175,9 @@ static tp_value ternary(struct tp_spirv *spirv, uint32_t index)
     tp_value z = tp_spirv_component(spirv, TP_SPIRV_X + 2, index);
     switch (function) {
     case GLSLstd450FClamp:
-        return tp_fclamp(builder, x, y, z);
     case GLSLstd450NClamp:
-        return extreme(builder, TP_OP_FMIN, extreme(builder, TP_OP_FMAX, x, y, true), z, true);
+        x = extreme(builder, TP_OP_FMAX, x, y, function == GLSLstd450NClamp);
+        return extreme(builder, TP_OP_FMIN, x, z, function == GLSLstd450NClamp);
     case GLSLstd450UClamp:
         return tp_umin(builder, tp_umax(builder, x, y), z);
     case GLSLstd450SClamp:

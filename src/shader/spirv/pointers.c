@@ -205,7 +205,8 @@ static uint32_t pointer_stride(struct tp_spirv *spirv, uint32_t word)
 {
     const struct tp_spirv_type *type = tp_spirv_value(spirv, word)->type;
     const struct tp_spirv_type *pointee = tp_spirv_pointee(spirv, type);
-    return type->storage == SpvStorageClassWorkgroup ? pointee->packed_size_B : type->stride_B;
+    bool is_packed = type->storage == SpvStorageClassWorkgroup || type->stride_B == 0;
+    return is_packed ? pointee->packed_size_B : type->stride_B;
 }
 
 /* OpPtrAccessChain's first index, which takes the pointer itself for an element of an array. */

@@ -1,8 +1,6 @@
 /* Operations across lanes: derivatives, and those of subgroups and quads. */
 #include "shader/spirv/translator.h"
 
-#include <math.h>
-
 #define QUAD_LANES 4
 /* The bit of a lane's number that gives its place in its quad. */
 #define ACROSS 1
@@ -220,15 +218,10 @@ static tp_value scanned_component(struct tp_spirv *spirv, uint32_t index)
     enum tp_ir_op op = ops[tp_spirv_opcode(spirv) - SpvOpGroupNonUniformIAdd];
     uint32_t operation = tp_spirv_word(spirv, 4);
     tp_value x = widened_component(spirv, 5, index);
-    bool is_extreme = op == TP_OP_FMIN || op == TP_OP_FMAX;
-    if (operation >= TP_COUNT_OF(scans) ||
-        tp_ir_is_float(x->type) != (is_extreme || op == TP_OP_FADD || op == TP_OP_FMUL))
+    bool takes_floats = op == TP_OP_FADD || op == TP_OP_FMUL || op == TP_OP_FMIN || op == TP_OP_FMAX;
+    if (operation >= TP_COUNT_OF(scans) || tp_ir_is_float(x->type) != takes_floats)
         tp_spirv_unsupported(spirv, "this group operation", operation);
 
-    /* A NaN must lose to any number. */
-    if (is_extreme)
-        x = tp_binary(builder, op, x,
-                      tp_float_constant(builder, x->type, op == TP_OP_FMIN ? INFINITY : -INFINITY));
     return narrowed(spirv, TP_EMIT(builder, SCAN, x->type, .operands = {x},
                                    .immediates = {op, scans[operation], cluster_size(spirv, 6)}));
 }

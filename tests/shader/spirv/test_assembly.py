@@ -5,7 +5,7 @@ import unittest
 from shaders import MASK, ProgramError, assemble, run_on
 
 
-def module(body, declarations="", functions=""):
+def module(body, declarations="", functions="", mode=""):
     """`body` ends a block that has loaded %x, and its last block defines %y. Invocation i maps word i."""
     return assemble(f"""
         OpCapability Shader
@@ -13,9 +13,12 @@ def module(body, declarations="", functions=""):
         OpCapability VariablePointers
         OpCapability DotProduct
         OpCapability DotProductInput4x8BitPacked
+        OpCapability SignedZeroInfNanPreserve
+        %glsl = OpExtInstImport "GLSL.std.450"
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %main "main" %index %buffer
         OpExecutionMode %main LocalSize 16 1 1
+        {mode}
         OpDecorate %index BuiltIn LocalInvocationIndex
         OpDecorate %buffer DescriptorSet 0
         OpDecorate %buffer Binding 0
@@ -125,6 +128,16 @@ class Valid(unittest.TestCase):
             %given = OpSpecConstant %uint 16
             %product = OpSpecConstantOp %uint IMul %given %five""",
         )
+
+    def test_minus_zero_is_the_lesser_when_signs_are_preserved(self):
+        body = """
+            %number = OpBitcast %float %x
+            %negated = OpFNegate %float %number
+            %least = OpExtInst %float %glsl FMin %negated %number
+            %y = OpBitcast %uint %least"""
+        mode = "OpExecutionMode %main SignedZeroInfNanPreserve 32"
+        code = module(body, "%float = OpTypeFloat 32", mode=mode)
+        self.assertEqual(run_on("I", code, [0, 1 << 31] * 8), [1 << 31] * 16)
 
     def test_saturating_dot_product(self):
         self.check(
