@@ -32,6 +32,11 @@ static void read_attachment(struct tp_slot slots[TP_SLOTS_PER_ATTACHMENT],
     slots[1].format = tp_aspect_format(info->format, VK_IMAGE_ASPECT_STENCIL_BIT);
     slots[1].aspect = VK_IMAGE_ASPECT_STENCIL_BIT;
     slots[1].load_op = info->stencilLoadOp;
+    /* With stencil alone, a program that asks for the load in the other member gets it: "don't care" allows
+     * it. */
+    if (!has_depth && info->loadOp == VK_ATTACHMENT_LOAD_OP_LOAD &&
+        info->stencilLoadOp == VK_ATTACHMENT_LOAD_OP_DONT_CARE)
+        slots[1].load_op = VK_ATTACHMENT_LOAD_OP_LOAD;
     slots[1].store_op = info->stencilStoreOp;
     const VkAttachmentDescriptionStencilLayout *layouts =
         TP_FIND(info->pNext, ATTACHMENT_DESCRIPTION_STENCIL_LAYOUT);

@@ -95,6 +95,15 @@ static void a_dependency_by_region_merges(void **state)
     assert_string_equal(run_deferred(&scene), MERGED);
 }
 
+static void stencil_alone_is_loaded_when_either_member_asks(void **state)
+{
+    struct deferred scene;
+    describe_deferred(&scene);
+    scene.attachments[1].loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+    scene.attachments[1].format = VK_FORMAT_S8_UINT;
+    assert_string_equal(run_deferred(&scene), "begin(a:clear B:load c:clear+store) end");
+}
+
 static void a_global_dependency_splits_and_carries_only_what_is_read(void **state)
 {
     struct deferred scene;
@@ -210,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SPY_TEST(a_dependency_by_region_merges),
+        SPY_TEST(stencil_alone_is_loaded_when_either_member_asks),
         SPY_TEST(a_global_dependency_splits_and_carries_only_what_is_read),
         SPY_TEST(a_dependency_that_holds_vertices_waits_for_the_tiles),
         SPY_TEST(shader_reads_split_only_if_an_attachment_can_be_sampled),

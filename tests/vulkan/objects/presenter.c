@@ -24,8 +24,9 @@ struct presenter presenter_create(const struct fixture *fixture, VkSurfaceKHR su
     CHECK(vkGetSwapchainImagesKHR(device, presenter.swapchain, &presenter.image_count, presenter.images));
     CHECK(vkCreateFence(device, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL,
                         &presenter.acquired));
-    CHECK(vkCreateSemaphore(device, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO}, NULL,
-                            &presenter.drawn));
+    for (uint32_t i = 0; i < presenter.image_count; i++)
+        CHECK(vkCreateSemaphore(device, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO},
+                                NULL, &presenter.drawn[i]));
     return presenter;
 }
 
@@ -34,11 +35,13 @@ void presenter_destroy(const struct presenter *presenter)
     VkDevice device = presenter->fixture->device;
     vkDestroySwapchainKHR(device, presenter->swapchain, NULL);
     vkDestroyFence(device, presenter->acquired, NULL);
-    vkDestroySemaphore(device, presenter->drawn, NULL);
+    for (uint32_t i = 0; i < presenter->image_count; i++)
+        vkDestroySemaphore(device, presenter->drawn[i], NULL);
 }
 
-static void draw(const struct presenter *presenter, VkImage image, uint32_t color)
+static void draw(const struct presenter *presenter, uint32_t index, uint32_t color)
 {
+    VkImage image = presenter->images[index];
     VkClearColorValue value = {.float32 = {(float)(color >> 16 & 0xFF) / 255,
                                            (float)(color >> 8 & 0xFF) / 255, (float)(color & 0xFF) / 255, 1}};
     VkImageSubresourceRange whole = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
@@ -52,7 +55,7 @@ static void draw(const struct presenter *presenter, VkImage image, uint32_t colo
         .commandBufferCount = 1,
         .pCommandBuffers = &commands,
         .signalSemaphoreCount = 1,
-        .pSignalSemaphores = &presenter->drawn,
+        .pSignalSemaphores = &presenter->drawn[index],
     };
     CHECK(vkQueueSubmit(presenter->fixture->queue, 1, &info, VK_NULL_HANDLE));
 }
@@ -67,9 +70,14 @@ VkResult presenter_show(const struct presenter *presenter, uint32_t color)
         return acquired;
     CHECK(vkWaitForFences(device, 1, &presenter->acquired, VK_TRUE, PATIENCE_NS));
     CHECK(vkResetFences(device, 1, &presenter->acquired));
-    draw(presenter, presenter->images[index], color);
-    VkPresentInfoKHR info = {
-        VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, NULL, 1, &presenter->drawn, 1, &presenter->swapchain, &index};
+    draw(presenter, index, color);
+    VkPresentInfoKHR info = {VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                             NULL,
+                             1,
+                             &presenter->drawn[index],
+                             1,
+                             &presenter->swapchain,
+                             &index};
     VkResult presented = vkQueuePresentKHR(presenter->fixture->queue, &info);
     return acquired != VK_SUCCESS ? acquired : presented;
 }

@@ -3,13 +3,15 @@
 
 #include "fixture.h"
 
+#define MAX_IMAGES 8
+
 struct presenter {
     const struct fixture *fixture;
     VkSwapchainKHR swapchain;
     uint32_t image_count;
-    VkImage images[8];
+    VkImage images[MAX_IMAGES];
+    VkSemaphore drawn[MAX_IMAGES];
     VkFence acquired;
-    VkSemaphore drawn;
 };
 
 struct presenter presenter_create(const struct fixture *fixture, VkSurfaceKHR surface, VkExtent2D extent);

@@ -29,6 +29,7 @@ static void each_image_is_handed_out_once(void **state)
     uint32_t index;
     for (uint32_t i = 0; i < presenter.image_count; i++) {
         CHECK(acquire(&presenter, PATIENCE_NS, &index));
+        CHECK(vkWaitForFences(fixture->device, 1, &presenter.acquired, VK_TRUE, PATIENCE_NS));
         held |= 1U << index;
     }
     assert_int_equal(held, (1U << presenter.image_count) - 1);

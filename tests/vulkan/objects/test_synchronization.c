@@ -143,6 +143,8 @@ static void two_devices_take_turns_on_a_shared_timeline(void **state)
     uint64_t value;
     CHECK(vkGetSemaphoreCounterValue(second.device, imported, &value));
     assert_int_equal(value, last + 1);
+    CHECK(vkQueueWaitIdle(first->queue));
+    CHECK(vkQueueWaitIdle(second.queue));
     vkDestroySemaphore(first->device, exported, NULL);
     vkDestroySemaphore(second.device, imported, NULL);
     fixture_close(&second);
