@@ -6,7 +6,7 @@ MESON_OPTIONS ?=
 CONFIGURE = scripts/configure '$(BUILD)' $(MESON_OPTIONS)
 COMPILE = ninja -C '$(BUILD)'
 
-.PHONY: all demo test sanitize bench lint format install uninstall clean help
+.PHONY: all demo test sanitize bench lint format install uninstall deb dist clean help
 .NOTPARALLEL:
 
 all: ## Build the driver and the command; install nothing
@@ -45,12 +45,17 @@ lint: ## Run clang-format, shellcheck, ruff, mypy and clang-tidy
 format: ## Reformat the C and Python sources
 	@scripts/lint reformat
 
-install: ## Install under PREFIX, within DESTDIR if that is set
-	@$(CONFIGURE) --prefix='$(PREFIX)'
-	@meson install -C '$(BUILD)'
+install: all ## Install under PREFIX, within DESTDIR if that is set
+	@scripts/package '$(BUILD)' install '$(DESTDIR)$(PREFIX)'
 
-uninstall: ## Remove what `make install` installed
-	@$(COMPILE) uninstall
+uninstall: all ## Remove what `make install` put under PREFIX
+	@scripts/package '$(BUILD)' uninstall '$(DESTDIR)$(PREFIX)'
+
+deb: all ## Make a Debian package
+	@scripts/package '$(BUILD)' deb
+
+dist: all ## Make an archive that works wherever it is unpacked
+	@scripts/package '$(BUILD)' dist
 
 clean: ## Remove what was built; keep what was installed into .deps
 	@if [ -f '$(BUILD)/build.ninja' ]; then $(COMPILE) clean; fi

@@ -44,6 +44,12 @@ libm = cc.find_library('m')
 xxhash = dependency('libxxhash')
 source_root = include_directories('src')
 
+# What is installed finds the rest by relative paths.
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
+command_folder = get_option('prefix') / get_option('bindir')
+driver_folder = get_option('prefix') / get_option('libdir') / 'tilepipe'
+manifest_folder = get_option('prefix') / get_option('datadir') / 'vulkan/icd.d'
+
 subdir('src/util')
 subdir('src/image')
 subdir('src/trace')
@@ -57,7 +63,9 @@ driver_manifest = configure_file(input: 'src/vulkan/icd.json.in', output: 'tilep
                                  configuration: {'LIBRARY_PATH': driver.full_path()})
 subdir('src/cli')
 # Declared here, like the manifest, so that it is made at the top of the build folder.
-command = executable('tilepipe', cli_sources, dependencies: model_dep, c_args: cli_arguments, install: true)
+command = executable('tilepipe', cli_sources, dependencies: model_dep, c_args: cli_arguments, install: true,
+                     install_rpath: '$ORIGIN' / driver_from_command.stdout().strip())
+subdir('packaging')
 subdir('examples')
 subdir('bench')
 if get_option('tests')

@@ -53,4 +53,5 @@ driver = shared_library('vulkan_tilepipe', vulkan_sources, vulkan_api,
                        link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
                                    '-Wl,-Bsymbolic', '-Wl,-z,nodelete', '-Wl,--gc-sections',
                                    '-Wl,--wrap=__cxa_atexit'],
-                       link_depends: 'exports.map')
+                       link_depends: 'exports.map',
+                       install: true, install_dir: driver_folder, install_rpath: '$ORIGIN')
