@@ -36,13 +36,14 @@ void tp_store_unaligned(struct tp_emitter *emitter, LLVMValueRef value, LLVMValu
 
 LLVMValueRef tp_zeros(struct tp_emitter *emitter)
 {
-    if (!emitter->zeros) {
-        emitter->zeros = LLVMAddGlobal(emitter->module, emitter->types[TP_IR_I64], "zeros");
-        LLVMSetInitializer(emitter->zeros, tp_llvm_constant(emitter, TP_IR_I64, 0));
-        LLVMSetGlobalConstant(emitter->zeros, true);
-        LLVMSetLinkage(emitter->zeros, LLVMPrivateLinkage);
-    }
+    if (!emitter->zeros)
+        emitter->zeros = tp_constant_memory(emitter, tp_llvm_constant(emitter, TP_IR_I64, 0));
     return emitter->zeros;
+}
+
+LLVMValueRef tp_access_bits(struct tp_emitter *emitter, const struct tp_access *access)
+{
+    return access->masked ? tp_mask_to_bits(emitter, access->mask) : tp_llvm_i32(emitter, UINT16_MAX);
 }
 
 static uint32_t size_of(enum tp_ir_type type)
@@ -66,17 +67,25 @@ static LLVMValueRef row_of_part(struct tp_emitter *emitter, LLVMValueRef start, 
     return tp_pointer_plus(emitter, start, (uint64_t)part * emitter->width * size_of(type));
 }
 
-static LLVMValueRef pointers_of_part(struct tp_emitter *emitter, const struct tp_access *access,
-                                     uint32_t part)
+static LLVMValueRef from_base(struct tp_emitter *emitter, const struct tp_access *access, LLVMValueRef base, LLVMValueRef offsets)
+{
+    return LLVMBuildGEP2(emitter->builder, LLVMIntTypeInContext(emitter->context, 8 * access->scale_B), base, &offsets, 1, "");
+}
+
+static LLVMValueRef pointers_of_part(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part)
 {
     LLVMValueRef offsets = access->offsets.part[part];
     if (access->start)
         return tp_offset_pointer(emitter, access->start, tp_lane_steps(emitter, part, size_of(access->type)));
     if (!access->base)
-        return LLVMBuildIntToPtr(emitter->builder, offsets,
-                                 LLVMVectorType(emitter->pointer_type, emitter->width), "");
-    return LLVMBuildGEP2(emitter->builder, LLVMIntTypeInContext(emitter->context, 8 * access->scale_B),
-                         access->base, &offsets, 1, "");
+        return LLVMBuildIntToPtr(emitter->builder, offsets, LLVMVectorType(emitter->pointer_type, emitter->width), "");
+    if (access->scale_B > 1)
+        return from_base(emitter, access, access->base, offsets);
+
+    /* The instructions take signed offsets, so the base moves to the middle of the range. Only bytes reach that far. */
+    const uint32_t half_range_B = UINT32_C(1) << 31;
+    offsets = LLVMBuildXor(emitter->builder, offsets, tp_llvm_integer(LLVMTypeOf(offsets), half_range_B), "");
+    return from_base(emitter, access, tp_pointer_plus(emitter, access->base, half_range_B), offsets);
 }
 
 static LLVMValueRef condition_of_part(struct tp_emitter *emitter, const struct tp_access *access,
@@ -107,6 +116,11 @@ static LLVMValueRef load_one_by_one(struct tp_emitter *emitter, const struct tp_
 static LLVMValueRef load_part(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part)
 {
     LLVMTypeRef type = tp_part_type(emitter, access->type);
+    if (access->base && emitter->isa == TP_ISA_AVX2 && size_of(access->type) == sizeof(uint32_t)) {
+        LLVMValueRef words[2];
+        tp_gather_words(emitter, access, part, words);
+        return words[0];
+    }
     bool is_row = access->start && (!access->masked || has_masked_rows(emitter, access->type));
     if (!is_row && !has_gathers(emitter, access->type))
         return load_one_by_one(emitter, access, part);
@@ -149,11 +163,16 @@ void tp_store_lanes(struct tp_emitter *emitter, const struct tp_access *access, 
     }
 }
 
-static void spill(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type, struct tp_parts value)
+LLVMValueRef tp_spill_memory(struct tp_emitter *emitter, uint32_t index)
 {
     if (!emitter->spills[index])
         emitter->spills[index] = tp_stack_memory(emitter, (uint64_t)TP_LANES * WIDEST_VALUE_B);
-    tp_store_lanes(emitter, &(struct tp_access){.type = type, .start = emitter->spills[index]}, value);
+    return emitter->spills[index];
+}
+
+static void spill(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type, struct tp_parts value)
+{
+    tp_store_lanes(emitter, &(struct tp_access){.type = type, .start = tp_spill_memory(emitter, index)}, value);
 }
 
 static LLVMValueRef load_spilled(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type,
@@ -172,8 +191,7 @@ static LLVMValueRef pointer_of_lane(struct tp_emitter *emitter, const struct tp_
     if (!access->base)
         return tp_pointer(emitter, load_spilled(emitter, 0, TP_IR_I64, lane), 0);
     LLVMValueRef offset = load_spilled(emitter, 0, TP_IR_I32, lane);
-    return LLVMBuildGEP2(emitter->builder, LLVMIntTypeInContext(emitter->context, 8 * access->scale_B),
-                         access->base, &offset, 1, "");
+    return from_base(emitter, access, access->base, LLVMBuildZExt(emitter->builder, offset, emitter->types[TP_IR_I64], ""));
 }
 
 struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct tp_access *access,
@@ -187,7 +205,7 @@ struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct 
 
     struct tp_lane_loop loop = {.end = tp_new_block(emitter)};
     LLVMValueRef bits =
-        access->masked ? tp_mask_to_bits(emitter, access->mask) : tp_llvm_i32(emitter, UINT16_MAX);
+        tp_access_bits(emitter, access);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     tp_go_on_if(emitter, LLVMBuildIsNotNull(builder, bits, ""), loop.end);
     loop.start = LLVMGetInsertBlock(builder);

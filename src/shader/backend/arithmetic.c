@@ -63,12 +63,6 @@ static LLVMValueRef integer_like(LLVMValueRef like, uint64_t bits)
     return tp_llvm_integer(LLVMTypeOf(like), bits);
 }
 
-static LLVMValueRef shift(struct tp_emitter *emitter, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef count)
-{
-    count = LLVMBuildAnd(emitter->builder, count, integer_like(a, element_bits(a) - 1), "");
-    return LLVMBuildBinOp(emitter->builder, opcode, a, count, "");
-}
-
 /* The bits of a double-width product from `lowest_bit` up, after adding `bias`. */
 struct wide_product {
     bool is_signed;
@@ -124,6 +118,9 @@ static const char *x86_intrinsic(const struct tp_emitter *emitter, enum tp_ir_op
         enum tp_ir_op op;
         const char *names[TP_ISA_AVX512 + 1];
     } instructions[] = {
+        {TP_OP_SHL, {"llvm.x86.sse2.pslli.d", "llvm.x86.avx2.pslli.d", "llvm.x86.avx512.pslli.d.512"}},
+        {TP_OP_USHR, {"llvm.x86.sse2.psrli.d", "llvm.x86.avx2.psrli.d", "llvm.x86.avx512.psrli.d.512"}},
+        {TP_OP_ISHR, {"llvm.x86.sse2.psrai.d", "llvm.x86.avx2.psrai.d", "llvm.x86.avx512.psrai.d.512"}},
         {TP_OP_MUL_ROUND_PAIR, {NULL, "llvm.x86.avx2.pmul.hr.sw", "llvm.x86.avx512.pmul.hr.sw.512"}},
         {TP_OP_UMUL_HIGH_PAIR,
          {"llvm.x86.sse2.pmulhu.w", "llvm.x86.avx2.pmulhu.w", "llvm.x86.avx512.pmulhu.w.512"}},
@@ -139,6 +136,16 @@ static const char *x86_intrinsic(const struct tp_emitter *emitter, enum tp_ir_op
             return instructions[i].names[emitter->isa];
     }
     return NULL;
+}
+
+static LLVMValueRef shift(struct tp_emitter *emitter, const struct tp_ir_node *node, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef count)
+{
+    count = LLVMBuildAnd(emitter->builder, count, integer_like(a, element_bits(a) - 1), "");
+    /* The same instruction either way, but LLVM has no vector of counts to pore over. */
+    const char *intrinsic = x86_intrinsic(emitter, node->op, a);
+    if (intrinsic && node->type == TP_IR_I32 && tp_ir_is_constant(node->operands[1]) && !LLVMIsConstant(a))
+        return TP_INTRINSIC(emitter, intrinsic, .arguments = {a, LLVMGetAggregateElement(count, 0)});
+    return LLVMBuildBinOp(emitter->builder, opcode, a, count, "");
 }
 
 static LLVMValueRef signed_half(struct tp_emitter *emitter, LLVMValueRef pair, bool is_high)
@@ -306,11 +313,11 @@ LLVMValueRef tp_emit_arithmetic(struct tp_emitter *emitter, const struct tp_ir_n
     case TP_OP_FNEG:
         return LLVMBuildFNeg(builder, a, "");
     case TP_OP_SHL:
-        return shift(emitter, LLVMShl, a, b);
+        return shift(emitter, node, LLVMShl, a, b);
     case TP_OP_USHR:
-        return shift(emitter, LLVMLShr, a, b);
+        return shift(emitter, node, LLVMLShr, a, b);
     case TP_OP_ISHR:
-        return shift(emitter, LLVMAShr, a, b);
+        return shift(emitter, node, LLVMAShr, a, b);
     case TP_OP_UMUL_HIGH:
     case TP_OP_IMUL_HIGH:
         return multiply_wide(

@@ -42,6 +42,9 @@ static void start_llvm(void)
 {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+#ifdef __x86_64__
+    LLVMInitializeNativeAsmParser();
+#endif
 }
 
 static struct machine *take_machine(struct tp_backend *backend)

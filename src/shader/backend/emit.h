@@ -11,6 +11,7 @@
 
 #include <llvm-c/Core.h>
 
+
 #define TP_MAX_PARTS 4
 
 /* A BOOL's part is a vector of i1 with AVX-512, and of i32 that are 0 or -1 without. */
@@ -28,6 +29,7 @@ struct tp_emitter {
     LLVMTypeRef pointer_type;
 
     enum tp_isa isa;
+    
     uint32_t width; /* Lanes in a part. */
     uint32_t part_count;
 
@@ -35,7 +37,7 @@ struct tp_emitter {
     struct tp_parts (*results)[2]; /* By node. A scalar is part 0. */
     struct tp_parts *slots;        /* By variable. An array is part 0. */
     struct tp_parts mask_slot;     /* The lanes that are on. */
-    bool all_on;                   /* They are known to be all. */
+     bool all_on;                   /* They are known to be all. */
     LLVMValueRef zeros;            /* Memory for lanes that are off to read. */
     LLVMValueRef spills[3];        /* Memory for loops over lanes. */
 };
@@ -73,6 +75,11 @@ LLVMValueRef tp_join(struct tp_emitter *emitter, const LLVMValueRef *vectors, ui
 /* The value of lane 0, for a node that tp_is_scalar. */
 LLVMValueRef tp_scalar(const struct tp_emitter *emitter, tp_value value);
 LLVMValueRef tp_part(struct tp_emitter *emitter, tp_value value, uint32_t part);
+/*
+ * A part of a constant, loaded from memory. LLVM spends a third of its time reasoning about the elements of the
+ * constant vectors that it can see, and gains nothing by it.
+ */
+LLVMValueRef tp_hidden_constant(struct tp_emitter *emitter, tp_value constant);
 struct tp_parts tp_parts(struct tp_emitter *emitter, tp_value value);
 /* For an operand that has to be uniform: the value of the first lane that is on. */
 LLVMValueRef tp_uniform(struct tp_emitter *emitter, tp_value value);
@@ -85,6 +92,7 @@ LLVMValueRef tp_blend(struct tp_emitter *emitter, LLVMValueRef mask, LLVMValueRe
 struct tp_parts tp_combine(struct tp_emitter *emitter, LLVMOpcode opcode, struct tp_parts a,
                            struct tp_parts b);
 /* Between a BOOL and an i32 with a bit for each lane. */
+LLVMValueRef tp_part_to_bits(struct tp_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef tp_mask_to_bits(struct tp_emitter *emitter, struct tp_parts mask);
 struct tp_parts tp_mask_from_bits(struct tp_emitter *emitter, LLVMValueRef bits);
 /* Whether each lane of a part of I32s has the bit of its own number set. */
@@ -104,6 +112,8 @@ struct tp_llvm_call {
 LLVMValueRef tp_call_intrinsic(struct tp_emitter *emitter, struct tp_llvm_call call);
 #define TP_INTRINSIC(emitter, ...) tp_call_intrinsic(emitter, (struct tp_llvm_call){__VA_ARGS__})
 LLVMValueRef tp_stack_memory(struct tp_emitter *emitter, uint64_t size_B);
+LLVMValueRef tp_constant_memory(struct tp_emitter *emitter, LLVMValueRef contents);
+void tp_mark_invariant(struct tp_emitter *emitter, LLVMValueRef load);
 LLVMBasicBlockRef tp_new_block(struct tp_emitter *emitter);
 /* Goes on emitting in a block, which is placed after the current one. */
 void tp_enter_block(struct tp_emitter *emitter, LLVMBasicBlockRef block);
@@ -117,6 +127,8 @@ LLVMValueRef tp_emit_arithmetic(struct tp_emitter *emitter, const struct tp_ir_n
                                 const LLVMValueRef operands[3]);
 
 /* lanes.c */
+/* Picks from a part of 32-bit values by the low bits of `sources`. Not for the baseline. */
+LLVMValueRef tp_permute_part(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef sources);
 void tp_emit_across_lanes(struct tp_emitter *emitter, const struct tp_ir_node *node);
 void tp_emit_quads_access(struct tp_emitter *emitter, const struct tp_ir_node *node);
 
@@ -124,7 +136,7 @@ void tp_emit_quads_access(struct tp_emitter *emitter, const struct tp_ir_node *n
 struct tp_access {
     enum tp_ir_type type;
     LLVMValueRef start; /* Of lane 0, when the lanes' values are in a row; else NULL. */
-    LLVMValueRef base;  /* With signed 32-bit `offsets`, in units of scale_B; or NULL with 64-bit ones. */
+    LLVMValueRef base;  /* With unsigned 32-bit `offsets`, in units of scale_B; or NULL with 64-bit ones. */
     struct tp_parts offsets;
     uint32_t scale_B;
     bool masked;
@@ -135,7 +147,10 @@ LLVMValueRef tp_offset_pointer(struct tp_emitter *emitter, LLVMValueRef pointer,
 LLVMValueRef tp_pointer_plus(struct tp_emitter *emitter, LLVMValueRef pointer, uint64_t offset_B);
 LLVMValueRef tp_load_unaligned(struct tp_emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer);
 void tp_store_unaligned(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef pointer);
+/* An i32 with a bit for each lane that takes part. */
+LLVMValueRef tp_access_bits(struct tp_emitter *emitter, const struct tp_access *access);
 LLVMValueRef tp_zeros(struct tp_emitter *emitter);
+LLVMValueRef tp_spill_memory(struct tp_emitter *emitter, uint32_t index);
 /* Lanes that are masked off read zero. */
 struct tp_parts tp_load_lanes(struct tp_emitter *emitter, const struct tp_access *access);
 void tp_store_lanes(struct tp_emitter *emitter, const struct tp_access *access, struct tp_parts value);
@@ -152,6 +167,9 @@ struct tp_lane_loop {
 struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct tp_access *access,
                                        const struct tp_parts *values, uint32_t value_count);
 void tp_end_lane_loop(struct tp_emitter *emitter, const struct tp_lane_loop *loop);
+
+/* gather.c: one part of an access from a base, to 32-bit values with AVX2, or to pairs of I32s with either AVX. */
+void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part, LLVMValueRef words[2]);
 
 /* memory.c */
 void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node);

@@ -15,22 +15,21 @@ static LLVMValueRef within_quads(struct tp_emitter *emitter, const struct tp_ir_
     return tp_shuffle(emitter, part, NULL, sources, emitter->width);
 }
 
+LLVMValueRef tp_permute_part(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef sources)
+{
+    const char *intrinsic = emitter->isa == TP_ISA_AVX512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
+    LLVMValueRef words = LLVMBuildBitCast(emitter->builder, value, LLVMTypeOf(sources), "");
+    return LLVMBuildBitCast(emitter->builder, TP_INTRINSIC(emitter, intrinsic, .arguments = {words, sources}), LLVMTypeOf(value), "");
+}
+
 static LLVMValueRef permute_words(struct tp_emitter *emitter, struct tp_parts value, LLVMValueRef sources)
 {
-    LLVMBuilderRef builder = emitter->builder;
-    LLVMTypeRef words = tp_part_type(emitter, TP_IR_I32);
-    const char *intrinsic =
-        emitter->isa == TP_ISA_AVX512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
-    LLVMValueRef picks[2] = {0};
-    TP_FOR_EACH_PART (i, emitter)
-        picks[i] = TP_INTRINSIC(emitter, intrinsic,
-                                .arguments = {LLVMBuildBitCast(builder, value.part[i], words, ""), sources});
-    if (emitter->isa == TP_ISA_AVX2) {
-        /* Bit 3 of the lane, as the sign, picks the part. */
-        LLVMValueRef is_high = LLVMBuildShl(builder, sources, tp_llvm_integer(words, 28), "");
-        picks[0] = tp_blend(emitter, is_high, picks[1], picks[0]);
-    }
-    return LLVMBuildBitCast(builder, picks[0], LLVMTypeOf(value.part[0]), "");
+    LLVMValueRef low = tp_permute_part(emitter, value.part[0], sources);
+    if (emitter->part_count == 1)
+        return low;
+    /* Bit 3 of the lane, as the sign, picks the part. */
+    LLVMValueRef is_high = LLVMBuildShl(emitter->builder, sources, tp_llvm_integer(LLVMTypeOf(sources), 28), "");
+    return tp_blend(emitter, is_high, tp_permute_part(emitter, value.part[1], sources), low);
 }
 
 static LLVMValueRef pick_lane(struct tp_emitter *emitter, LLVMValueRef all_lanes, LLVMValueRef source)
@@ -69,10 +68,11 @@ void tp_emit_across_lanes(struct tp_emitter *emitter, const struct tp_ir_node *n
 {
     struct tp_parts *result = &emitter->results[node->index][0];
     tp_value a = node->operands[0];
-    if (node->op == TP_OP_BALLOT) {
+    if (node->op == TP_OP_BALLOT || node->op == TP_OP_ANY) {
         struct tp_parts mask = tp_parts(emitter, a);
-        result->part[0] = tp_mask_to_bits(
-            emitter, emitter->all_on ? mask : tp_combine(emitter, LLVMAnd, mask, tp_lanes_on(emitter)));
+        if (!emitter->all_on)
+            mask = tp_combine(emitter, LLVMAnd, mask, tp_lanes_on(emitter));
+        result->part[0] = node->op == TP_OP_ANY ? tp_any(emitter, mask) : tp_mask_to_bits(emitter, mask);
     } else if (node->op == TP_OP_LANE_BIT && !a->divergent) {
         *result = tp_mask_from_bits(emitter, tp_scalar(emitter, a));
     } else if (node->op == TP_OP_LANE_BIT) {

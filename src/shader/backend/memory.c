@@ -1,7 +1,7 @@
 /* LOAD, STORE and their kin, each in the cheapest form that its address allows. */
 #include "shader/backend/emit.h"
 
-#include <string.h>
+
 
 enum operand {
     ADDRESS,
@@ -91,23 +91,9 @@ static struct tp_access describe(struct tp_emitter *emitter, const struct tp_ir_
         return access;
     }
 
-    /* Gathers take signed offsets, so the base moves to the middle of the range. */
-    const uint32_t half_range_B = UINT32_C(1) << 31;
-    access.base = tp_pointer(emitter, address, node->immediates[0] + half_range_B);
-    TP_FOR_EACH_PART (i, emitter) {
-        LLVMValueRef offsets = tp_part(emitter, offset, i);
-        access.offsets.part[i] =
-            LLVMBuildXor(builder, offsets, tp_llvm_integer(LLVMTypeOf(offsets), half_range_B), "");
-    }
+    access.base = tp_pointer(emitter, address, node->immediates[0]);
+    access.offsets = tp_parts(emitter, offset);
     return access;
-}
-
-static void mark_invariant(struct tp_emitter *emitter, LLVMValueRef load)
-{
-    static const char kind[] = "invariant.load";
-    LLVMValueRef nothing =
-        LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, NULL, 0));
-    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(emitter->context, kind, strlen(kind)), nothing);
 }
 
 static struct tp_parts load_once(struct tp_emitter *emitter, const struct tp_ir_node *node)
@@ -124,7 +110,7 @@ static struct tp_parts load_once(struct tp_emitter *emitter, const struct tp_ir_
     }
     LLVMValueRef value = tp_load_unaligned(emitter, emitter->types[accessed_type(node)], pointer);
     if (node->immediates[1] & TP_IR_INVARIANT)
-        mark_invariant(emitter, value);
+        tp_mark_invariant(emitter, value);
 
     struct tp_parts result = {{value}};
     if (is_divergent(guard)) {
@@ -155,6 +141,16 @@ static void split_pairs(struct tp_emitter *emitter, const struct tp_ir_node *nod
     }
 }
 
+static void gather_pairs(struct tp_emitter *emitter, const struct tp_access *access, struct tp_parts results[2])
+{
+    TP_FOR_EACH_PART(i, emitter) {
+        LLVMValueRef words[2];
+        tp_gather_words(emitter, access, i, words);
+        results[0].part[i] = words[0];
+        results[1].part[i] = words[1];
+    }
+}
+
 static bool has_uniform_address(const struct tp_ir_node *node)
 {
     return !node->operands[ADDRESS]->divergent && !is_divergent(node->operands[OFFSET]);
@@ -169,6 +165,10 @@ static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
         emitter->results[node->index][0] = load_once(emitter, node);
     } else {
         struct tp_access access = describe(emitter, node);
+        if (node->op == TP_OP_LOAD_PAIR && access.base && emitter->isa != TP_ISA_BASELINE ) {
+            gather_pairs(emitter, &access, emitter->results[node->index]);
+            return;
+        }
         emitter->results[node->index][0] = tp_load_lanes(emitter, &access);
     }
     if (node->op == TP_OP_LOAD_PAIR)
@@ -185,7 +185,7 @@ static void store_once(struct tp_emitter *emitter, const struct tp_ir_node *node
     if (value->divergent || is_divergent(guard)) {
         struct tp_access access = {0};
         find_mask(emitter, node, &access);
-        bits = access.masked ? tp_mask_to_bits(emitter, access.mask) : tp_llvm_i32(emitter, UINT16_MAX);
+        bits = tp_access_bits(emitter, &access);
     }
     LLVMBasicBlockRef after = guard ? tp_new_block(emitter) : NULL;
     if (guard)

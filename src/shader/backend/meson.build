@@ -3,6 +3,7 @@ shader_sources += files(
   'arithmetic.c',
   'backend.c',
   'function.c',
+  'gather.c',
   'lanes.c',
   'legalize.c',
   'link.c',
@@ -15,7 +16,7 @@ shader_sources += files(
 
 # LLVM is linked statically, so that it cannot clash with another copy in the program.
 llvm_config = find_program('llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config', version: '>= 19')
-llvm_target = {'x86_64': 'x86codegen', 'aarch64': 'aarch64codegen'}[host_machine.cpu_family()]
+llvm_target = {'x86_64': ['x86codegen', 'x86asmparser'], 'aarch64': ['aarch64codegen']}[host_machine.cpu_family()]
 llvm_include = run_command(llvm_config, '--includedir', check: true).stdout().strip()
 llvm_archives = run_command(llvm_config, '--link-static', '--libfiles', llvm_target, 'passes', check: true)
 llvm = declare_dependency(

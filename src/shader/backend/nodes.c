@@ -1,16 +1,52 @@
 /* Sends each node that is not control flow to its code. */
 #include "shader/backend/emit.h"
 
+/* Whether LLVM makes better code for knowing that an operand is this constant. */
+static bool is_worth_knowing(const struct tp_ir_node *node, uint32_t operand)
+{
+    tp_value constant = node->operands[operand];
+    if (tp_ir_type_bits(constant->type) != 32 || constant->immediates[0] == 0 || constant->immediates[0] == UINT32_MAX)
+        return true;
+    switch (node->op) {
+    case TP_OP_SHL:
+    case TP_OP_USHR:
+    case TP_OP_ISHR:
+    case TP_OP_IMUL:
+    case TP_OP_UDIV:
+    case TP_OP_IDIV:
+    case TP_OP_UREM:
+    case TP_OP_IREM: return operand == 1;
+    default: return false;
+    }
+}
+
+static LLVMValueRef emit_part(struct tp_emitter *emitter, const struct tp_ir_node *node, uint32_t part)
+{
+    LLVMValueRef operands[3] = {0};
+    bool folds = true;
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+        operands[i] = tp_part(emitter, node->operands[i], part);
+        folds &= LLVMIsConstant(operands[i]) != 0;
+    }
+    for (uint32_t i = 0; i < node->operand_count && !folds; i++) {
+        if (tp_ir_is_constant(node->operands[i]) && !is_worth_knowing(node, i))
+            operands[i] = tp_hidden_constant(emitter, node->operands[i]);
+    }
+    return tp_emit_arithmetic(emitter, node, operands);
+}
+
 static void emit_lanewise(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
-    bool is_scalar = tp_is_scalar(node);
-    for (uint32_t part = 0; part < (is_scalar ? 1 : emitter->part_count); part++) {
-        LLVMValueRef operands[3] = {0};
-        for (uint32_t i = 0; i < node->operand_count; i++)
-            operands[i] =
-                is_scalar ? tp_scalar(emitter, node->operands[i]) : tp_part(emitter, node->operands[i], part);
-        emitter->results[node->index][0].part[part] = tp_emit_arithmetic(emitter, node, operands);
+    struct tp_parts *result = &emitter->results[node->index][0];
+    if (!tp_is_scalar(node)) {
+        TP_FOR_EACH_PART(i, emitter)
+            result->part[i] = emit_part(emitter, node, i);
+        return;
     }
+    LLVMValueRef operands[3] = {0};
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        operands[i] = tp_scalar(emitter, node->operands[i]);
+    result->part[0] = tp_emit_arithmetic(emitter, node, operands);
 }
 
 static LLVMValueRef emit_call(struct tp_emitter *emitter, const struct tp_ir_node *node)
@@ -83,6 +119,7 @@ void tp_emit_node(struct tp_emitter *emitter, const struct tp_ir_node *node)
     case TP_OP_QUAD_BROADCAST:
     case TP_OP_QUAD_SWAP:
     case TP_OP_SHUFFLE:
+    case TP_OP_ANY:
     case TP_OP_BALLOT:
     case TP_OP_LANE_BIT:
         tp_emit_across_lanes(emitter, node);

@@ -134,6 +134,35 @@ LLVMValueRef tp_part(struct tp_emitter *emitter, tp_value value, uint32_t part)
                          : vector;
 }
 
+LLVMValueRef tp_constant_memory(struct tp_emitter *emitter, LLVMValueRef contents)
+{
+    LLVMValueRef memory = LLVMAddGlobal(emitter->module, LLVMTypeOf(contents), "");
+    LLVMSetInitializer(memory, contents);
+    LLVMSetGlobalConstant(memory, true);
+    LLVMSetLinkage(memory, LLVMPrivateLinkage);
+    return memory;
+}
+
+void tp_mark_invariant(struct tp_emitter *emitter, LLVMValueRef load)
+{
+    static const char kind[] = "invariant.load";
+    LLVMValueRef nothing = LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, NULL, 0));
+    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(emitter->context, kind, strlen(kind)), nothing);
+}
+
+LLVMValueRef tp_hidden_constant(struct tp_emitter *emitter, tp_value constant)
+{
+    /* AVX-512's instructions broadcast from memory themselves; the others take a whole part. */
+    bool broadcasts = emitter->isa == TP_ISA_AVX512;
+    LLVMValueRef contents = broadcasts ? tp_scalar(emitter, constant) : tp_part(emitter, constant, 0);
+    LLVMValueRef *memory = &emitter->results[constant->index][1].part[0];
+    if (!*memory)
+        *memory = tp_constant_memory(emitter, contents);
+    LLVMValueRef load = LLVMBuildLoad2(emitter->builder, LLVMTypeOf(contents), *memory, "");
+    tp_mark_invariant(emitter, load);
+    return broadcasts ? tp_splat(emitter, load, emitter->width) : load;
+}
+
 struct tp_parts tp_parts(struct tp_emitter *emitter, tp_value value)
 {
     struct tp_parts parts = {0};
@@ -184,7 +213,7 @@ struct tp_parts tp_combine(struct tp_emitter *emitter, LLVMOpcode opcode, struct
     return a;
 }
 
-static LLVMValueRef part_to_bits(struct tp_emitter *emitter, LLVMValueRef mask)
+LLVMValueRef tp_part_to_bits(struct tp_emitter *emitter, LLVMValueRef mask)
 {
     LLVMBuilderRef builder = emitter->builder;
     if (emitter->isa == TP_ISA_AVX2) {
@@ -198,10 +227,10 @@ static LLVMValueRef part_to_bits(struct tp_emitter *emitter, LLVMValueRef mask)
 
 LLVMValueRef tp_mask_to_bits(struct tp_emitter *emitter, struct tp_parts mask)
 {
-    LLVMValueRef bits = part_to_bits(emitter, mask.part[0]);
+    LLVMValueRef bits = tp_part_to_bits(emitter, mask.part[0]);
     for (uint32_t i = 1; i < emitter->part_count; i++) {
         LLVMValueRef shift = tp_llvm_i32(emitter, i * emitter->width);
-        LLVMValueRef higher = LLVMBuildShl(emitter->builder, part_to_bits(emitter, mask.part[i]), shift, "");
+        LLVMValueRef higher = LLVMBuildShl(emitter->builder, tp_part_to_bits(emitter, mask.part[i]), shift, "");
         bits = LLVMBuildOr(emitter->builder, bits, higher, "");
     }
     return bits;
@@ -235,7 +264,7 @@ LLVMValueRef tp_any(struct tp_emitter *emitter, struct tp_parts mask)
     LLVMValueRef merged = mask.part[0];
     for (uint32_t i = 1; i < emitter->part_count; i++)
         merged = LLVMBuildOr(emitter->builder, merged, mask.part[i], "");
-    return LLVMBuildICmp(emitter->builder, LLVMIntNE, part_to_bits(emitter, merged), tp_llvm_i32(emitter, 0),
+    return LLVMBuildICmp(emitter->builder, LLVMIntNE, tp_part_to_bits(emitter, merged), tp_llvm_i32(emitter, 0),
                          "");
 }
 

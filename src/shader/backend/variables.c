@@ -21,12 +21,7 @@ static LLVMValueRef declare_table(struct tp_emitter *emitter, const struct tp_ir
         return NULL;
     for (uint32_t i = 0; i < array->length; i++)
         elements[i] = tp_llvm_constant(emitter, array->type, array->table[i]);
-    LLVMValueRef contents = LLVMConstArray2(emitter->types[array->type], elements, array->length);
-    LLVMValueRef table = LLVMAddGlobal(emitter->module, LLVMTypeOf(contents), "table");
-    LLVMSetInitializer(table, contents);
-    LLVMSetGlobalConstant(table, true);
-    LLVMSetLinkage(table, LLVMPrivateLinkage);
-    return table;
+    return tp_constant_memory(emitter, LLVMConstArray2(emitter->types[array->type], elements, array->length));
 }
 
 static LLVMValueRef declare_array(struct tp_emitter *emitter, const struct tp_ir_variable *array,

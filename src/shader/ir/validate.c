@@ -125,6 +125,7 @@ static const char *check_operation(const struct tp_ir_node *node)
                           has_type(operands[2], node->type),
                       "needs a BOOL and two values of its type");
     case TP_OP_IF:
+    case TP_OP_ANY:
     case TP_OP_BALLOT:
         return UNLESS(has_type(operands[0], TP_IR_BOOL), "needs a BOOL");
     case TP_OP_LANE_BIT:

@@ -17,10 +17,16 @@ static inline tp_value tp_lanes_where(struct tp_builder *builder, tp_value condi
     return TP_EMIT(builder, BALLOT, TP_IR_I32, .operands = {condition ? condition : tp_bool(builder, true)});
 }
 
+
+static inline tp_value tp_in_any_lane(struct tp_builder *builder, tp_value condition)
+{
+    return TP_EMIT(builder, ANY, TP_IR_BOOL, .operands = {condition ? condition : tp_bool(builder, true)});
+}
+
 /* A plain branch, which all lanes take when one of them needs it. */
 static inline struct tp_ir_node *tp_begin_if_any(struct tp_builder *builder, tp_value condition)
 {
-    return tp_begin_if(builder, tp_ine(builder, tp_lanes_where(builder, condition), tp_i32(builder, 0)));
+    return tp_begin_if(builder, tp_in_any_lane(builder, condition));
 }
 
 static inline void tp_store_member(struct tp_builder *builder, tp_value address, size_t offset_B,

@@ -140,7 +140,7 @@ static void blend_levels(const struct tp_image_access *access, struct tp_sample_
     const struct tp_channel_variables result = tp_channel_variables(builder, TP_IR_F32);
     struct tp_ir_variable *step = tp_variable(builder, TP_IR_I32, 0);
     tp_value needs_second = tp_has_fraction(builder, levels->position);
-    tp_value none_needs_second = tp_ieq(builder, tp_lanes_where(builder, needs_second), tp_i32(builder, 0));
+    tp_value none_needs_second = tp_bit_not(builder, tp_in_any_lane(builder, needs_second));
     tp_store_variable(builder, step, tp_i32(builder, 0));
 
     struct tp_ir_node *loop = tp_begin_loop(builder);
@@ -217,8 +217,8 @@ static void average_taps(const struct tp_image_access *access, struct tp_sample_
     for (uint32_t i = 0; i < 4; i++)
         sums[i] = tp_fadd(builder, sums[i], tp_select(builder, point.condition, channels[i], zero));
     tp_store_channels(builder, &total, sums);
-    tp_value lanes_left = tp_lanes_where(builder, tp_flt(builder, this_tap, lod->tap_count));
-    tp_break_if(builder, loop, tp_ieq(builder, lanes_left, tp_i32(builder, 0)));
+    tp_value has_more = tp_in_any_lane(builder, tp_flt(builder, this_tap, lod->tap_count));
+    tp_break_if(builder, loop, tp_bit_not(builder, has_more));
     tp_end(builder, loop);
 
     /* For up to 16 taps, N times the rounded 1 / N is exactly one, so opaque stays opaque. */

@@ -1,6 +1,6 @@
 /*
- * The rewrites that change rounding, within what Vulkan allows. Each looks at an expression's own operands
- * and never at its other uses, so that two shaders with the same expression compute the same bits.
+ * The rewrites that change rounding, within what Vulkan allows. Whether a product fuses depends on no other use
+ * of it, so that two shaders with the same expression compute the same bits.
  */
 #include "shader/ir/evaluate.h"
 #include "shader/passes/passes.h"
@@ -25,11 +25,32 @@ static tp_value fuse_sum(struct tp_builder *builder, bool subtracts, tp_value a,
     return NULL;
 }
 
+/* A divisor's mark counts its quotients, and its link is its reciprocal. */
+static void count_quotients(struct tp_ir_function *function)
+{
+    TP_IR_FOR_EACH(node, function) {
+        node->mark = 0;
+        node->link = NULL;
+        if (node->op == TP_OP_FDIV && !node->exact)
+            node->operands[1]->mark++;
+    }
+}
+
+static tp_value reciprocal(struct tp_builder *builder, tp_value divisor)
+{
+    tp_value earlier = divisor->link;
+    if (!earlier || earlier->parent != builder->list)
+        divisor->link = tp_fdiv(builder, tp_f32(builder, 1), divisor);
+    return divisor->link;
+}
+
 /* Vulkan allows a quotient 2.5 units in the last place, and this is within 1.5. */
 static tp_value multiply_by_reciprocal(struct tp_builder *builder, tp_value a, tp_value b)
 {
-    if (b->type != TP_IR_F32 || !tp_ir_is_constant(b))
+    if (b->type != TP_IR_F32)
         return NULL;
+    if (!tp_ir_is_constant(b))
+        return b->mark > 1 ? tp_fmul(builder, a, reciprocal(builder, b)) : NULL;
     float divisor = (float)tp_ir_to_double(b->type, b->immediates[0]);
     /* Programs floor quotients by whole numbers, and count on exact multiples dividing exactly. */
     if (!isnormal(divisor) || !isnormal(1 / divisor) || divisor == truncf(divisor))
@@ -39,6 +60,7 @@ static tp_value multiply_by_reciprocal(struct tp_builder *builder, tp_value a, t
 
 void tp_ir_fuse(struct tp_ir_function *function)
 {
+    count_quotients(function);
     TP_IR_FOR_EACH (node, function) {
         bool is_sum = node->op == TP_OP_FADD || node->op == TP_OP_FSUB;
         if (node->exact || (!is_sum && node->op != TP_OP_FDIV))
@@ -48,8 +70,10 @@ void tp_ir_fuse(struct tp_ir_function *function)
         tp_value b = tp_ir_current(node->operands[1]);
         tp_value fused = is_sum ? fuse_sum(&builder, node->op == TP_OP_FSUB, a, b)
                                 : multiply_by_reciprocal(&builder, a, b);
-        if (fused)
+        if (fused) {
+            fused->mark = node->mark;
             tp_ir_replace(node, fused);
+        }
     }
     tp_ir_resolve(function);
 }

@@ -86,6 +86,7 @@ static enum sharing sharing_of(const struct tp_ir_node *node)
         return node->immediates[0] == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_HELPER_INVOCATION ? NEVER : ALWAYS;
     case TP_OP_IMAGE_READ:
         return image.verb == TP_IMAGE_LOAD ? NEVER : ALWAYS;
+    case TP_OP_ANY:
     case TP_OP_BALLOT:
         return WITHIN_EPOCH;
     default:
