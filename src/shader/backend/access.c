@@ -67,22 +67,27 @@ static LLVMValueRef row_of_part(struct tp_emitter *emitter, LLVMValueRef start, 
     return tp_pointer_plus(emitter, start, (uint64_t)part * emitter->width * size_of(type));
 }
 
-static LLVMValueRef from_base(struct tp_emitter *emitter, const struct tp_access *access, LLVMValueRef base, LLVMValueRef offsets)
+static LLVMValueRef from_base(struct tp_emitter *emitter, const struct tp_access *access, LLVMValueRef base,
+                              LLVMValueRef offsets)
 {
-    return LLVMBuildGEP2(emitter->builder, LLVMIntTypeInContext(emitter->context, 8 * access->scale_B), base, &offsets, 1, "");
+    return LLVMBuildGEP2(emitter->builder, LLVMIntTypeInContext(emitter->context, 8 * access->scale_B), base,
+                         &offsets, 1, "");
 }
 
-static LLVMValueRef pointers_of_part(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part)
+static LLVMValueRef pointers_of_part(struct tp_emitter *emitter, const struct tp_access *access,
+                                     uint32_t part)
 {
     LLVMValueRef offsets = access->offsets.part[part];
     if (access->start)
         return tp_offset_pointer(emitter, access->start, tp_lane_steps(emitter, part, size_of(access->type)));
     if (!access->base)
-        return LLVMBuildIntToPtr(emitter->builder, offsets, LLVMVectorType(emitter->pointer_type, emitter->width), "");
+        return LLVMBuildIntToPtr(emitter->builder, offsets,
+                                 LLVMVectorType(emitter->pointer_type, emitter->width), "");
     if (access->scale_B > 1)
         return from_base(emitter, access, access->base, offsets);
 
-    /* The instructions take signed offsets, so the base moves to the middle of the range. Only bytes reach that far. */
+    /* The instructions take signed offsets, so the base moves to the middle of the range. Only bytes reach
+     * that far. */
     const uint32_t half_range_B = UINT32_C(1) << 31;
     offsets = LLVMBuildXor(emitter->builder, offsets, tp_llvm_integer(LLVMTypeOf(offsets), half_range_B), "");
     return from_base(emitter, access, tp_pointer_plus(emitter, access->base, half_range_B), offsets);
@@ -172,7 +177,8 @@ LLVMValueRef tp_spill_memory(struct tp_emitter *emitter, uint32_t index)
 
 static void spill(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type, struct tp_parts value)
 {
-    tp_store_lanes(emitter, &(struct tp_access){.type = type, .start = tp_spill_memory(emitter, index)}, value);
+    tp_store_lanes(emitter, &(struct tp_access){.type = type, .start = tp_spill_memory(emitter, index)},
+                   value);
 }
 
 static LLVMValueRef load_spilled(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type,
@@ -191,7 +197,8 @@ static LLVMValueRef pointer_of_lane(struct tp_emitter *emitter, const struct tp_
     if (!access->base)
         return tp_pointer(emitter, load_spilled(emitter, 0, TP_IR_I64, lane), 0);
     LLVMValueRef offset = load_spilled(emitter, 0, TP_IR_I32, lane);
-    return from_base(emitter, access, access->base, LLVMBuildZExt(emitter->builder, offset, emitter->types[TP_IR_I64], ""));
+    return from_base(emitter, access, access->base,
+                     LLVMBuildZExt(emitter->builder, offset, emitter->types[TP_IR_I64], ""));
 }
 
 struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct tp_access *access,
@@ -204,8 +211,7 @@ struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct 
         spill(emitter, 1 + i, access->type, values[i]);
 
     struct tp_lane_loop loop = {.end = tp_new_block(emitter)};
-    LLVMValueRef bits =
-        tp_access_bits(emitter, access);
+    LLVMValueRef bits = tp_access_bits(emitter, access);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     tp_go_on_if(emitter, LLVMBuildIsNotNull(builder, bits, ""), loop.end);
     loop.start = LLVMGetInsertBlock(builder);

@@ -138,7 +138,8 @@ static const char *x86_intrinsic(const struct tp_emitter *emitter, enum tp_ir_op
     return NULL;
 }
 
-static LLVMValueRef shift(struct tp_emitter *emitter, const struct tp_ir_node *node, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef count)
+static LLVMValueRef shift(struct tp_emitter *emitter, const struct tp_ir_node *node, LLVMOpcode opcode,
+                          LLVMValueRef a, LLVMValueRef count)
 {
     count = LLVMBuildAnd(emitter->builder, count, integer_like(a, element_bits(a) - 1), "");
     /* The same instruction either way, but LLVM has no vector of counts to pore over. */

@@ -11,7 +11,6 @@
 
 #include <llvm-c/Core.h>
 
-
 #define TP_MAX_PARTS 4
 
 /* A BOOL's part is a vector of i1 with AVX-512, and of i32 that are 0 or -1 without. */
@@ -29,7 +28,7 @@ struct tp_emitter {
     LLVMTypeRef pointer_type;
 
     enum tp_isa isa;
-    
+
     uint32_t width; /* Lanes in a part. */
     uint32_t part_count;
 
@@ -37,7 +36,7 @@ struct tp_emitter {
     struct tp_parts (*results)[2]; /* By node. A scalar is part 0. */
     struct tp_parts *slots;        /* By variable. An array is part 0. */
     struct tp_parts mask_slot;     /* The lanes that are on. */
-     bool all_on;                   /* They are known to be all. */
+    bool all_on;                   /* They are known to be all. */
     LLVMValueRef zeros;            /* Memory for lanes that are off to read. */
     LLVMValueRef spills[3];        /* Memory for loops over lanes. */
 };
@@ -76,8 +75,8 @@ LLVMValueRef tp_join(struct tp_emitter *emitter, const LLVMValueRef *vectors, ui
 LLVMValueRef tp_scalar(const struct tp_emitter *emitter, tp_value value);
 LLVMValueRef tp_part(struct tp_emitter *emitter, tp_value value, uint32_t part);
 /*
- * A part of a constant, loaded from memory. LLVM spends a third of its time reasoning about the elements of the
- * constant vectors that it can see, and gains nothing by it.
+ * A part of a constant, loaded from memory. LLVM spends a third of its time reasoning about the elements of
+ * the constant vectors that it can see, and gains nothing by it.
  */
 LLVMValueRef tp_hidden_constant(struct tp_emitter *emitter, tp_value constant);
 struct tp_parts tp_parts(struct tp_emitter *emitter, tp_value value);
@@ -168,8 +167,10 @@ struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct 
                                        const struct tp_parts *values, uint32_t value_count);
 void tp_end_lane_loop(struct tp_emitter *emitter, const struct tp_lane_loop *loop);
 
-/* gather.c: one part of an access from a base, to 32-bit values with AVX2, or to pairs of I32s with either AVX. */
-void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part, LLVMValueRef words[2]);
+/* gather.c: one part of an access from a base, to 32-bit values with AVX2, or to pairs of I32s with either
+ * AVX. */
+void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part,
+                     LLVMValueRef words[2]);
 
 /* memory.c */
 void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node);

@@ -1,7 +1,7 @@
 /*
- * Gathers by plain loads, on x86. The gather instructions are microcoded on AMD's CPUs, and on Intel's that are
- * protected against Gather Data Sampling: on an Ice Lake one takes 26 cycles, and four loads with their blends
- * take 4. It is assembly because LLVM takes ten times as long to compile the same from its IR.
+ * Gathers by plain loads, on x86. The gather instructions are microcoded on AMD's CPUs, and on Intel's that
+ * are protected against Gather Data Sampling: on an Ice Lake one takes 26 cycles, and four loads with their
+ * blends take 4. It is assembly because LLVM takes ten times as long to compile the same from its IR.
  */
 #include "shader/backend/emit.h"
 
@@ -23,7 +23,8 @@ TP_PRINTF(2, 3) static void append(struct text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    text->length += (size_t)vsnprintf(text->characters + text->length, sizeof(text->characters) - text->length, format, arguments);
+    text->length += (size_t)vsnprintf(text->characters + text->length,
+                                      sizeof(text->characters) - text->length, format, arguments);
     va_end(arguments);
 }
 
@@ -33,7 +34,8 @@ struct gather {
     uint32_t register_count;
 };
 
-/* Pairs are placed so that one shuffle within each 128 bits sorts out their first words, and one their second. */
+/* Pairs are placed so that one shuffle within each 128 bits sorts out their first words, and one their
+ * second. */
 static uint32_t lane_at(struct gather gather, uint32_t register_index, uint32_t element)
 {
     if (gather.size_B == sizeof(uint32_t))
@@ -44,22 +46,31 @@ static uint32_t lane_at(struct gather gather, uint32_t register_index, uint32_t 
 /* The operands are the result registers, and then those that are named here. */
 static void write_assembly(struct text *text, struct gather gather)
 {
-    enum { LOADED, OFFSET, OFFSETS, SPILL, BASE };
+    enum {
+        LOADED,
+        OFFSET,
+        OFFSETS,
+        SPILL,
+        BASE
+    };
     uint32_t named = gather.register_count;
     uint32_t words = gather.size_B / sizeof(uint32_t);
     append(text, "vmovups $%u, ($%u)\n", named + OFFSETS, named + SPILL);
     for (uint32_t result = 0; result < gather.register_count; result++) {
         for (uint32_t element = 0; element < REGISTER_B / gather.size_B; element++) {
-            append(text, "movl %u($%u), ${%u:k}\n", 4 * lane_at(gather, result, element), named + SPILL, named + OFFSET);
-            append(text, "vbroadcasts%c ($%u,$%u,%u), $%u\n", words == 1 ? 's' : 'd', named + BASE, named + OFFSET, gather.scale_B,
-                   element == 0 ? result : named + LOADED);
+            append(text, "movl %u($%u), ${%u:k}\n", 4 * lane_at(gather, result, element), named + SPILL,
+                   named + OFFSET);
+            append(text, "vbroadcasts%c ($%u,$%u,%u), $%u\n", words == 1 ? 's' : 'd', named + BASE,
+                   named + OFFSET, gather.scale_B, element == 0 ? result : named + LOADED);
             if (element > 0)
-                append(text, "vblendps $$%u, $%u, $%u, $%u\n", ((1u << words) - 1) << element * words, named + LOADED, result, result);
+                append(text, "vblendps $$%u, $%u, $%u, $%u\n", ((1u << words) - 1) << element * words,
+                       named + LOADED, result, result);
         }
     }
 }
 
-static LLVMValueRef run_assembly(struct tp_emitter *emitter, struct gather gather, LLVMValueRef base, LLVMValueRef offsets)
+static LLVMValueRef run_assembly(struct tp_emitter *emitter, struct gather gather, LLVMValueRef base,
+                                 LLVMValueRef offsets)
 {
     struct text text = {.length = 0};
     struct text constraints = {.length = 0};
@@ -71,28 +82,33 @@ static LLVMValueRef run_assembly(struct tp_emitter *emitter, struct gather gathe
         append(&constraints, "=x,");
     }
     outputs[count++] = emitter->types[TP_IR_I64];
-    append(&constraints,  "=&r,v,r,r,~{memory}");
+    append(&constraints, "=&r,v,r,r,~{memory}");
 
     LLVMValueRef arguments[] = {offsets, tp_spill_memory(emitter, 0), base};
     LLVMTypeRef inputs[] = {LLVMTypeOf(offsets), emitter->pointer_type, emitter->pointer_type};
-    LLVMTypeRef signature = LLVMFunctionType(LLVMStructTypeInContext(emitter->context, outputs, count, false), inputs, 3, false);
-    LLVMValueRef assembly = LLVMGetInlineAsm(signature, text.characters, text.length, constraints.characters, constraints.length,
-                                             true, false, LLVMInlineAsmDialectATT, false);
+    LLVMTypeRef signature =
+        LLVMFunctionType(LLVMStructTypeInContext(emitter->context, outputs, count, false), inputs, 3, false);
+    LLVMValueRef assembly = LLVMGetInlineAsm(signature, text.characters, text.length, constraints.characters,
+                                             constraints.length, true, false, LLVMInlineAsmDialectATT, false);
     return LLVMBuildCall2(emitter->builder, signature, assembly, arguments, 3, "");
 }
 
 /* Lanes that are off take the offset of the first that is on, or else they all read the zeros. */
-static void avoid_masked_lanes(struct tp_emitter *emitter, LLVMValueRef mask, LLVMValueRef *base, LLVMValueRef *offsets)
+static void avoid_masked_lanes(struct tp_emitter *emitter, LLVMValueRef mask, LLVMValueRef *base,
+                               LLVMValueRef *offsets)
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef bits = tp_part_to_bits(emitter, mask);
-    LLVMValueRef first = TP_INTRINSIC(emitter, "llvm.cttz", {LLVMTypeOf(bits)}, {bits, tp_llvm_constant(emitter, TP_IR_BOOL, 0)});
+    LLVMValueRef first = TP_INTRINSIC(emitter, "llvm.cttz", {LLVMTypeOf(bits)},
+                                      {bits, tp_llvm_constant(emitter, TP_IR_BOOL, 0)});
     LLVMValueRef or_zero = tp_blend(emitter, mask, *offsets, LLVMConstNull(LLVMTypeOf(*offsets)));
-    *offsets = tp_blend(emitter, mask, *offsets, tp_permute_part(emitter, or_zero, tp_splat(emitter, first, emitter->width)));
+    *offsets = tp_blend(emitter, mask, *offsets,
+                        tp_permute_part(emitter, or_zero, tp_splat(emitter, first, emitter->width)));
     *base = LLVMBuildSelect(builder, LLVMBuildIsNotNull(builder, bits, ""), *base, tp_zeros(emitter), "");
 }
 
-static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[MAX_REGISTERS], LLVMValueRef words[2])
+static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[MAX_REGISTERS],
+                       LLVMValueRef words[2])
 {
     uint32_t register_count = emitter->width / WORDS_PER_REGISTER;
     LLVMValueRef even = tp_join(emitter, (LLVMValueRef[]){registers[0], registers[2]}, register_count);
@@ -105,10 +121,12 @@ static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[
     }
 }
 
-void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part, LLVMValueRef words[2])
+void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part,
+                     LLVMValueRef words[2])
 {
     uint32_t size_B = tp_ir_type_bits(access->type) / 8;
-    struct gather gather = {.size_B = size_B, .scale_B = access->scale_B, .register_count = emitter->width * size_B / REGISTER_B};
+    struct gather gather = {
+        .size_B = size_B, .scale_B = access->scale_B, .register_count = emitter->width * size_B / REGISTER_B};
     LLVMValueRef base = access->base;
     LLVMValueRef offsets = access->offsets.part[part];
     if (access->masked)

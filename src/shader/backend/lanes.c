@@ -17,9 +17,11 @@ static LLVMValueRef within_quads(struct tp_emitter *emitter, const struct tp_ir_
 
 LLVMValueRef tp_permute_part(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef sources)
 {
-    const char *intrinsic = emitter->isa == TP_ISA_AVX512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
+    const char *intrinsic =
+        emitter->isa == TP_ISA_AVX512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
     LLVMValueRef words = LLVMBuildBitCast(emitter->builder, value, LLVMTypeOf(sources), "");
-    return LLVMBuildBitCast(emitter->builder, TP_INTRINSIC(emitter, intrinsic, .arguments = {words, sources}), LLVMTypeOf(value), "");
+    return LLVMBuildBitCast(emitter->builder, TP_INTRINSIC(emitter, intrinsic, .arguments = {words, sources}),
+                            LLVMTypeOf(value), "");
 }
 
 static LLVMValueRef permute_words(struct tp_emitter *emitter, struct tp_parts value, LLVMValueRef sources)
@@ -28,7 +30,8 @@ static LLVMValueRef permute_words(struct tp_emitter *emitter, struct tp_parts va
     if (emitter->part_count == 1)
         return low;
     /* Bit 3 of the lane, as the sign, picks the part. */
-    LLVMValueRef is_high = LLVMBuildShl(emitter->builder, sources, tp_llvm_integer(LLVMTypeOf(sources), 28), "");
+    LLVMValueRef is_high =
+        LLVMBuildShl(emitter->builder, sources, tp_llvm_integer(LLVMTypeOf(sources), 28), "");
     return tp_blend(emitter, is_high, tp_permute_part(emitter, value.part[1], sources), low);
 }
 

@@ -1,8 +1,6 @@
 /* LOAD, STORE and their kin, each in the cheapest form that its address allows. */
 #include "shader/backend/emit.h"
 
-
-
 enum operand {
     ADDRESS,
     OFFSET,
@@ -141,9 +139,10 @@ static void split_pairs(struct tp_emitter *emitter, const struct tp_ir_node *nod
     }
 }
 
-static void gather_pairs(struct tp_emitter *emitter, const struct tp_access *access, struct tp_parts results[2])
+static void gather_pairs(struct tp_emitter *emitter, const struct tp_access *access,
+                         struct tp_parts results[2])
 {
-    TP_FOR_EACH_PART(i, emitter) {
+    TP_FOR_EACH_PART (i, emitter) {
         LLVMValueRef words[2];
         tp_gather_words(emitter, access, i, words);
         results[0].part[i] = words[0];
@@ -165,7 +164,7 @@ static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
         emitter->results[node->index][0] = load_once(emitter, node);
     } else {
         struct tp_access access = describe(emitter, node);
-        if (node->op == TP_OP_LOAD_PAIR && access.base && emitter->isa != TP_ISA_BASELINE ) {
+        if (node->op == TP_OP_LOAD_PAIR && access.base && emitter->isa != TP_ISA_BASELINE) {
             gather_pairs(emitter, &access, emitter->results[node->index]);
             return;
         }

@@ -5,7 +5,8 @@
 static bool is_worth_knowing(const struct tp_ir_node *node, uint32_t operand)
 {
     tp_value constant = node->operands[operand];
-    if (tp_ir_type_bits(constant->type) != 32 || constant->immediates[0] == 0 || constant->immediates[0] == UINT32_MAX)
+    if (tp_ir_type_bits(constant->type) != 32 || constant->immediates[0] == 0 ||
+        constant->immediates[0] == UINT32_MAX)
         return true;
     switch (node->op) {
     case TP_OP_SHL:
@@ -15,8 +16,10 @@ static bool is_worth_knowing(const struct tp_ir_node *node, uint32_t operand)
     case TP_OP_UDIV:
     case TP_OP_IDIV:
     case TP_OP_UREM:
-    case TP_OP_IREM: return operand == 1;
-    default: return false;
+    case TP_OP_IREM:
+        return operand == 1;
+    default:
+        return false;
     }
 }
 
@@ -39,7 +42,7 @@ static void emit_lanewise(struct tp_emitter *emitter, const struct tp_ir_node *n
 {
     struct tp_parts *result = &emitter->results[node->index][0];
     if (!tp_is_scalar(node)) {
-        TP_FOR_EACH_PART(i, emitter)
+        TP_FOR_EACH_PART (i, emitter)
             result->part[i] = emit_part(emitter, node, i);
         return;
     }

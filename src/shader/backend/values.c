@@ -146,7 +146,8 @@ LLVMValueRef tp_constant_memory(struct tp_emitter *emitter, LLVMValueRef content
 void tp_mark_invariant(struct tp_emitter *emitter, LLVMValueRef load)
 {
     static const char kind[] = "invariant.load";
-    LLVMValueRef nothing = LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, NULL, 0));
+    LLVMValueRef nothing =
+        LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, NULL, 0));
     LLVMSetMetadata(load, LLVMGetMDKindIDInContext(emitter->context, kind, strlen(kind)), nothing);
 }
 
@@ -230,7 +231,8 @@ LLVMValueRef tp_mask_to_bits(struct tp_emitter *emitter, struct tp_parts mask)
     LLVMValueRef bits = tp_part_to_bits(emitter, mask.part[0]);
     for (uint32_t i = 1; i < emitter->part_count; i++) {
         LLVMValueRef shift = tp_llvm_i32(emitter, i * emitter->width);
-        LLVMValueRef higher = LLVMBuildShl(emitter->builder, tp_part_to_bits(emitter, mask.part[i]), shift, "");
+        LLVMValueRef higher =
+            LLVMBuildShl(emitter->builder, tp_part_to_bits(emitter, mask.part[i]), shift, "");
         bits = LLVMBuildOr(emitter->builder, bits, higher, "");
     }
     return bits;
@@ -264,8 +266,8 @@ LLVMValueRef tp_any(struct tp_emitter *emitter, struct tp_parts mask)
     LLVMValueRef merged = mask.part[0];
     for (uint32_t i = 1; i < emitter->part_count; i++)
         merged = LLVMBuildOr(emitter->builder, merged, mask.part[i], "");
-    return LLVMBuildICmp(emitter->builder, LLVMIntNE, tp_part_to_bits(emitter, merged), tp_llvm_i32(emitter, 0),
-                         "");
+    return LLVMBuildICmp(emitter->builder, LLVMIntNE, tp_part_to_bits(emitter, merged),
+                         tp_llvm_i32(emitter, 0), "");
 }
 
 struct tp_parts tp_constant_mask(const struct tp_emitter *emitter, bool on)

@@ -133,10 +133,10 @@ enum tp_ir_op_flag {
     /* Across lanes. */                                                                                      \
     OP(QUAD_SWAP, quad_swap, 1, TP_IR_PURE) /* From lane ^ #0. */                                            \
     OP(SHUFFLE, shuffle, 2, TP_IR_PURE)     /* From lane b & 15; uniform when b is. */                       \
-    OP(BALLOT, ballot, 1, TP_IR_READS)    /* The uniform I32 mask of lanes that are on and where a holds. */ \
-    /* The uniform BOOL of whether a holds in a lane that is on.  */ \
-    OP(ANY, any, 1, TP_IR_READS) \
-    OP(LANE_BIT, lane_bit, 1, TP_IR_PURE) /* The lane's own bit of the I32 a, as a BOOL. */                  \
+    OP(BALLOT, ballot, 1, TP_IR_READS) /* The uniform I32 mask of lanes that are on and where a holds. */    \
+    /* The uniform BOOL of whether a holds in a lane that is on.  */                                         \
+    OP(ANY, any, 1, TP_IR_READS)                                                                             \
+    OP(LANE_BIT, lane_bit, 1, TP_IR_PURE)      /* The lane's own bit of the I32 a, as a BOOL. */             \
     OP(READ_FIRST, read_first, 1, TP_IR_READS) /* From the first lane that is on; uniform. */                \
     OP(SCAN, scan, 1, TP_IR_READS) /* #0: a binary op; #1: enum tp_ir_scan; #2: lanes per cluster. */        \
     /* Resources. */                                                                                         \

@@ -108,7 +108,9 @@ static tp_value simplify_integer_with_constant(struct tp_builder *builder, enum 
     case TP_OP_ISUB:
         return tp_iadd(builder, a, tp_ineg(builder, b));
     case TP_OP_IMUL:
-        return __builtin_popcountll(bits) == 1 ? tp_shl(builder, a, tp_constant(builder, a->type, (uint64_t)__builtin_ctzll(bits))) : NULL;
+        return __builtin_popcountll(bits) == 1
+                   ? tp_shl(builder, a, tp_constant(builder, a->type, (uint64_t)__builtin_ctzll(bits)))
+                   : NULL;
     case TP_OP_IDIV:
         return bits == 1 ? a : NULL;
     case TP_OP_UDIV:

@@ -17,7 +17,6 @@ static inline tp_value tp_lanes_where(struct tp_builder *builder, tp_value condi
     return TP_EMIT(builder, BALLOT, TP_IR_I32, .operands = {condition ? condition : tp_bool(builder, true)});
 }
 
-
 static inline tp_value tp_in_any_lane(struct tp_builder *builder, tp_value condition)
 {
     return TP_EMIT(builder, ANY, TP_IR_BOOL, .operands = {condition ? condition : tp_bool(builder, true)});

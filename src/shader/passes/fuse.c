@@ -1,6 +1,6 @@
 /*
- * The rewrites that change rounding, within what Vulkan allows. Whether a product fuses depends on no other use
- * of it, so that two shaders with the same expression compute the same bits.
+ * The rewrites that change rounding, within what Vulkan allows. Whether a product fuses depends on no other
+ * use of it, so that two shaders with the same expression compute the same bits.
  */
 #include "shader/ir/evaluate.h"
 #include "shader/passes/passes.h"
@@ -28,7 +28,7 @@ static tp_value fuse_sum(struct tp_builder *builder, bool subtracts, tp_value a,
 /* A divisor's mark counts its quotients, and its link is its reciprocal. */
 static void count_quotients(struct tp_ir_function *function)
 {
-    TP_IR_FOR_EACH(node, function) {
+    TP_IR_FOR_EACH (node, function) {
         node->mark = 0;
         node->link = NULL;
         if (node->op == TP_OP_FDIV && !node->exact)
