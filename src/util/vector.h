@@ -177,6 +177,34 @@ TP_INLINE tp_ints tp_max(tp_ints a, tp_ints b)
                                  (tp_intrinsic_ints)b);
 }
 
+TP_INLINE int32_t tp_max_of_lanes(tp_ints value)
+{
+    value = tp_max(value, __builtin_shufflevector(value, value, TP_PER_GROUP(2, 3, 0, 1)));
+    value = tp_max(value, __builtin_shufflevector(value, value, TP_PER_GROUP(1, 0, 3, 2)));
+    int32_t most = value[0];
+#pragma GCC unroll 3
+    for (size_t lane = 4; lane < TP_VECTOR_LANES; lane += 4)
+        most = TP_MAX(most, value[lane]);
+    return most;
+}
+
+/* From an aligned table of 64. Permutes and plain loads are both quicker than a gather. */
+TP_INLINE tp_ints tp_look_up(const int32_t table[64], tp_ints indices)
+{
+#if TP_VECTOR_LANES == 16
+    const __m512i *rows = (const __m512i *)table;
+    const tp_ints low = (tp_ints)_mm512_permutex2var_epi32(rows[0], (__m512i)indices, rows[1]);
+    const tp_ints high = (tp_ints)_mm512_permutex2var_epi32(rows[2], (__m512i)indices, rows[3]);
+    return tp_choose(tp_less(indices, tp_splat(32)), low, high);
+#else
+    tp_ints values = {0};
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < TP_VECTOR_LANES; lane++)
+        values[lane] = table[indices[lane]];
+    return values;
+#endif
+}
+
 /* These two give b when either is NaN. */
 TP_INLINE tp_floats tp_min_float(tp_floats a, tp_floats b)
 {

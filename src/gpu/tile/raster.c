@@ -1,336 +1,265 @@
 /*
- * The rasterizer: sets up a vector of triangles at once, then walks each one's blocks, sixteen pixels at a
- * step. Built for each instruction set.
+ * The rasterizer. One loop lists the blocks that a vector of triangles covers, and another tests them,
+ * sixteen pixels at a step. Apart, neither has a branch that depends on coverage, and each fits the registers
+ * of AVX2. Built for each instruction set.
  */
 #include "gpu/record/hooks.h"
-#include "gpu/tile/depth_stencil.h"
+#include "gpu/tile/coarse_depth.h"
 #include "gpu/tile/shade.h"
-
-/*
- * In sub-pixels an edge function needs 47 bits. From one pixel's centre to the next it moves by whole
- * multiples of 256, so its low byte never changes its sign, and the rest fits 32 bits anywhere in a tile.
- * Pixels where all three values are at least zero are inside.
- */
-struct edges {
-    tp_ints per_x;
-    tp_ints per_y;
-    tp_ints value;    /* At the first pixel of the triangle's first block. */
-    tp_ints low_byte; /* What `value` leaves out; samples off the centre need it. */
-};
-
-struct setups {
-    struct edges edges[3];
-    struct tp_boxes blocks;
-    struct tp_depth_planes depth;
-    tp_floats x_px; /* Of that first pixel's centre, from corner 0. */
-    tp_floats y_px;
-    tp_ints flags;
-};
 
 /* What is fixed while a run is drawn. The constants among it pick a specialised copy of the code. */
 struct walk {
     struct tp_tile *tile;
     const struct tp_fragment_state *state;
-    struct tp_sample_tests tests;
+    const struct tp_sample_tests *tests;
     enum tp_fragment_path path;
     uint32_t sample_count;
-    uint32_t sample_mask;
+    bool is_quick;
     bool is_counted;
     bool is_recorded;
-    uint32_t tags_offset_B;
-    uint32_t block_size_B;
-    uint32_t row_shift;
+    bool has_coarse_depth;
 };
 
-struct tally {
-    uint64_t samples;
-    uint64_t fragments;
+struct covered_block {
+    uint8_t triangle; /* Its lane. */
+    uint8_t column;
+    uint8_t row;
+    uint16_t lanes[TP_MAX_SAMPLES];
 };
 
-TP_INLINE struct edges set_up_edge(const tp_ints x[3], const tp_ints y[3], uint32_t from,
-                                   const struct tp_boxes *blocks)
+/* A vector of triangles on their way. */
+struct work {
+    struct tp_setups setups;
+    struct tp_run run;
+    uint32_t first_tag;
+    uint64_t samples_passed;
+    uint64_t fragments_passed;
+    /* Tested once there are TP_MAX_UNTESTED_BLOCKS, and each step writes one more than it keeps. */
+    struct covered_block blocks[TP_MAX_UNTESTED_BLOCKS + TP_MAX_TILE_BLOCKS + 1];
+};
+
+/* Where in its block each lane of one of the block's vectors is. */
+TP_INLINE tp_ints lane_x_px(size_t part)
 {
-    const uint32_t to = (from + 1) % 3;
-    const tp_ints per_x = y[from] - y[to];
-    const tp_ints per_y = x[to] - x[from];
-    /* A pixel on a top or a left edge is inside; one on any other edge is not. */
-    const tp_mask owns_edge =
-        tp_less(tp_splat(0), per_x + per_x + tp_min(tp_max(per_y, tp_splat(0)), tp_splat(1)));
-
-    /* The way from the corner to that first pixel's centre, as whole pixels and a signed rest. */
-    const tp_ints way_x = (blocks->x0 << (TP_BLOCK_SHIFT + TP_SUBPIXEL_BITS)) + TP_SUBPIXELS - x[from];
-    const tp_ints way_y = (blocks->y0 << (TP_BLOCK_SHIFT + TP_SUBPIXEL_BITS)) + TP_SUBPIXELS - y[from];
-    const tp_ints rest = per_x * ((way_x & (TP_SUBPIXELS - 1)) - TP_SUBPIXELS / 2) +
-                         per_y * ((way_y & (TP_SUBPIXELS - 1)) - TP_SUBPIXELS / 2) -
-                         tp_choose(owns_edge, tp_splat(0), tp_splat(1));
-    const tp_ints whole =
-        tp_saturated_dot(per_x, way_x >> TP_SUBPIXEL_BITS, per_y, way_y >> TP_SUBPIXEL_BITS);
-    return (struct edges){per_x, per_y, whole + (rest >> TP_SUBPIXEL_BITS), rest & (TP_SUBPIXELS - 1)};
+    const tp_ints lanes = tp_lane_numbers() + (int32_t)(part * TP_VECTOR_LANES);
+    return (lanes & 1) | ((lanes >> 1) & 2);
 }
 
-/* Returns a bit for each triangle that may cover something within the bounds. */
-static uint32_t set_up(struct setups *setups, const struct tp_tile *tile, const struct tp_run *run,
-                       struct tp_box bounds_px)
+TP_INLINE tp_ints lane_y_px(size_t part)
 {
-    const struct tp_prepared_state *prepared = run->chunk->draw->prepared;
-    const struct tp_triangle *records[TP_VECTOR_LANES];
-#pragma GCC unroll 16
-    for (uint32_t lane = 0; lane < TP_VECTOR_LANES; lane++)
-        records[lane] = &run->chunk->triangles[run->entries[TP_MIN(lane, run->count - 1)]];
-    const struct tp_triangles triangles = tp_load_triangles(records);
+    const tp_ints lanes = tp_lane_numbers() + (int32_t)(part * TP_VECTOR_LANES);
+    return ((lanes >> 1) & 1) | ((lanes >> 2) & 2);
+}
 
-    tp_ints x[3];
-    tp_ints y[3];
+/* The values of a triangle's three edges over a block. */
+struct edge_values {
+    tp_ints parts[3][TP_PARTS];
+};
+
+TP_INLINE struct edge_values first_edge_values(const struct tp_setups *setups, size_t triangle)
+{
+    struct edge_values values;
 #pragma GCC unroll 3
-    for (uint32_t corner = 0; corner < 3; corner++) {
-        x[corner] = tp_round((triangles.x_px[corner] - (float)tile->origin_px[0]) * (float)TP_SUBPIXELS);
-        y[corner] = tp_round((triangles.y_px[corner] - (float)tile->origin_px[1]) * (float)TP_SUBPIXELS);
+    for (size_t edge = 0; edge < 3; edge++) {
+        const tp_ints per_x = tp_splat(setups->edges[edge].per_x[triangle]);
+        const tp_ints per_y = tp_splat(setups->edges[edge].per_y[triangle]);
+        const tp_ints first =
+            setups->edges[edge].value[triangle] + per_x * lane_x_px(0) + per_y * lane_y_px(0);
+        TP_FOR_EACH_PART (part)
+            values.parts[edge][part] = first + per_x * lane_x_px(part)[0] + per_y * lane_y_px(part)[0];
     }
-    const struct tp_boxes boxes = tp_covered_boxes(x, y, prepared->geometry.sample_reach, bounds_px);
-    setups->blocks = (struct tp_boxes){boxes.x0 >> TP_BLOCK_SHIFT, boxes.y0 >> TP_BLOCK_SHIFT,
-                                       boxes.x1 >> TP_BLOCK_SHIFT, boxes.y1 >> TP_BLOCK_SHIFT};
-#pragma GCC unroll 3
-    for (uint32_t corner = 0; corner < 3; corner++)
-        setups->edges[corner] = set_up_edge(x, y, corner, &setups->blocks);
-
-    const float *range = prepared->fragment.depth_ranges[records[0]->flags & TP_TRIANGLE_VIEWPORT_MASK];
-    setups->depth = tp_depth_planes(&triangles);
-    tp_clamp_depth_planes(&setups->depth, tp_splat_float(range[0]), tp_splat_float(range[1]));
-    setups->x_px = tp_to_floats(setups->blocks.x0 << TP_BLOCK_SHIFT) + ((float)tile->origin_px[0] + 0.5F) -
-                   triangles.x_px[0];
-    setups->y_px = tp_to_floats(setups->blocks.y0 << TP_BLOCK_SHIFT) + ((float)tile->origin_px[1] + 0.5F) -
-                   triangles.y_px[0];
-    setups->flags = triangles.flags;
-    return ~tp_empty_boxes(&boxes) & ((1U << run->count) - 1);
+    return values;
 }
 
-/* One triangle, spread over the lanes of a block's first vector. */
-struct triangle {
-    const struct tp_triangle *record;
-    uint32_t tag;
-    const struct tp_stencil_face *face;
-    tp_ints per_x[3];
-    tp_ints per_y[3];
-    struct tp_depth_planes depth;
-    int32_t sample_edges[TP_MAX_SAMPLES][3]; /* What each sample adds to an edge's value. */
-    int32_t widest_edges[3];                 /* The most of those. */
-};
-
-/* The values at a block's first vector of pixels. */
-struct position {
-    tp_ints edges[3];
-    tp_floats x_px;
-    tp_floats y_px;
-};
-
-/* Where a block's vectors start: quads are in reading order. */
-TP_INLINE int32_t part_x_px(size_t part)
-{
-    return (int32_t)(part * TP_VECTOR_LANES / 4 % 2 * 2);
-}
-
-TP_INLINE int32_t part_y_px(size_t part)
-{
-    return (int32_t)(part * TP_VECTOR_LANES / 8 * 2);
-}
-
-/* The lanes that are inside all three edges, once each has been moved by its offset. */
-TP_INLINE uint32_t inside_lanes(const struct triangle *triangle, const struct position *position,
-                                const int32_t *offsets)
+TP_INLINE uint32_t inside_lanes(const struct walk *walk, const struct tp_setups *setups, size_t triangle,
+                                const struct edge_values *values, uint32_t sample)
 {
     uint32_t outside = 0;
     TP_FOR_EACH_PART (part) {
         tp_ints signs = tp_splat(0);
 #pragma GCC unroll 3
-        for (uint32_t edge = 0; edge < 3; edge++) {
-            signs |= position->edges[edge] + triangle->per_x[edge] * part_x_px(part) +
-                     triangle->per_y[edge] * part_y_px(part) + (offsets ? offsets[edge] : 0);
-        }
+        for (size_t edge = 0; edge < 3; edge++)
+            signs |= values->parts[edge][part] +
+                     (walk->sample_count > 1 ? setups->edges[edge].samples[sample][triangle] : 0);
         outside |= tp_sign_bits(signs) << (part * TP_VECTOR_LANES);
     }
-    return ~outside;
+    const bool is_masked = walk->sample_count > 1 && !((walk->state->sample_mask >> sample) & 1);
+    return is_masked ? 0 : ~outside;
 }
 
-/* Tests one sample of the covered lanes, tags those that pass, and returns them. */
-TP_INLINE uint32_t draw_sample(const struct walk *walk, const struct triangle *triangle,
-                               const struct position *position, uint8_t *planes, uint32_t covered,
-                               struct tp_sample_offset offset)
+/* Appends the blocks that one triangle covers and coarse depth lets through, and returns the new count. */
+TP_INLINE uint32_t cover_triangle(const struct walk *walk, struct work *work, size_t triangle, uint32_t count)
 {
-    const struct tp_sample_tests *tests = &walk->tests;
+    const struct tp_tile *tile = walk->tile;
+    const struct tp_setups *setups = &work->setups;
+    const uint32_t first_column = (uint32_t)setups->blocks.x0[triangle];
+    const uint32_t last_column = (uint32_t)setups->blocks.x1[triangle];
+    const int32_t nearest = walk->has_coarse_depth ? setups->nearest[triangle] : INT32_MIN;
+    struct edge_values values = first_edge_values(setups, triangle);
+    uint32_t column = first_column;
+    uint32_t row = (uint32_t)setups->blocks.y0[triangle];
+
+    for (int32_t left = setups->block_count[triangle]; left > 0; left--) {
+        struct covered_block *block = &work->blocks[count];
+        const uint32_t allowed = tile->column_lanes[column] & tile->row_lanes[row];
+        uint32_t any_lanes = 0;
+        for (uint32_t sample = 0; sample < walk->sample_count; sample++) {
+            block->lanes[sample] =
+                (uint16_t)(inside_lanes(walk, setups, triangle, &values, sample) & allowed);
+            any_lanes |= block->lanes[sample];
+        }
+        block->triangle = (uint8_t)triangle;
+        block->column = (uint8_t)column;
+        block->row = (uint8_t)row;
+        const int32_t farthest = tile->coarse_depth.farthest[tp_coarse_cell(column, row)];
+        count += (uint32_t)(any_lanes != 0) & ((uint32_t)(nearest < farthest) | !walk->has_coarse_depth);
+
+        const uint32_t ends_row = column == last_column;
+        column += 1 - ((column + 1 - first_column) & (0 - ends_row));
+        row += ends_row;
+#pragma GCC unroll 3
+        for (size_t edge = 0; edge < 3; edge++) {
+            TP_FOR_EACH_PART (part)
+                values.parts[edge][part] += setups->edges[edge].steps[ends_row][triangle];
+        }
+    }
+    return count;
+}
+
+TP_INLINE tp_ints depth_of(const struct walk *walk, const struct tp_setups *setups,
+                           const struct covered_block *block, uint32_t sample, size_t part)
+{
+    static const float block_starts_px[TP_MAX_BLOCKS_ACROSS] = {0,  4,  8,  12, 16, 20, 24, 28,
+                                                                32, 36, 40, 44, 48, 52, 56, 60};
+    const size_t triangle = block->triangle;
+    const struct tp_depth_planes plane = {
+        .at_corner = tp_splat_float(setups->depth.at_corner[triangle]),
+        .per_x = tp_splat_float(setups->depth.per_x[triangle]),
+        .per_y = tp_splat_float(setups->depth.per_y[triangle]),
+        .bias = tp_splat_float(setups->depth.bias[triangle]),
+        .lowest = tp_splat_float(setups->depth.lowest[triangle]),
+        .highest = tp_splat_float(setups->depth.highest[triangle]),
+    };
+    /* All of these sums are exact. */
+    tp_floats x_px = tp_splat_float(setups->x_px[triangle]) + block_starts_px[block->column] +
+                     tp_to_floats(lane_x_px(part));
+    tp_floats y_px =
+        tp_splat_float(setups->y_px[triangle]) + block_starts_px[block->row] + tp_to_floats(lane_y_px(part));
+    if (walk->sample_count > 1) {
+        x_px += (float)walk->state->sample_offsets[sample].x / TP_SAMPLE_GRID;
+        y_px += (float)walk->state->sample_offsets[sample].y / TP_SAMPLE_GRID;
+    }
+    return tp_stored_depth(walk->tests, tp_depth_at(&plane, x_px, y_px));
+}
+
+/* Tests one sample of a block, tags the lanes that pass, and returns them. `planes` has that sample added. */
+TP_INLINE uint32_t test_sample(const struct walk *walk, const struct work *work,
+                               const struct covered_block *block, uint32_t sample, uint8_t *planes)
+{
+    const struct tp_sample_tests *tests = walk->tests;
+    const bool is_front = work->setups.flags[block->triangle] & TP_TRIANGLE_FRONT;
+    const struct tp_stencil_face *face =
+        is_front ? &walk->state->early_tests.state.front : &walk->state->early_tests.state.back;
+    const tp_ints tag = tp_splat((int32_t)(work->first_tag + work->run.entries[block->triangle]));
+    const uint32_t covered = block->lanes[sample];
+    const bool has_tests = !walk->is_quick || tests->state.depth_test;
+    tp_ints depths[TP_PARTS] = {0};
+    if (has_tests) {
+        TP_FOR_EACH_PART (part)
+            depths[part] = depth_of(walk, &work->setups, block, sample, part);
+    }
+
     uint32_t passed_lanes = 0;
     TP_FOR_EACH_PART (part) {
-        tp_mask passed = tp_mask_of_part(covered, part);
-        if (!tests->is_quick || tests->state.depth_test) {
-            /* Subtracting, because the compiler may drop "- 0" and must keep "+ 0". */
-            const tp_floats x_px =
-                position->x_px - (float)(-part_x_px(part) * TP_SAMPLE_GRID - offset.x) / TP_SAMPLE_GRID;
-            const tp_floats y_px =
-                position->y_px - (float)(-part_y_px(part) * TP_SAMPLE_GRID - offset.y) / TP_SAMPLE_GRID;
-            const struct tp_tested sample = {
-                .covered = passed,
-                .depth = tp_stored_depth(tests, tp_depth_at(&triangle->depth, x_px, y_px)),
-                .reference = tp_splat(triangle->face->reference),
-                .stored_depth = (tp_ints *)(planes + tests->depth_offset_B) + part,
-                .stored_stencil = (tp_ints *)(planes + tests->stencil_offset_B) + part,
-            };
-            passed = tests->is_quick ? tp_test_quickly(tests, &sample)
-                                     : tp_test_fully(tests, triangle->face, &sample);
-        }
+        const struct tp_tested tested = {
+            .covered = tp_mask_of_part(covered, part),
+            .depth = depths[part],
+            .reference = tp_splat(face->reference),
+            .stored_depth = (tp_ints *)(planes + tests->depth_offset_B) + part,
+            .stored_stencil = (tp_ints *)(planes + tests->stencil_offset_B) + part,
+        };
+        tp_mask passed = tested.covered;
+        if (has_tests)
+            passed = walk->is_quick ? tp_test_quickly(tests, &tested) : tp_test_fully(tests, face, &tested);
         if (walk->path == TP_PATH_DEFERRED) {
-            tp_ints *tags = (tp_ints *)(planes + walk->tags_offset_B) + part;
-            *tags = tp_choose(passed, tp_splat((int32_t)triangle->tag), *tags);
+            tp_ints *tags = (tp_ints *)(planes + walk->tile->tags_offset_B) + part;
+            *tags = tp_choose(passed, tag, *tags);
         }
         passed_lanes |= tp_mask_bits(passed) << (part * TP_VECTOR_LANES);
     }
     return passed_lanes;
 }
 
-TP_INLINE void count_block(const struct walk *walk, const uint32_t *passed, uint32_t any_passed,
-                           struct tally *tally)
+TP_INLINE void count_block(const struct walk *walk, struct work *work, const uint32_t *passed,
+                           uint32_t any_passed)
 {
     uint32_t samples = 0;
     for (uint32_t sample = 0; sample < walk->sample_count; sample++)
         samples += (uint32_t)__builtin_popcount(passed[sample]);
-    tally->samples += samples;
-    tally->fragments += walk->state->runs_per_sample ? samples : (uint32_t)__builtin_popcount(any_passed);
+    work->samples_passed += samples;
+    work->fragments_passed +=
+        walk->state->runs_per_sample ? samples : (uint32_t)__builtin_popcount(any_passed);
 }
 
-TP_INLINE void draw_block(const struct walk *walk, const struct triangle *triangle,
-                          const struct position *position, uint32_t column, uint32_t row, struct tally *tally)
+TP_INLINE void test_block(const struct walk *walk, struct work *work, const struct covered_block *block)
 {
-    const bool is_multisampled = walk->sample_count > 1;
-    const uint32_t allowed = walk->tile->column_lanes[column] & walk->tile->row_lanes[row];
-    const uint32_t touched =
-        inside_lanes(triangle, position, is_multisampled ? triangle->widest_edges : NULL) & allowed;
-    if (touched == 0)
-        return;
-
     struct tp_tile *tile = walk->tile;
-    const uint32_t block = (row << walk->row_shift) + column;
-    const size_t offset_B = (size_t)block * walk->block_size_B;
-    uint32_t inside[TP_MAX_SAMPLES];
+    const uint32_t number = tp_block_number(tile, block->column, block->row);
+    const size_t offset_B = (size_t)number * tile->block_size_B;
+    const struct tp_quad first = {
+        .triangle = &work->run.chunk->triangles[work->run.entries[block->triangle]],
+        .place = tp_quad_place(offset_B, block->column * TP_BLOCK_PX, block->row * TP_BLOCK_PX),
+    };
+    uint32_t covered[TP_MAX_SAMPLES];
     uint32_t passed[TP_MAX_SAMPLES];
     uint32_t any_passed = 0;
     for (uint32_t sample = 0; sample < walk->sample_count; sample++) {
-        uint32_t covered = touched;
-        if (is_multisampled)
-            covered = (walk->sample_mask >> sample) & 1
-                          ? inside_lanes(triangle, position, triangle->sample_edges[sample]) & allowed
-                          : 0;
-        inside[sample] = covered;
-        passed[sample] = draw_sample(
-            walk, triangle, position, tile->memory + offset_B + sample * TP_PLANE_B, covered,
-            is_multisampled ? walk->state->sample_offsets[sample] : (struct tp_sample_offset){0, 0});
+        covered[sample] = block->lanes[sample];
+        passed[sample] =
+            test_sample(walk, work, block, sample, tile->memory + offset_B + sample * TP_PLANE_B);
         any_passed |= passed[sample];
     }
 
-    if (walk->is_recorded) {
-        const uint32_t place = tp_quad_place(offset_B, column * TP_BLOCK_PX, row * TP_BLOCK_PX);
+    if (walk->is_recorded)
         tp_record_block(
             tile->context.base.recorder,
-            &(struct tp_recorded_block){triangle->record, place, walk->sample_count, inside, passed});
-    }
+            &(struct tp_recorded_block){first.triangle, first.place, walk->sample_count, covered, passed});
     if (walk->is_counted)
-        count_block(walk, passed, any_passed, tally);
-    if (walk->path == TP_PATH_DEFERRED) {
-        tile->tagged_lanes[block] |= (uint16_t)any_passed;
-    } else if (walk->path == TP_PATH_ORDERED) {
-        const struct tp_quad first = {.triangle = triangle->record,
-                                      .place =
-                                          tp_quad_place(offset_B, column * TP_BLOCK_PX, row * TP_BLOCK_PX)};
+        count_block(walk, work, passed, any_passed);
+    if (walk->path == TP_PATH_DEFERRED)
+        tile->tagged_lanes[number] |= (uint16_t)any_passed;
+    else if (walk->path == TP_PATH_ORDERED)
         tile->queued_count +=
             tp_append_quads(tile->queue + tile->queued_count, first, passed, walk->sample_count);
-    }
 }
 
-TP_INLINE void place_samples(const struct walk *walk, const struct setups *setups, size_t lane,
-                             struct triangle *triangle)
+TP_INLINE void test_blocks(struct walk walk, struct work *work, uint32_t count)
 {
-    for (uint32_t edge = 0; edge < 3; edge++) {
-        const struct edges *edges = &setups->edges[edge];
-        triangle->widest_edges[edge] = INT32_MIN;
-        for (uint32_t sample = 0; sample < walk->sample_count; sample++) {
-            const struct tp_sample_offset offset = walk->state->sample_offsets[sample];
-            const int32_t sixteenths =
-                (edges->low_byte[lane] >> 4) + edges->per_x[lane] * offset.x + edges->per_y[lane] * offset.y;
-            triangle->sample_edges[sample][edge] = sixteenths >> 4;
-            triangle->widest_edges[edge] = TP_MAX(triangle->widest_edges[edge], sixteenths >> 4);
-        }
+    /* A copy of its own tells the compiler that stores to the tile leave the tests alone. */
+    const struct tp_sample_tests tests = *walk.tests;
+    walk.tests = &tests;
+    uint64_t cells = 0;
+    for (const struct covered_block *block = work->blocks; block < work->blocks + count; block++) {
+        cells |= UINT64_C(1) << tp_coarse_cell(block->column, block->row);
+        test_block(&walk, work, block);
     }
+
+    struct tp_tile *tile = walk.tile;
+    if (walk.has_coarse_depth) {
+        tile->coarse_depth.stale_cells |= cells;
+        tile->coarse_depth.blocks_tested += count;
+    }
+    if (walk.path == TP_PATH_ORDERED && tile->queued_count >= TP_BATCH_QUADS)
+        tp_shade_queue(tile, false);
 }
 
-TP_INLINE struct position spread_triangle(const struct walk *walk, const struct setups *setups, size_t lane,
-                                          struct triangle *triangle)
+TP_INLINE void draw_triangles(struct walk walk, struct work *work, uint32_t triangles)
 {
-    const tp_ints lanes = tp_lane_numbers();
-    const tp_ints lane_x_px = (lanes & 1) | ((lanes >> 1) & 2);
-    const tp_ints lane_y_px = ((lanes >> 1) & 1) | ((lanes >> 2) & 2);
-    struct position position = {
-        .x_px = tp_to_floats(lane_x_px) + setups->x_px[lane],
-        .y_px = tp_to_floats(lane_y_px) + setups->y_px[lane],
-    };
-#pragma GCC unroll 3
-    for (uint32_t edge = 0; edge < 3; edge++) {
-        triangle->per_x[edge] = tp_splat(setups->edges[edge].per_x[lane]);
-        triangle->per_y[edge] = tp_splat(setups->edges[edge].per_y[lane]);
-        position.edges[edge] = setups->edges[edge].value[lane] + triangle->per_x[edge] * lane_x_px +
-                               triangle->per_y[edge] * lane_y_px;
-    }
-    triangle->depth = (struct tp_depth_planes){
-        .at_corner = tp_splat_float(setups->depth.at_corner[lane]),
-        .per_x = tp_splat_float(setups->depth.per_x[lane]),
-        .per_y = tp_splat_float(setups->depth.per_y[lane]),
-        .bias = tp_splat_float(setups->depth.bias[lane]),
-        .lowest = tp_splat_float(setups->depth.lowest[lane]),
-        .highest = tp_splat_float(setups->depth.highest[lane]),
-    };
-    const struct tp_depth_stencil_state *tests = &walk->state->early_tests.state;
-    triangle->face = setups->flags[lane] & TP_TRIANGLE_FRONT ? &tests->front : &tests->back;
-    if (walk->sample_count > 1)
-        place_samples(walk, setups, lane, triangle);
-    return position;
-}
-
-TP_INLINE void walk_triangle(const struct walk *walk, const struct setups *setups, size_t lane,
-                             struct triangle *triangle, struct tally *tally)
-{
-    const struct tp_box blocks = {setups->blocks.x0[lane], setups->blocks.y0[lane], setups->blocks.x1[lane],
-                                  setups->blocks.y1[lane]};
-    struct position row_start = spread_triangle(walk, setups, lane, triangle);
-    for (int32_t row = blocks.y0; row <= blocks.y1; row++) {
-        struct position position = row_start;
-        for (int32_t column = blocks.x0; column <= blocks.x1; column++) {
-            draw_block(walk, triangle, &position, (uint32_t)column, (uint32_t)row, tally);
-#pragma GCC unroll 3
-            for (uint32_t edge = 0; edge < 3; edge++)
-                position.edges[edge] += triangle->per_x[edge] * TP_BLOCK_PX;
-            position.x_px += (float)TP_BLOCK_PX;
-        }
-#pragma GCC unroll 3
-        for (uint32_t edge = 0; edge < 3; edge++)
-            row_start.edges[edge] += triangle->per_y[edge] * TP_BLOCK_PX;
-        row_start.y_px += (float)TP_BLOCK_PX;
-    }
-}
-
-/* A vector of triangles that are set up, and which of them to draw. */
-struct work {
-    const struct setups *setups;
-    const struct tp_run *run;
-    uint32_t lanes;
-    uint32_t first_tag;
-};
-
-TP_INLINE void walk_triangles(struct walk walk, const struct work *work, struct tally *tally)
-{
-    TP_FOR_EACH_BIT (lane, work->lanes) {
-        const uint32_t number = work->run->entries[lane];
-        struct triangle triangle;
-        triangle.record = &work->run->chunk->triangles[number];
-        triangle.tag = work->first_tag + number;
-        walk_triangle(&walk, work->setups, lane, &triangle, tally);
-        if (walk.path == TP_PATH_ORDERED && walk.tile->queued_count >= TP_BATCH_QUADS)
-            tp_shade_queue(walk.tile, false);
+    while (triangles != 0) {
+        uint32_t count = 0;
+        for (; triangles != 0 && count < TP_MAX_UNTESTED_BLOCKS; triangles &= triangles - 1)
+            count = cover_triangle(&walk, work, (size_t)__builtin_ctz(triangles), count);
+        test_blocks(walk, work, count);
     }
 }
 
@@ -339,52 +268,58 @@ TP_INLINE struct walk quick_walk(struct walk walk, enum tp_fragment_path path, u
 {
     walk.path = path;
     walk.sample_count = sample_count;
+    walk.is_quick = true;
     walk.is_counted = false;
     walk.is_recorded = false;
-    walk.tests.is_quick = true;
     return walk;
 }
 
-static __attribute__((noinline)) void walk_any(const struct walk *walk, const struct work *work,
-                                               struct tally *tally)
+static __attribute__((noinline)) void draw_specialized(const struct walk *walk, struct work *work,
+                                                       uint32_t triangles)
 {
-    const bool is_quick = walk->tests.is_quick && !walk->is_counted && !walk->is_recorded;
+    const bool is_quick = walk->is_quick && !walk->is_counted && !walk->is_recorded;
     if (is_quick && walk->sample_count == 1 && walk->path == TP_PATH_DEFERRED)
-        walk_triangles(quick_walk(*walk, TP_PATH_DEFERRED, 1), work, tally);
+        draw_triangles(quick_walk(*walk, TP_PATH_DEFERRED, 1), work, triangles);
     else if (is_quick && walk->sample_count == 1 && walk->path == TP_PATH_UNSHADED)
-        walk_triangles(quick_walk(*walk, TP_PATH_UNSHADED, 1), work, tally);
+        draw_triangles(quick_walk(*walk, TP_PATH_UNSHADED, 1), work, triangles);
     else if (is_quick && walk->sample_count == 1)
-        walk_triangles(quick_walk(*walk, TP_PATH_ORDERED, 1), work, tally);
+        draw_triangles(quick_walk(*walk, TP_PATH_ORDERED, 1), work, triangles);
     else if (is_quick && walk->sample_count == 4 && walk->path == TP_PATH_DEFERRED)
-        walk_triangles(quick_walk(*walk, TP_PATH_DEFERRED, 4), work, tally);
+        draw_triangles(quick_walk(*walk, TP_PATH_DEFERRED, 4), work, triangles);
     else
-        walk_triangles(*walk, work, tally);
+        draw_triangles(*walk, work, triangles);
 }
 
-/* Draws part of a run whose triangles share a viewport. */
-static void draw_in_viewport(struct walk walk, struct tp_run run, uint32_t first_tag, struct tally *tally)
+static void set_scissor(struct tp_tile *tile, struct tp_box bounds_px)
 {
-    struct tp_tile *tile = walk.tile;
-    const uint32_t viewport = run.chunk->triangles[run.entries[0]].flags & TP_TRIANGLE_VIEWPORT_MASK;
-    const struct tp_box bounds_px =
-        tp_box_in_tile(tile, run.chunk->draw->prepared->geometry.views[viewport].bounds_px);
-    if (memcmp(&bounds_px, &tile->scissor_px, sizeof(bounds_px)) != 0) {
-        tile->scissor_px = bounds_px;
-        for (int32_t index = 0; index < TP_MAX_BLOCKS_ACROSS; index++) {
-            tile->column_lanes[index] = (uint16_t)tp_column_lanes(bounds_px.x0 - index * TP_BLOCK_PX,
-                                                                  bounds_px.x1 - index * TP_BLOCK_PX);
-            tile->row_lanes[index] = (uint16_t)tp_row_lanes(bounds_px.y0 - index * TP_BLOCK_PX,
-                                                            bounds_px.y1 - index * TP_BLOCK_PX);
-        }
+    if (memcmp(&bounds_px, &tile->scissor_px, sizeof(bounds_px)) == 0)
+        return;
+    tile->scissor_px = bounds_px;
+    for (int32_t index = 0; index < TP_MAX_BLOCKS_ACROSS; index++) {
+        const int32_t start_px = index * TP_BLOCK_PX;
+        tile->column_lanes[index] =
+            (uint16_t)tp_column_lanes(bounds_px.x0 - start_px, bounds_px.x1 - start_px);
+        tile->row_lanes[index] = (uint16_t)tp_row_lanes(bounds_px.y0 - start_px, bounds_px.y1 - start_px);
     }
+}
 
-    for (uint32_t first = 0; first < run.count; first += TP_VECTOR_LANES) {
-        const struct tp_run part = {run.chunk, run.entries + first,
-                                    TP_MIN(run.count - first, TP_VECTOR_LANES)};
-        struct setups setups;
-        const struct work work = {&setups, &part, set_up(&setups, tile, &part, bounds_px), first_tag};
-        walk_any(&walk, &work, tally);
+/* Draws work->run: up to a vector of triangles, which share a viewport. */
+static void draw_vector(const struct walk *walk, struct work *work)
+{
+    struct tp_tile *tile = walk->tile;
+    const struct tp_chunk *chunk = work->run.chunk;
+    const uint32_t viewport = chunk->triangles[work->run.entries[0]].flags & TP_TRIANGLE_VIEWPORT_MASK;
+    const struct tp_box bounds_px =
+        tp_box_in_tile(tile, chunk->draw->prepared->geometry.views[viewport].bounds_px);
+    set_scissor(tile, bounds_px);
+
+    uint32_t triangles = tp_set_up(&work->setups, tile, &work->run, bounds_px);
+    if (walk->has_coarse_depth) {
+        tp_refresh_coarse_depth(tile, walk->sample_count);
+        triangles &= ~tp_hidden_triangles(&tile->coarse_depth, &work->setups);
     }
+    if (triangles != 0)
+        draw_specialized(walk, work, triangles);
 }
 
 void TP_PER_ISA(tp_rasterize)(struct tp_tile *tile, const struct tp_run *run, uint32_t first_tag)
@@ -396,25 +331,29 @@ void TP_PER_ISA(tp_rasterize)(struct tp_tile *tile, const struct tp_run *run, ui
     const struct walk walk = {
         .tile = tile,
         .state = state,
-        .tests = state->early_tests,
+        .tests = &state->early_tests,
         .path = state->path,
         .sample_count = state->sample_count,
-        .sample_mask = state->sample_mask,
+        .is_quick = state->early_tests.is_quick,
         .is_counted = draw->draw.statistics && !state->key.tests_late,
         .is_recorded = tile->context.base.recorder != NULL,
-        .tags_offset_B = tile->sweep->layout->tags_offset_B,
-        .block_size_B = tile->block_size_B,
-        .row_shift = tile->row_shift,
+        .has_coarse_depth = tp_begin_coarse_depth(tile, state),
     };
-    struct tally tally = {0};
-    const uint32_t step = draw->prepared->geometry.writes_viewport ? 1 : run->count;
-    for (uint32_t first = 0; first < run->count; first += step)
-        draw_in_viewport(walk, (struct tp_run){run->chunk, run->entries + first, step}, first_tag, &tally);
+    struct work work; /* Too large to clear for each run. */
+    work.first_tag = first_tag;
+    work.samples_passed = 0;
+    work.fragments_passed = 0;
+
+    const uint32_t step = draw->prepared->geometry.writes_viewport ? 1 : TP_VECTOR_LANES;
+    for (uint32_t first = 0; first < run->count; first += step) {
+        work.run = (struct tp_run){run->chunk, run->entries + first, TP_MIN(run->count - first, step)};
+        draw_vector(&walk, &work);
+    }
 
     if (walk.is_counted) {
-        draw->draw.statistics->samples_passed += tally.samples;
+        draw->draw.statistics->samples_passed += work.samples_passed;
         /* A query counts what passed the tests, so its result does not depend on what is drawn later. */
         if (state->path != TP_PATH_ORDERED && draw->draw.state->shaders[TP_STAGE_FRAGMENT])
-            draw->draw.statistics->fragment_invocations += tally.fragments;
+            draw->draw.statistics->fragment_invocations += work.fragments_passed;
     }
 }

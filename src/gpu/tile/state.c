@@ -55,8 +55,9 @@ static struct tp_sample_tests sample_tests(const struct tp_fragment_inputs *inpu
     }
 
     const VkCompareOp compare = state->depth_compare;
+    tests.is_inequality = is_inequality(compare);
     tests.is_quick =
-        !state->stencil_test && !state->depth_bounds_test && (!state->depth_test || is_inequality(compare));
+        !state->stencil_test && !state->depth_bounds_test && (!state->depth_test || tests.is_inequality);
     tests.flip = compare == VK_COMPARE_OP_GREATER || compare == VK_COMPARE_OP_GREATER_OR_EQUAL ? -1 : 0;
     tests.or_equal = compare == VK_COMPARE_OP_LESS_OR_EQUAL || compare == VK_COMPARE_OP_GREATER_OR_EQUAL;
     return tests;
@@ -152,10 +153,10 @@ static bool choose_readables(struct tp_fragment_state *fragment, const struct tp
 static void move_tests_late(struct tp_fragment_state *fragment)
 {
     struct tp_sample_tests *early = &fragment->early_tests;
-    const bool can_reject = !fragment->shader->has_side_effects && !fragment->writes_depth &&
-                            !fragment->writes_reference && !early->stencil_write &&
-                            (!early->state.depth_write ||
-                             (is_inequality(early->state.depth_compare) && !early->state.depth_bounds_test));
+    const bool can_reject =
+        !fragment->shader->has_side_effects && !fragment->writes_depth && !fragment->writes_reference &&
+        !early->stencil_write &&
+        (!early->state.depth_write || (early->is_inequality && !early->state.depth_bounds_test));
     fragment->key.tests_late = true;
     fragment->late_tests = *early;
     early->state.depth_write = false;

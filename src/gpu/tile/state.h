@@ -22,6 +22,7 @@ struct tp_sample_tests {
 
     /* The usual case: no test but an inequality of depth, (new ^ flip) - or_equal < (old ^ flip). */
     bool is_quick;
+    bool is_inequality;
     int32_t flip;
     int32_t or_equal;
 };

@@ -27,7 +27,7 @@ TP_INLINE uint32_t list_triangle(struct tp_tile *tile, uint32_t count, uint32_t 
 TP_INLINE uint32_t collect_block(struct tp_tile *tile, uint32_t count, uint32_t block, uint32_t sample_count)
 {
     const size_t offset_B = (size_t)block * tile->block_size_B;
-    uint8_t *tags = tile->memory + offset_B + tile->sweep->layout->tags_offset_B;
+    uint8_t *tags = tile->memory + offset_B + tile->tags_offset_B;
     const uint32_t column = block & ((1U << tile->row_shift) - 1);
     const uint32_t place =
         tp_quad_place(offset_B, column * TP_BLOCK_PX, (block >> tile->row_shift) * TP_BLOCK_PX);

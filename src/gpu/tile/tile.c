@@ -12,6 +12,7 @@ bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep)
     tile->sweep = sweep;
     tile->block_size_B = sweep->layout->block_size_B;
     tile->row_shift = sweep->grid->width_shift - TP_BLOCK_SHIFT;
+    tile->tags_offset_B = sweep->layout->tags_offset_B;
     tile->has_wiped_tags = false;
     tile->scissor_px = (struct tp_box){.x0 = -1}; /* No box in a tile is like it. */
     tile->context.memory = tile->memory;
@@ -45,6 +46,7 @@ static void place_tile(struct tp_tile *tile, uint32_t bin)
     tile->context.origin_px[0] = (float)tile->origin_px[0];
     tile->context.origin_px[1] = (float)tile->origin_px[1];
     tile->context.layer = tile->layer;
+    tile->coarse_depth.is_valid = false;
 }
 
 /* Shading wipes the tags that it uses, so this is needed only once in a sweep. */
@@ -120,12 +122,15 @@ static bool is_color(const struct tp_tile *tile, uint32_t attachment)
     return (tile->sweep->attachments[attachment].surface.format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) != 0;
 }
 
-/* Tags stand for colours only, so depth and stencil are up to date without shading them. */
+/* Before a command reads or writes an attachment. Tags stand for colours only, so depth and stencil are up to
+ * date without shading them. */
 static void settle(struct tp_tile *tile, uint32_t attachment)
 {
     tp_shade_queue(tile, true);
     if (is_color(tile, attachment))
         tp_shade_tags(tile);
+    else
+        tile->coarse_depth.is_valid = false;
 }
 
 static void run_command(struct tp_tile *tile, const struct tp_tile_command *command)

@@ -47,8 +47,22 @@ struct tp_group {
 
 /* Every sample may show another triangle, and the last block writes a little past its quads. */
 #define TP_MAX_TILE_QUADS (TP_MAX_TILE_BLOCKS * TP_LANES * TP_MAX_SAMPLES + TP_BATCH_QUADS)
-/* One triangle's quads, after those that were too few for a batch. */
-#define TP_MAX_QUEUED_QUADS ((TP_MAX_TILE_BLOCKS + 2) * TP_BATCH_QUADS)
+/* The rasterizer lists this many blocks, and the rest of their last triangle, before it tests them. */
+#define TP_MAX_UNTESTED_BLOCKS 64
+/* The quads of all those, after some that were too few for a batch. */
+#define TP_MAX_QUEUED_QUADS ((TP_MAX_UNTESTED_BLOCKS + TP_MAX_TILE_BLOCKS + 2) * TP_BATCH_QUADS)
+
+#define TP_COARSE_CELLS_ACROSS (TP_MAX_BLOCKS_ACROSS / 2)
+
+/* See coarse_depth.h. Depths are kept xor `flip`, so that less is always nearer. */
+struct tp_coarse_depth {
+    bool is_valid;
+    uint32_t depth_offset_B;
+    int32_t flip;
+    uint32_t blocks_tested; /* Since the last refresh. */
+    uint64_t stale_cells;
+    _Alignas(64) int32_t farthest[TP_COARSE_CELLS_ACROSS * TP_COARSE_CELLS_ACROSS];
+};
 
 struct tp_tile {
     const struct tp_kernels *kernels;
@@ -57,6 +71,7 @@ struct tp_tile {
     uint32_t layer;
     struct tp_box box_px; /* Its part of the render area, counted from its origin. */
     uint32_t block_size_B;
+    uint32_t tags_offset_B;
     uint32_t row_shift; /* log2 of the blocks in a row. */
     struct tp_counters counters;
 
@@ -64,6 +79,8 @@ struct tp_tile {
     struct tp_box scissor_px;
     uint16_t column_lanes[TP_MAX_BLOCKS_ACROSS];
     uint16_t row_lanes[TP_MAX_BLOCKS_ACROSS];
+
+    struct tp_coarse_depth coarse_depth;
 
     /* The deferred path. A tag is a run's number from 1, then a triangle's number in its chunk; 0 is none. */
     bool has_wiped_tags; /* In this sweep's layout. */
