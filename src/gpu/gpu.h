@@ -19,6 +19,17 @@ struct tp_counters {
     uint64_t concurrent_binning; /* 1 if binning began before the previous pass's tiles were waited for. */
 };
 
+/* Adds up what workers count on their tiles. */
+static inline void tp_counters_add(struct tp_counters *total, const struct tp_counters *counters)
+{
+    total->color_read_B += counters->color_read_B;
+    total->color_written_B += counters->color_written_B;
+    total->depth_read_B += counters->depth_read_B;
+    total->depth_written_B += counters->depth_written_B;
+    total->geometry_read_B += counters->geometry_read_B;
+    total->fragments_shaded += counters->fragments_shaded;
+}
+
 struct tp_dispatch {
     struct tp_shader *shader;
     const struct tp_bindings *bindings;

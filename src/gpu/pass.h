@@ -36,6 +36,7 @@ struct tp_attachment {
 struct tp_subpass {
     uint32_t index;                        /* Of the program's subpass, for accounting. */
     uint32_t view_mask;                    /* 0 without multiview. */
+    bool has_apron;                        /* Its tile shaders are told of the pass's. */
     uint16_t colors[TP_MAX_COLOR_TARGETS]; /* By the shader's output location. */
     uint16_t depth;
     uint16_t stencil;
@@ -194,5 +195,7 @@ struct tp_pass_description {
     uint32_t sample_count; /* The most that any draw may use. */
     uint32_t attachment_count;
     const struct tp_attachment *attachments;
+    bool shades_tiles; /* See gpu/tile_shading.h. */
+    VkExtent2D apron_px;
     const char *label;
 };

@@ -55,8 +55,7 @@ void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw)
     render->next_sequence++;
 }
 
-static void add_command(struct tp_gpu *gpu, const struct tp_tile_command *command,
-                        uint16_t written_attachment)
+void tp_add_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *command)
 {
     struct tp_render *render = gpu->renderer->current;
     struct tp_tile_command *copy = tp_arena_copy(&render->arena, command, sizeof(*command));
@@ -64,7 +63,10 @@ static void add_command(struct tp_gpu *gpu, const struct tp_tile_command *comman
         tp_break_render(gpu, render);
         return;
     }
-    tp_note_write(render, written_attachment);
+    if (command->kind == TP_COMMAND_CLEAR)
+        tp_note_write(render, command->clear.attachment);
+    if (command->kind == TP_COMMAND_RESOLVE)
+        tp_note_write(render, command->resolve.destination);
     copy->sequence = render->next_sequence++;
     *(render->first_command ? &render->last_command->next : &render->first_command) = copy;
     render->last_command = copy;
@@ -74,13 +76,12 @@ static void add_command(struct tp_gpu *gpu, const struct tp_tile_command *comman
 
 void tp_gpu_clear(struct tp_gpu *gpu, const struct tp_clear_command *clear)
 {
-    add_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_CLEAR, .clear = *clear}, clear->attachment);
+    tp_add_tile_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_CLEAR, .clear = *clear});
 }
 
 void tp_gpu_resolve(struct tp_gpu *gpu, const struct tp_resolve_command *resolve)
 {
-    add_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_RESOLVE, .resolve = *resolve},
-                resolve->destination);
+    tp_add_tile_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_RESOLVE, .resolve = *resolve});
 }
 
 void tp_gpu_draw_recorded(struct tp_gpu *gpu)

@@ -28,6 +28,11 @@ struct tp_render {
     struct tp_sweep sweep;
     struct tp_job tile_job;
     struct tp_counters counters;
+
+    /* Tile shading. */
+    bool takes_tiles_in_turn;
+    struct tp_attachment *apron_attachments;
+    uint8_t **apron_copies;
 };
 
 struct tp_worker {
@@ -46,6 +51,12 @@ struct tp_renderer {
     uint32_t worker_count;
     struct tp_worker *workers;
 };
+
+/* render.c: the command is copied. */
+void tp_add_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *command);
+
+/* tile_shading.c: comes after the workers have begun the sweep. False when they cannot run it. */
+bool tp_prepare_tile_shading(struct tp_gpu *gpu, struct tp_render *render);
 
 /* prepare.c: false when memory runs out, or a shader does not compile. */
 bool tp_prepare_draw(struct tp_render *render, struct tp_prepared_draw *draw);

@@ -10,6 +10,14 @@ static void draw_tile(void *context, uint32_t bin, uint32_t worker)
     tp_draw_tile(&renderer->workers[worker].tile, bin);
 }
 
+/* Every tile reads its indirect arguments from the same place, where its own dispatch may have put them. */
+static void draw_tiles_in_turn(void *context, uint32_t item, uint32_t worker)
+{
+    struct tp_renderer *renderer = context;
+    for (uint32_t bin = 0; bin < renderer->workers[worker].tile.sweep->grid->bin_count; bin++)
+        draw_tile(context, bin, worker);
+}
+
 /* Starts the tiles on what is binned, and on the commands before `sequence`. */
 static void start_sweep(struct tp_gpu *gpu, struct tp_render *render, uint32_t sequence)
 {
@@ -34,8 +42,12 @@ static void start_sweep(struct tp_gpu *gpu, struct tp_render *render, uint32_t s
         if (!tp_tile_begin_sweep(&renderer->workers[index].tile, &render->sweep))
             tp_break_render(gpu, render);
     }
+    if (render->description.shades_tiles && !render->is_broken && !tp_prepare_tile_shading(gpu, render))
+        tp_break_render(gpu, render);
     render->tile_job = (struct tp_job){
         .run = draw_tile, .context = renderer, .item_count = render->is_broken ? 0 : render->grid.bin_count};
+    if (render->takes_tiles_in_turn && !render->is_broken)
+        render->tile_job = (struct tp_job){.run = draw_tiles_in_turn, .context = renderer, .item_count = 1};
     tp_pool_start(gpu->pool, &render->tile_job);
 }
 
@@ -46,12 +58,7 @@ static void finish_sweep(struct tp_gpu *gpu, struct tp_render *render)
     tp_pool_wait(gpu->pool, &render->tile_job);
     for (uint32_t index = 0; index < renderer->worker_count; index++) {
         struct tp_counters *counters = &renderer->workers[index].tile.counters;
-        total->color_read_B += counters->color_read_B;
-        total->color_written_B += counters->color_written_B;
-        total->depth_read_B += counters->depth_read_B;
-        total->depth_written_B += counters->depth_written_B;
-        total->geometry_read_B += counters->geometry_read_B;
-        total->fragments_shaded += counters->fragments_shaded;
+        tp_counters_add(total, counters);
         *counters = (struct tp_counters){0};
     }
     total->geometry_written_B += render->buffer->chunks.size_B;

@@ -70,9 +70,10 @@ struct tp_shader_info {
     uint64_t builtins_written;
     uint8_t clip_distance_count;
     uint8_t cull_distance_count;
-    bool reads_memory;        /* It reads buffers or images. */
-    bool has_side_effects;    /* It writes buffers or images. */
-    bool uses_wide_subgroups; /* Subgroup operations that reach beyond a quad. */
+    bool reads_memory;          /* It reads buffers or images. */
+    bool has_side_effects;      /* It writes buffers or images. */
+    bool uses_tile_attachments; /* Those of VK_QCOM_tile_shading. */
+    bool uses_wide_subgroups;   /* Subgroup operations that reach beyond a quad. */
 
     struct {
         uint8_t flat_inputs[TP_MAX_VARYING_LOCATIONS]; /* Parts of `inputs`. */
@@ -155,9 +156,6 @@ enum tp_builtin {
     TP_BUILTIN_WORKGROUP_ID,
     TP_BUILTIN_NUM_WORKGROUPS,
     TP_BUILTIN_SUBGROUP_ID,
-    TP_BUILTIN_TILE_OFFSET,
-    TP_BUILTIN_TILE_DIMENSION,
-    TP_BUILTIN_TILE_APRON_SIZE,
     TP_BUILTIN_COUNT,
 };
 
@@ -184,6 +182,16 @@ struct tp_shader_access {
     };
 };
 
+/* The built-ins of tile shading: zeros outside the per-tile execution model. */
+struct tp_shader_tile_place {
+    uint32_t offset_px[3];
+    uint32_t size_px[3];
+    uint32_t apron_px[3];
+};
+
+/* With a tiling rate the workgroup's size is ours to choose: one subgroup, in a square with this side. */
+#define TP_AREA_GROUP_SIDE 4
+
 /* The first member of every stage's argument. */
 struct tp_shader_context {
     const struct tp_bindings *bindings;
@@ -191,6 +199,11 @@ struct tp_shader_context {
     /* Called by code that records, and by no other. */
     void (*record)(struct tp_shader_context *context, const struct tp_shader_access *access);
     void *recorder;
+
+    /* Gives the texture that shows a tile attachment's part of the present tile. */
+    const struct tp_texture *(*find_on_tile)(void *tile, const struct tp_texture *texture, uint32_t writes);
+    void *tile;
+    struct tp_shader_tile_place tile_place;
 };
 
 /* All machine code has this type; each stage extends the context with its own argument. */

@@ -1,6 +1,8 @@
 /* Fills in the parts of a shader's description that depend on the code that is left. */
 #include "shader/usage.h"
 
+#include "shader/ir/image_operation.h"
+
 enum {
     QUAD_LANES = 4
 };
@@ -65,6 +67,8 @@ static void add_attachment(const struct tp_ir_node *node, struct tp_shader_info 
 
 static void add_node(const struct tp_ir_node *node, struct tp_shader_info *info)
 {
+    if (node->op == TP_OP_IMAGE_READ || node->op == TP_OP_IMAGE_WRITE)
+        info->uses_tile_attachments |= (union tp_image_operation){.bits = node->immediates[0]}.on_tile;
     switch (node->op) {
     case TP_OP_LOAD_INPUT:
         add_input(node, info);

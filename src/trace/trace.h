@@ -183,6 +183,7 @@ enum tp_trace_command_kind {
     TP_TRACE_DRAW,
     TP_TRACE_CLEAR_RECTANGLE,
     TP_TRACE_RESOLVE,
+    TP_TRACE_PER_TILE, /* Tile shading: all earlier fragments are shaded first. */
 };
 
 struct tp_trace_draw {
@@ -210,6 +211,9 @@ struct tp_trace_command {
             uint32_t layer_count;
             uint32_t view_mask; /* In place of the layers, when not 0. */
         } clear;
+        struct {
+            uint16_t written[TP_TRACE_MAX_TARGETS]; /* Attachments, or TP_TRACE_NONE. */
+        } per_tile;
         struct {
             uint16_t source;
             uint16_t destination;

@@ -2,6 +2,7 @@
 #include "vulkan/properties.h"
 
 #include "gpu/grid.h"
+#include "gpu/tile_shading.h"
 #include "vulkan/limits.h"
 #include "vulkan/registry/tables.h"
 
@@ -157,6 +158,10 @@ static const struct tp_properties fixed_properties = {
     .uniformTexelBufferOffsetAlignmentBytes = TP_BUFFER_OFFSET_ALIGNMENT_B,
     .uniformTexelBufferOffsetSingleTexelAlignment = true,
     .identicalMemoryTypeRequirements = true,
+
+    .maxApronSize = TP_MAX_APRON_PX,
+    .tileGranularity = {TP_TILE_GRANULARITY_PX, TP_TILE_GRANULARITY_PX},
+    .maxTileShadingRate = {TP_MAX_TILE_SHADING_RATE, TP_MAX_TILE_SHADING_RATE},
 
     .maxPerSetDescriptors = TP_MAX_SET_DESCRIPTORS,
     .maxUpdateAfterBindDescriptorsInAllPools = UINT32_MAX,

@@ -2,6 +2,7 @@
 #include "gpu/record/hooks.h"
 #include "gpu/record/state.h"
 #include "gpu/render.h"
+#include "gpu/tile/per_tile.h"
 
 static struct tp_trace_box trace_box(struct tp_box box)
 {
@@ -120,6 +121,20 @@ void tp_record_begin_pass(struct tp_gpu *gpu)
     connect_workers(gpu->renderer, recorder);
 }
 
+static struct tp_trace_command describe_per_tile(const struct tp_tile_command *command)
+{
+    const struct tp_subpass *subpass = NULL;
+    if (command->kind == TP_COMMAND_DISPATCH)
+        subpass = command->dispatch->given.subpass;
+    if (command->kind == TP_COMMAND_DRAW)
+        subpass = command->draw->draw.draw.state->subpass;
+
+    struct tp_trace_command traced = {.kind = TP_TRACE_PER_TILE};
+    for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++)
+        traced.per_tile.written[location] = subpass ? subpass->colors[location] : TP_TRACE_NONE;
+    return traced;
+}
+
 void tp_record_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *command)
 {
     struct tp_recording_pass *pass = &gpu->recorder->pass;
@@ -127,6 +142,10 @@ void tp_record_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *co
         TP_LIST_ADD(&pass->commands, &pass->cursor, struct tp_recorded_command);
     if (!added)
         return;
+    if (command->kind >= TP_COMMAND_BARRIER) {
+        *added = (struct tp_recorded_command){.trace = describe_per_tile(command)};
+        return;
+    }
     if (command->kind == TP_COMMAND_RESOLVE) {
         const struct tp_resolve_command *resolve = &command->resolve;
         *added = (struct tp_recorded_command){

@@ -142,9 +142,9 @@ TP_INLINE void move_sample(const struct transfer *transfer, size_t texel_B, bool
     }
 }
 
-TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment, bool loads)
+TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment,
+                                   const struct tp_surface *surface, struct tp_box box_px, bool loads)
 {
-    const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
     const size_t texel_B = surface->format->block_size_B;
     const struct tp_box surface_px = {0, 0, (int32_t)surface->width_px - 1, (int32_t)surface->height_px - 1};
     struct transfer transfer = {
@@ -154,7 +154,7 @@ TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment, bo
         .row_pitch_B = surface->row_pitch_B,
         .block_size_B = tile->block_size_B,
         .block_row_B = (size_t)tile->block_size_B << tile->row_shift,
-        .box_px = tp_box_in_tile(tile, surface_px),
+        .box_px = tp_box_intersect(box_px, tp_box_in_tile(tile, surface_px)),
     };
     if (tp_box_is_empty(transfer.box_px))
         return 0;
@@ -181,15 +181,27 @@ static void clear_unused_depth_bits(struct tp_tile *tile, uint32_t attachment)
     }
 }
 
-uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment)
+uint64_t tp_load_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                     struct tp_box box_px)
 {
-    const uint64_t size_B = move_attachment(tile, attachment, true);
-    if (tile->sweep->attachments[attachment].surface.format->id == VK_FORMAT_X8_D24_UNORM_PACK32)
+    const uint64_t size_B = move_attachment(tile, attachment, surface, box_px, true);
+    if (surface->format->id == VK_FORMAT_X8_D24_UNORM_PACK32)
         clear_unused_depth_bits(tile, attachment);
     return size_B;
 }
 
+uint64_t tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                      struct tp_box box_px)
+{
+    return move_attachment(tile, attachment, surface, box_px, false);
+}
+
+uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment)
+{
+    return tp_load_box(tile, attachment, &tile->sweep->attachments[attachment].surface, tile->box_px);
+}
+
 uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment)
 {
-    return move_attachment(tile, attachment, false);
+    return tp_store_box(tile, attachment, &tile->sweep->attachments[attachment].surface, tile->box_px);
 }

@@ -335,7 +335,7 @@ void TP_PER_ISA(tp_rasterize)(struct tp_tile *tile, const struct tp_run *run, ui
         .path = state->path,
         .sample_count = state->sample_count,
         .is_quick = state->early_tests.is_quick,
-        .is_counted = draw->draw.statistics && !state->key.tests_late,
+        .is_counted = draw->draw.statistics && !tile->draws_apron && !state->key.tests_late,
         .is_recorded = tile->context.base.recorder != NULL,
         .has_coarse_depth = tp_begin_coarse_depth(tile, state),
     };

@@ -1,6 +1,7 @@
 #include "gpu/tile/shade.h"
 
 #include "gpu/kernels.h"
+#include "gpu/tile/per_tile.h"
 
 #include <string.h>
 
@@ -183,6 +184,8 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
     while (count - first >= (to_the_end ? 1 : TP_BATCH_QUADS)) {
         const uint32_t length = batch_length(tile->queue + first, TP_MIN(count - first, TP_BATCH_QUADS),
                                              state->shader->uses_wide_subgroups);
+        if (state->shader->uses_tile_attachments)
+            tp_refresh_windows(tile, tile->queue + first, length);
         shade_batch(tile, draw, tile->queue + first, length);
         first += length;
     }
@@ -190,7 +193,7 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
     memmove(tile->queue, tile->queue + first, (count - first) * sizeof(tile->queue[0]));
     tile->queued_count = count - first;
 
-    if (draw->draw.statistics) {
+    if (draw->draw.statistics && !tile->draws_apron) {
         draw->draw.statistics->fragment_invocations += tile->counters.fragments_shaded - shaded_before;
         draw->draw.statistics->samples_passed += tile->context.samples_passed;
     }

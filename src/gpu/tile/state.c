@@ -130,7 +130,7 @@ static bool choose_readables(struct tp_fragment_state *fragment, const struct tp
     const struct tp_shader_info *shader = fragment->shader;
     const uint32_t unindexed = (uint32_t)shader->fragment.reads_unindexed_input << TP_MAX_INPUT_ATTACHMENTS;
     const uint32_t indexed = shader->fragment.input_attachments & ((1U << TP_MAX_INPUT_ATTACHMENTS) - 1);
-    bool reads_tested = false;
+    bool reads_tested = shader->uses_tile_attachments;
     TP_FOR_EACH_BIT (index, indexed | unindexed) {
         reads_tested |= make_readable(fragment, inputs, TP_READABLE_INPUTS + index, subpass->inputs[index]);
         reads_tested |= make_readable(fragment, inputs, TP_READABLE_INTEGER_INPUTS + index,

@@ -86,5 +86,6 @@ void tp_fragment_state_init(struct tp_fragment_state *fragment, const struct tp_
 static inline bool tp_reads_tile(const struct tp_shader_info *shader)
 {
     return shader->fragment.input_attachments != 0 || shader->fragment.reads_unindexed_input ||
-           shader->fragment.reads_tile_color || shader->fragment.reads_tile_depth_stencil;
+           shader->fragment.reads_tile_color || shader->fragment.reads_tile_depth_stencil ||
+           shader->uses_tile_attachments;
 }

@@ -2,6 +2,7 @@
 #include "gpu/kernels.h"
 #include "gpu/record/hooks.h"
 #include "gpu/tile/attachment.h"
+#include "gpu/tile/per_tile.h"
 #include "gpu/tile/shade.h"
 
 #include <stdlib.h>
@@ -14,14 +15,16 @@ bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep)
     tile->row_shift = sweep->grid->width_shift - TP_BLOCK_SHIFT;
     tile->tags_offset_B = sweep->layout->tags_offset_B;
     tile->has_wiped_tags = false;
+    tile->shades_tile = false;
     tile->scissor_px = (struct tp_box){.x0 = -1}; /* No box in a tile is like it. */
     tile->context.memory = tile->memory;
     tile->context.test_late = tile->kernels->test_late;
-    if (sweep->buffer->most_runs <= tile->run_capacity)
+    if (sweep->buffer->most_runs < tile->run_capacity)
         return true;
 
-    tp_tile_free(tile);
-    const uint32_t capacity = 2 * sweep->buffer->most_runs;
+    free(tile->runs);
+    free(tile->groups);
+    const uint32_t capacity = 2 * sweep->buffer->most_runs + 1;
     tile->runs = malloc(capacity * sizeof(*tile->runs));
     tile->groups = malloc(capacity * sizeof(*tile->groups));
     tile->run_capacity = tile->runs && tile->groups ? capacity : 0;
@@ -30,6 +33,7 @@ bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep)
 
 void tp_tile_free(struct tp_tile *tile)
 {
+    tp_tile_shading_free(tile->shading);
     free(tile->runs);
     free(tile->groups);
 }
@@ -47,6 +51,8 @@ static void place_tile(struct tp_tile *tile, uint32_t bin)
     tile->context.origin_px[1] = (float)tile->origin_px[1];
     tile->context.layer = tile->layer;
     tile->coarse_depth.is_valid = false;
+    if (tile->shades_tile)
+        tp_move_windows_to_tile(tile);
 }
 
 /* Shading wipes the tags that it uses, so this is needed only once in a sweep. */
@@ -89,7 +95,7 @@ static bool replaces_tags(const struct tp_tile *tile, const struct tp_subpass *s
            memcmp(subpass->colors, tile->tagged_subpass->colors, sizeof(subpass->colors)) == 0;
 }
 
-static void draw_run(struct tp_tile *tile, const struct tp_run *run)
+void tp_draw_run(struct tp_tile *tile, const struct tp_run *run)
 {
     const struct tp_prepared_draw *draw = run->chunk->draw;
     const enum tp_fragment_path path = draw->prepared->fragment.path;
@@ -127,6 +133,8 @@ static bool is_color(const struct tp_tile *tile, uint32_t attachment)
 static void settle(struct tp_tile *tile, uint32_t attachment)
 {
     tp_shade_queue(tile, true);
+    if (tile->shades_tile)
+        tp_close_windows(tile);
     if (is_color(tile, attachment))
         tp_shade_tags(tile);
     else
@@ -135,6 +143,10 @@ static void settle(struct tp_tile *tile, uint32_t attachment)
 
 static void run_command(struct tp_tile *tile, const struct tp_tile_command *command)
 {
+    if (command->kind >= TP_COMMAND_BARRIER) {
+        tp_run_per_tile(tile, command);
+        return;
+    }
     if (command->kind == TP_COMMAND_RESOLVE) {
         if (!has_layer(command->resolve.view_mask, 0, UINT32_MAX, tile->layer))
             return;
@@ -187,26 +199,50 @@ static void store_attachments(struct tp_tile *tile)
     }
 }
 
-void tp_draw_tile(struct tp_tile *tile, uint32_t bin)
+static bool is_left_out(const struct tp_tile *tile, const struct tp_prepared_draw *draw)
+{
+    const struct tp_shader_info *shader = draw->prepared->fragment.shader;
+    return tile->draws_apron && shader && shader->has_side_effects;
+}
+
+/* Loads the tile, and takes it through the draws and commands before `sequence`. */
+static void draw_until(struct tp_tile *tile, uint32_t bin, uint32_t sequence)
 {
     const struct tp_sweep *sweep = tile->sweep;
     const struct tp_parameter_buffer *buffer = sweep->buffer;
-    place_tile(tile, bin);
     load_attachments(tile);
 
     const struct tp_tile_command *command = sweep->commands;
     for (uint32_t index = bin > 0 ? buffer->run_ends[bin - 1] : 0; index < buffer->run_ends[bin]; index++) {
         const struct tp_run *run = &buffer->runs[index];
+        if (run->chunk->draw->sequence >= sequence)
+            break;
         for (; command != sweep->commands_end && command->sequence < run->chunk->draw->sequence;
              command = command->next)
             run_command(tile, command);
-        draw_run(tile, run);
+        if (!is_left_out(tile, run->chunk->draw))
+            tp_draw_run(tile, run);
     }
-    for (; command != sweep->commands_end; command = command->next)
+    for (; command != sweep->commands_end && command->sequence < sequence; command = command->next)
         run_command(tile, command);
 
     tp_shade_queue(tile, true);
     tp_shade_tags(tile);
+    if (tile->shades_tile)
+        tp_close_windows(tile);
+}
+
+void tp_draw_part_of_tile(struct tp_tile *tile, uint32_t bin, struct tp_box box_px, uint32_t sequence)
+{
+    place_tile(tile, bin);
+    tile->box_px = tp_box_in_tile(tile, box_px);
+    draw_until(tile, bin, sequence);
+}
+
+void tp_draw_tile(struct tp_tile *tile, uint32_t bin)
+{
+    place_tile(tile, bin);
+    draw_until(tile, bin, UINT32_MAX);
     store_attachments(tile);
     if (tile->context.base.recorder)
         tp_record_tile(tile);

@@ -7,17 +7,26 @@
 #include "gpu/tile/fragment_shader.h"
 
 struct tp_kernels;
+struct tp_prepared_tile_dispatch;
+struct tp_prepared_tile_draw;
+struct tp_tile_shading;
 
 /* A command between draws. */
 struct tp_tile_command {
     enum {
         TP_COMMAND_CLEAR,
-        TP_COMMAND_RESOLVE
+        TP_COMMAND_RESOLVE,
+        /* Tile shading. */
+        TP_COMMAND_BARRIER,
+        TP_COMMAND_DISPATCH,
+        TP_COMMAND_DRAW,
     } kind;
     uint32_t sequence;
     union {
         struct tp_clear_command clear;
         struct tp_resolve_command resolve;
+        const struct tp_prepared_tile_dispatch *dispatch;
+        const struct tp_prepared_tile_draw *draw;
     };
     struct tp_tile_command *next;
 };
@@ -96,6 +105,10 @@ struct tp_tile {
     const struct tp_prepared_draw *queued_draw;
     uint32_t queued_count;
 
+    bool shades_tile; /* In this sweep. */
+    bool draws_apron; /* For another tile, so it must count nothing and have no side effect. */
+    struct tp_tile_shading *shading;
+
     struct tp_fragment_context context;
     _Alignas(64) struct tp_quad queue[TP_MAX_QUEUED_QUADS];
     _Alignas(64) struct tp_quad quads[TP_MAX_TILE_QUADS];
@@ -108,6 +121,9 @@ struct tp_tile {
 bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep);
 void tp_tile_free(struct tp_tile *tile);
 void tp_draw_tile(struct tp_tile *tile, uint32_t bin);
+/* Draws a box of the framebuffer as far as the commands before `sequence` take it, and stores nothing. */
+void tp_draw_part_of_tile(struct tp_tile *tile, uint32_t bin, struct tp_box box_px, uint32_t sequence);
+void tp_draw_run(struct tp_tile *tile, const struct tp_run *run);
 
 static inline uint32_t tp_block_number(const struct tp_tile *tile, uint32_t column, uint32_t row)
 {

@@ -47,6 +47,8 @@ static bool has_layer(uint32_t view_mask, uint32_t first_layer, uint32_t layer_c
 static bool reaches_tile(const struct tp_visibility *visibility, const struct tp_trace_command *command,
                          const struct tp_trace_run *run)
 {
+    if (command->kind == TP_TRACE_PER_TILE)
+        return true;
     if (command->kind == TP_TRACE_RESOLVE)
         return has_layer(command->resolve.view_mask, 0, UINT32_MAX, run->layer);
     const struct tp_trace_box box = command->clear.box_px;

@@ -17,7 +17,8 @@ static void list_flushes(struct tp_visibility *visibility)
     for (uint32_t index = visibility->plan->first_command; index < visibility->plan->end_command; index++) {
         const struct tp_trace_command *command = &replay->pass->render.commands[index];
         if (command->kind == TP_TRACE_DRAW ||
-            !tp_is_color(tp_attachment_resource(replay, tp_command_attachments(command).items[0])))
+            (command->kind != TP_TRACE_PER_TILE &&
+             !tp_is_color(tp_attachment_resource(replay, tp_command_attachments(command).items[0]))))
             continue;
         uint32_t *flush = TP_LIST_ADD(&visibility->flushes, &replay->scratch, uint32_t);
         if (flush)

@@ -17,6 +17,9 @@ struct tp_attachment_list tp_command_attachments(const struct tp_trace_command *
     } else if (command->kind == TP_TRACE_RESOLVE) {
         add_attachment(&list, command->resolve.source);
         add_attachment(&list, command->resolve.destination);
+    } else if (command->kind == TP_TRACE_PER_TILE) {
+        for (size_t target = 0; target < TP_COUNT_OF(command->per_tile.written); target++)
+            add_attachment(&list, command->per_tile.written[target]);
     } else {
         const struct tp_trace_state *state = command->draw.state;
         for (uint32_t target = 0; target < state->target_count; target++)
@@ -32,7 +35,7 @@ struct tp_attachment_list tp_command_attachments(const struct tp_trace_command *
 static bool writes(const struct tp_trace_command *command, uint16_t attachment)
 {
     if (command->kind != TP_TRACE_DRAW)
-        return command->kind == TP_TRACE_CLEAR_RECTANGLE || attachment == command->resolve.destination;
+        return command->kind != TP_TRACE_RESOLVE || attachment == command->resolve.destination;
     const struct tp_trace_state *state = command->draw.state;
     bool is_written = (attachment == state->depth && state->writes_depth) ||
                       (attachment == state->stencil && state->writes_stencil);

@@ -52,7 +52,8 @@ union tp_image_operation {
         uint8_t is_integer; /* Texels are I32, not F32. */
         uint8_t component;  /* To gather. */
         uint8_t atomic;     /* enum tp_ir_atomic */
-        uint8_t coherent;
+        uint8_t coherent : 1;
+        uint8_t on_tile : 1; /* The image is a tile attachment. */
     };
     uint64_t bits;
 };

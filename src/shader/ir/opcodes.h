@@ -141,7 +141,7 @@ enum tp_ir_op_flag {
     OP(SCAN, scan, 1, TP_IR_READS) /* #0: a binary op; #1: enum tp_ir_scan; #2: lanes per cluster. */        \
     /* Resources. */                                                                                         \
     OP(LOAD_PUSH_CONSTANT, load_push_constant, 1, TP_IR_HIGH_PURE) /* At byte a + #0; a is optional. */      \
-    OP(DESCRIPTOR, descriptor, 1, TP_IR_HIGH_PURE) /* The I64 for element a of set #0, binding #1. */        \
+    OP(DESCRIPTOR, descriptor, 1, TP_IR_HIGH_PURE) /* Element a of set #0, binding #1; #2: on the tile. */   \
     /* As LOAD, STORE and ATOMIC, but a is a descriptor, and b + #0 is an offset into its range. */          \
     OP(LOAD_BUFFER, load_buffer, 2, TP_IR_HIGH_READS)                                                        \
     OP(STORE_BUFFER, store_buffer, 4, TP_IR_HIGH_EFFECT)                                                     \

@@ -281,6 +281,18 @@ static bool is_usable(const struct tp_image_access *access)
     return true;
 }
 
+static tp_value find_on_tile(const struct tp_image_access *access)
+{
+    struct tp_builder *builder = access->builder;
+    tp_value context = access->recorder->context;
+    tp_value find =
+        tp_load_member(builder, TP_IR_I64, context, offsetof(struct tp_shader_context, find_on_tile));
+    tp_value tile = tp_load_member(builder, TP_IR_I64, context, offsetof(struct tp_shader_context, tile));
+    const bool writes = access->operation.verb == TP_IMAGE_STORE || access->operation.verb == TP_IMAGE_ATOMIC;
+    return TP_EMIT(builder, CALL, TP_IR_I64,
+                   .operands = {find, tile, access->texture, tp_i32(builder, writes)});
+}
+
 void tp_build_image_access(struct tp_image_access *access, tp_value results[4])
 {
     struct tp_builder *builder = access->builder;
@@ -303,7 +315,14 @@ void tp_build_image_access(struct tp_image_access *access, tp_value results[4])
         access->sampler = tp_load_member(builder, TP_IR_I64, operands[TP_IMAGE_SAMPLER],
                                          offsetof(struct tp_descriptor, sampler));
 
+    /* What stays on the tile is no access to memory. */
+    const enum tp_recording recording = access->recorder->mode;
+    if (access->operation.on_tile) {
+        access->texture = find_on_tile(access);
+        access->recorder->mode = TP_RECORDING_OFF;
+    }
     build_verb(access, results);
+    access->recorder->mode = recording;
     for (uint32_t i = 0; i < 4; i++)
         results[i] = tp_bitcast(builder, TP_IR_I32, results[i]);
 }

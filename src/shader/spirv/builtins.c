@@ -32,9 +32,6 @@ static const SpvBuiltIn engine_builtins[TP_BUILTIN_COUNT] = {
     [TP_BUILTIN_WORKGROUP_ID] = SpvBuiltInWorkgroupId,
     [TP_BUILTIN_NUM_WORKGROUPS] = SpvBuiltInNumWorkgroups,
     [TP_BUILTIN_SUBGROUP_ID] = SpvBuiltInSubgroupId,
-    [TP_BUILTIN_TILE_OFFSET] = SpvBuiltInTileOffsetQCOM,
-    [TP_BUILTIN_TILE_DIMENSION] = SpvBuiltInTileDimensionQCOM,
-    [TP_BUILTIN_TILE_APRON_SIZE] = SpvBuiltInTileApronSizeQCOM,
 };
 
 enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
@@ -131,12 +128,25 @@ tp_value tp_spirv_lane_mask(struct tp_builder *builder, SpvBuiltIn builtin)
     }
 }
 
+static tp_value tile_builtin(struct tp_builder *builder, size_t member_B, uint32_t axis)
+{
+    return tp_load_member(builder, TP_IR_I32, tp_context(builder),
+                          offsetof(struct tp_shader_context, tile_place) + member_B +
+                              TP_MIN(axis, 2) * sizeof(uint32_t));
+}
+
 tp_value tp_spirv_compute_builtin(struct tp_spirv *spirv, SpvBuiltIn builtin, uint32_t component)
 {
     struct tp_builder *builder = &spirv->builder;
     switch (builtin) {
     case SpvBuiltInDeviceIndex:
         return tp_i32(builder, 0);
+    case SpvBuiltInTileOffsetQCOM:
+        return tile_builtin(builder, offsetof(struct tp_shader_tile_place, offset_px), component);
+    case SpvBuiltInTileDimensionQCOM:
+        return tile_builtin(builder, offsetof(struct tp_shader_tile_place, size_px), component);
+    case SpvBuiltInTileApronSizeQCOM:
+        return tile_builtin(builder, offsetof(struct tp_shader_tile_place, apron_px), component);
     case SpvBuiltInSubgroupSize:
         return tp_i32(builder, TP_LANES);
     case SpvBuiltInSubgroupLocalInvocationId:

@@ -164,9 +164,12 @@ static void read_image_operands(struct tp_spirv *spirv, struct tp_spirv_image_re
 
 static tp_value emit_request(struct tp_spirv *spirv, const struct tp_spirv_image_request *request)
 {
+    tp_value descriptor = request->operands[TP_IMAGE_TEXTURE];
+    union tp_image_operation operation = request->operation;
+    operation.on_tile = descriptor->op == TP_OP_DESCRIPTOR && descriptor->immediates[2];
     struct tp_ir_template node = {
-        .op = request->operation.verb >= TP_IMAGE_STORE ? TP_OP_IMAGE_WRITE : TP_OP_IMAGE_READ,
-        .immediates = {request->operation.bits},
+        .op = operation.verb >= TP_IMAGE_STORE ? TP_OP_IMAGE_WRITE : TP_OP_IMAGE_READ,
+        .immediates = {operation.bits},
         .operand_list = request->operands,
         .operand_count = TP_IMAGE_OPERAND_COUNT,
     };

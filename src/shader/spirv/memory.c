@@ -76,7 +76,7 @@ tp_value tp_spirv_descriptor(struct tp_spirv *spirv, const struct tp_spirv_varia
     tp_spirv_decorated(spirv, variable->id, TP_SPIRV_WHOLE, SpvDecorationDescriptorSet, &set);
     tp_spirv_decorated(spirv, variable->id, TP_SPIRV_WHOLE, SpvDecorationBinding, &binding);
     return TP_EMIT(&spirv->builder, DESCRIPTOR, TP_IR_I64, .operands = {tp_spirv_index_value(spirv, element)},
-                   .immediates = {set, binding});
+                   .immediates = {set, binding, variable->storage == SpvStorageClassTileAttachmentQCOM});
 }
 
 static uint32_t explicit_stride(struct tp_spirv_pointer *pointer)

@@ -178,9 +178,8 @@ static void settle_workgroup_size(struct tp_spirv *spirv)
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (spirv->workgroup_size)
             size[axis] = (uint32_t)spirv->workgroup_size->scalars[axis]->immediates[0];
-        /* With a tile shading rate the choice is ours: one subgroup in a row. */
         if (spirv->info->compute.tile_shading_rate[0])
-            size[axis] = axis == 0 ? TP_LANES : 1;
+            size[axis] = axis < 2 ? TP_AREA_GROUP_SIDE : 1;
         invocations *= TP_MIN(size[axis], TP_SPIRV_MAX_INVOCATIONS + 1);
     }
     if (invocations == 0 || invocations > TP_SPIRV_MAX_INVOCATIONS)

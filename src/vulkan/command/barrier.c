@@ -20,6 +20,8 @@ void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *
     }
 
     if (executor->subpass) {
+        if (executor->subpass->pass->shades_tiles)
+            tp_gpu_tile_barrier(executor->gpu);
         if (holds_binning && tp_barrier_follows(barrier, TP_BINNING_STAGES))
             tp_gpu_draw_recorded(executor->gpu);
     } else {

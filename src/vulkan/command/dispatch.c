@@ -1,31 +1,30 @@
 /* Compute dispatches. */
 #include "vulkan/command/executor.h"
 
-struct dispatch_command {
-    struct tp_dispatch dispatch;
-    const uint8_t *group_counts; /* Of an indirect dispatch, else NULL. */
-};
-
 static void execute_dispatch(struct tp_executor *executor, const void *arguments)
 {
-    const struct dispatch_command *command = arguments;
+    struct tp_tile_dispatch command = *(const struct tp_tile_dispatch *)arguments;
+    struct tp_dispatch *dispatch = &command.dispatch;
     if (executor->condition_failed)
         return;
+    dispatch->statistics = tp_executor_statistics(executor);
+    dispatch->label = executor->label ? executor->label : dispatch->label;
+    if (executor->runs_per_tile) {
+        command.subpass = &executor->subpass->subpass;
+        tp_gpu_dispatch_per_tile(executor->gpu, &command);
+        return;
+    }
 
-    struct tp_dispatch dispatch = command->dispatch;
-    if (command->group_counts) {
+    if (command.group_counts) {
         /* The tiles of the pass before may be what writes the counts. */
         tp_executor_wait_for_tiles(executor);
-        memcpy(dispatch.group_count, command->group_counts, sizeof(dispatch.group_count));
+        memcpy(dispatch->group_count, command.group_counts, sizeof(dispatch->group_count));
     }
-    if (dispatch.group_count[0] == 0 || dispatch.group_count[1] == 0 || dispatch.group_count[2] == 0)
-        return;
-    dispatch.statistics = tp_executor_statistics(executor);
-    dispatch.label = executor->label ? executor->label : dispatch.label;
-    tp_gpu_dispatch(executor->gpu, &dispatch);
+    tp_gpu_dispatch(executor->gpu, dispatch);
 }
 
-static void record_dispatch(VkCommandBuffer handle, struct dispatch_command command)
+/* Every dispatch is recorded in the form that can run on tiles, which only execution knows. */
+static void record_dispatch(VkCommandBuffer handle, struct tp_tile_dispatch command)
 {
     struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
     struct tp_bind_point *point = &buffer->state.compute;
@@ -38,7 +37,7 @@ static void record_dispatch(VkCommandBuffer handle, struct dispatch_command comm
 void tp_CmdDispatchBase(VkCommandBuffer handle, uint32_t first_x, uint32_t first_y, uint32_t first_z,
                         uint32_t count_x, uint32_t count_y, uint32_t count_z)
 {
-    record_dispatch(handle, (struct dispatch_command){
+    record_dispatch(handle, (struct tp_tile_dispatch){
                                 .dispatch.first_group = {first_x, first_y, first_z},
                                 .dispatch.group_count = {count_x, count_y, count_z},
                             });
@@ -51,5 +50,10 @@ void tp_CmdDispatch(VkCommandBuffer handle, uint32_t count_x, uint32_t count_y, 
 
 void tp_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B)
 {
-    record_dispatch(handle, (struct dispatch_command){.group_counts = tp_buffer_address(buffer, offset_B)});
+    record_dispatch(handle, (struct tp_tile_dispatch){.group_counts = tp_buffer_address(buffer, offset_B)});
+}
+
+void tp_CmdDispatchTileQCOM(VkCommandBuffer handle, const VkDispatchTileInfoQCOM *info)
+{
+    record_dispatch(handle, (struct tp_tile_dispatch){.covers_tile = true});
 }

@@ -11,10 +11,7 @@ struct draw_command {
 
 struct indirect_command {
     struct draw_command base;
-    const uint8_t *arguments;
-    const uint8_t *count; /* May be NULL. */
-    uint32_t max_count;
-    uint32_t stride_B;
+    struct tp_indirect_draws indirect;
 };
 
 struct byte_count_command {
@@ -41,16 +38,27 @@ static const struct tp_draw_state *finish_state(struct tp_executor *executor,
     return executor->draw_state;
 }
 
+/* False when it is not to be drawn. */
+static bool complete_draw(struct tp_executor *executor, const struct tp_graphics_state *state,
+                          struct tp_draw *draw)
+{
+    if (executor->condition_failed)
+        return false;
+    draw->state = finish_state(executor, state);
+    draw->statistics = tp_executor_statistics(executor);
+    draw->feedback = executor->feedback;
+    draw->label = executor->label;
+    return draw->state != NULL;
+}
+
 static void submit_draw(struct tp_executor *executor, const struct tp_graphics_state *state,
                         struct tp_draw draw)
 {
-    if (executor->condition_failed || draw.count == 0 || draw.instance_count == 0)
+    if (draw.count == 0 || draw.instance_count == 0 || !complete_draw(executor, state, &draw))
         return;
-    draw.state = finish_state(executor, state);
-    draw.statistics = tp_executor_statistics(executor);
-    draw.feedback = executor->feedback;
-    draw.label = executor->label;
-    if (draw.state)
+    if (executor->runs_per_tile)
+        tp_gpu_draw_per_tile(executor->gpu, &(struct tp_tile_draw){.draw = draw});
+    else
         tp_gpu_draw(executor->gpu, &draw);
 }
 
@@ -60,34 +68,18 @@ static void execute_draw(struct tp_executor *executor, const void *arguments)
     submit_draw(executor, command->state, command->draw);
 }
 
-static void read_indirect_arguments(struct tp_draw *draw, const uint8_t *source)
-{
-    if (draw->index_size_B) {
-        VkDrawIndexedIndirectCommand arguments;
-        memcpy(&arguments, source, sizeof(arguments));
-        draw->first = arguments.firstIndex;
-        draw->count = arguments.indexCount;
-        draw->vertex_offset = arguments.vertexOffset;
-        draw->first_instance = arguments.firstInstance;
-        draw->instance_count = arguments.instanceCount;
-    } else {
-        VkDrawIndirectCommand arguments;
-        memcpy(&arguments, source, sizeof(arguments));
-        draw->first = arguments.firstVertex;
-        draw->count = arguments.vertexCount;
-        draw->first_instance = arguments.firstInstance;
-        draw->instance_count = arguments.instanceCount;
-    }
-}
-
 static void execute_indirect(struct tp_executor *executor, const void *arguments)
 {
     const struct indirect_command *command = arguments;
-    uint32_t count =
-        command->count ? TP_MIN(tp_read_word(command->count), command->max_count) : command->max_count;
     struct tp_draw draw = command->base.draw;
-    for (; draw.draw_index < count; draw.draw_index++) {
-        read_indirect_arguments(&draw, command->arguments + (size_t)draw.draw_index * command->stride_B);
+    if (executor->runs_per_tile) {
+        if (complete_draw(executor, command->base.state, &draw))
+            tp_gpu_draw_per_tile(executor->gpu, &(struct tp_tile_draw){draw, command->indirect});
+        return;
+    }
+    for (const uint32_t count = tp_indirect_draw_count(&command->indirect); draw.draw_index < count;
+         draw.draw_index++) {
+        tp_read_indirect_draw(&command->indirect, &draw);
         submit_draw(executor, command->base.state, draw);
     }
 }
@@ -222,10 +214,10 @@ void tp_CmdDrawMultiIndexedEXT(VkCommandBuffer handle, uint32_t count, const VkM
     }
 }
 
-static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct indirect_command command)
+static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct tp_indirect_draws indirect)
 {
     struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
-    command.base = prepare_draw(buffer, is_indexed, (struct tp_draw){0});
+    struct indirect_command command = {prepare_draw(buffer, is_indexed, (struct tp_draw){0}), indirect};
     TP_RECORD(buffer, execute_indirect, command);
 }
 
@@ -246,7 +238,7 @@ void tp_CmdDrawIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSi
                              uint32_t stride_B)
 {
     record_indirect(handle, false,
-                    (struct indirect_command){
+                    (struct tp_indirect_draws){
                         .arguments = tp_buffer_address(buffer, offset_B),
                         .count = tp_buffer_address(count_buffer, count_offset_B),
                         .max_count = max_count,
@@ -259,7 +251,7 @@ void tp_CmdDrawIndexedIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkD
                                     uint32_t stride_B)
 {
     record_indirect(handle, true,
-                    (struct indirect_command){
+                    (struct tp_indirect_draws){
                         .arguments = tp_buffer_address(buffer, offset_B),
                         .count = tp_buffer_address(count_buffer, count_offset_B),
                         .max_count = max_count,

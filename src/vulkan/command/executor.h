@@ -1,6 +1,7 @@
 /* What is known only while a batch of command buffers runs. */
 #pragma once
 
+#include "gpu/tile_shading.h"
 #include "vulkan/buffer.h"
 #include "vulkan/command/command_buffer.h"
 #include "vulkan/device.h"
@@ -47,6 +48,7 @@ struct tp_executor {
     const struct tp_graphics_state *recorded_state; /* What draw_state was made from. */
     const struct tp_draw_state *draw_state;
     struct tp_feedback *feedback;
+    bool runs_per_tile;
 
     bool condition_failed;
     const struct tp_label *labels;
@@ -71,11 +73,4 @@ void tp_executor_settle_queries(struct tp_executor *executor);
 static inline uint8_t *tp_buffer_address(VkBuffer buffer, VkDeviceSize offset_B)
 {
     return tp_buffer_get_range(tp_buffer_from_handle(buffer), offset_B, VK_WHOLE_SIZE).data;
-}
-
-static inline uint32_t tp_read_word(const uint8_t *address)
-{
-    uint32_t word;
-    memcpy(&word, address, sizeof(word));
-    return word;
 }

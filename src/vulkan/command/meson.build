@@ -17,6 +17,7 @@ vulkan_sources += schedule_sources + files(
     'draw.c',
     'event.c',
     'feedback.c',
+    'per_tile.c',
     'transfer.c',
     'transfer_legacy.c',
 )

@@ -46,6 +46,8 @@ static void execute_begin_subpass(struct tp_executor *executor, const void *argu
     for (uint32_t index = 0; index < planned->clear_count; index++)
         tp_gpu_clear(executor->gpu, &planned->clears[index]);
     run_resolves(executor, &planned->first_resolves);
+    if (planned->pass->shades_tiles && !tp_begins_pass(planned))
+        tp_gpu_tile_barrier(executor->gpu);
 }
 
 /* The engine's pass has stayed open, and the specification makes the two rendering infos agree. */
@@ -79,6 +81,8 @@ static void execute_end_subpass(struct tp_executor *executor, const void *argume
     decode_stored_blocks(executor, planned->pass);
     executor->subpass = NULL;
     executor->stages_after_tiles = TP_TILE_STAGES;
+    if (planned->pass->shades_tiles)
+        executor->stages_after_tiles |= VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT | TP_BINNING_STAGES;
     apply_dependencies(executor, command->final_dependencies);
     if (executor->queries.has_timestamps)
         tp_executor_settle_queries(executor);

@@ -27,6 +27,7 @@ static struct tp_framebuffer *create_framebuffer(struct tp_device *device,
     framebuffer->width_px = info->width;
     framebuffer->height_px = info->height;
     framebuffer->layer_count = info->layers;
+    framebuffer->apron_px = layout->apron_px;
     for (uint32_t index = 0; index < view_count; index++)
         framebuffer->views[index] = info->pAttachments[index];
 

@@ -1,6 +1,7 @@
 /* The pieces from which render pass objects and dynamic rendering build their layouts. */
 #include "vulkan/pipeline/pass_layout.h"
 
+#include "gpu/tile_shading.h"
 #include "vulkan/object.h"
 
 void tp_subpass_layout_init(struct tp_subpass_layout *subpass, uint32_t view_mask)
@@ -35,6 +36,17 @@ void tp_subpass_layout_set_input(struct tp_subpass_layout *subpass, uint32_t ind
 {
     subpass->inputs[index] = first != TP_NO_SLOT ? first : stencil;
     subpass->integer_inputs[index] = stencil != TP_NO_SLOT ? stencil : first;
+}
+
+void tp_pass_layout_read_tile_shading(struct tp_pass_layout *layout, const void *chain)
+{
+    const VkRenderPassTileShadingCreateInfoQCOM *info =
+        TP_FIND(chain, RENDER_PASS_TILE_SHADING_CREATE_INFO_QCOM);
+    if (info && (info->flags & VK_TILE_SHADING_RENDER_PASS_ENABLE_BIT_QCOM)) {
+        layout->shades_tiles = true;
+        layout->apron_px = (VkExtent2D){TP_MIN(info->tileApronSize.width, TP_MAX_APRON_PX),
+                                        TP_MIN(info->tileApronSize.height, TP_MAX_APRON_PX)};
+    }
 }
 
 uint32_t tp_implicit_sample_count(const void *chain)

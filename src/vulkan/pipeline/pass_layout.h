@@ -67,6 +67,7 @@ struct tp_subpass_layout {
     VkResolveModeFlagBits implicit_stencil_mode;
 
     bool refuses_merging;
+    bool has_apron;
     const struct tp_dependency *dependencies; /* On earlier subpasses, and on what came before the pass. */
 };
 
@@ -76,6 +77,8 @@ struct tp_pass_layout {
     uint32_t subpass_count;
     struct tp_subpass_layout *subpasses;
     const struct tp_dependency *final_dependencies; /* Of what follows the pass. */
+    bool shades_tiles;
+    VkExtent2D apron_px;
 };
 
 /* A subpass with no attachments. */
@@ -88,6 +91,7 @@ void tp_subpass_layout_resolve(struct tp_subpass_layout *subpass, struct tp_slot
 void tp_subpass_layout_set_input(struct tp_subpass_layout *subpass, uint32_t index, uint32_t first,
                                  uint32_t stencil);
 
+void tp_pass_layout_read_tile_shading(struct tp_pass_layout *layout, const void *chain);
 /* From VK_EXT_multisampled_render_to_single_sampled in a chain, or 0. */
 uint32_t tp_implicit_sample_count(const void *chain);
 /* A device group's area in the chain takes the place of the plain one. */

@@ -9,6 +9,7 @@
 
 /* The subpasses merged so far. */
 struct run {
+    bool shades_tiles;
     uint32_t first_subpass;
     bool has_aliases;
     bool wrote_readable_image; /* One that a descriptor could read from memory, where it is not yet. */
@@ -19,6 +20,12 @@ static VkSubpassMergeStatusEXT judge_dependency(const struct tp_dependency *depe
     const struct tp_barrier *barrier = &dependency->barrier;
     if (dependency->source_subpass == VK_SUBPASS_EXTERNAL || dependency->source_subpass < run->first_subpass)
         return VK_SUBPASS_MERGE_STATUS_MERGED_EXT;
+    /* With tile shading a region is a whole tile, and dispatches and indirect reads happen there too. */
+    if (run->shades_tiles && dependency->by_region &&
+        !(barrier->destination_stages & TP_BINNING_STAGES & ~VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT))
+        return VK_SUBPASS_MERGE_STATUS_MERGED_EXT;
+    if (run->shades_tiles)
+        return VK_SUBPASS_MERGE_STATUS_NOT_MERGED_DEPENDENCIES_EXT;
     if (tp_barrier_holds_binning(barrier) && tp_barrier_follows(barrier, TP_BINNING_STAGES | TP_TILE_STAGES))
         return VK_SUBPASS_MERGE_STATUS_NOT_MERGED_DEPENDENCIES_EXT;
     if (!tp_barrier_follows(barrier, TP_TILE_STAGES))
@@ -71,12 +78,12 @@ bool tp_pass_merge(struct tp_arena *arena, const struct tp_pass_instance *instan
     if (!used_until)
         return false;
 
-    struct run run = {0};
+    struct run run = {.shades_tiles = layout->shades_tiles};
     for (uint32_t index = 0; index < layout->subpass_count; index++) {
         plan[index].merge = judge_subpass(layout, index, &run, used_until);
         if (index > 0 && tp_begins_pass(&plan[index])) {
             plan[index - 1].ends_pass = true;
-            run = (struct run){.first_subpass = index};
+            run = (struct run){.shades_tiles = layout->shades_tiles, .first_subpass = index};
         }
 
         const struct tp_subpass_layout *subpass = &layout->subpasses[index];

@@ -216,6 +216,7 @@ static void plan_subpass(struct planner *planner, struct tp_planned_subpass *pla
     planned->pass = planner->pass;
     subpass->index = index;
     subpass->view_mask = layout->view_mask;
+    subpass->has_apron = layout->has_apron;
     subpass->depth = place_target(planner, planned, &stand_ins, layout->depth);
     subpass->stencil = place_target(planner, planned, &stand_ins, layout->stencil);
     for (uint32_t color = 0; color < TP_MAX_COLOR_TARGETS; color++)
@@ -264,6 +265,8 @@ static bool begin_pass(struct planner *planner)
         .layer_count = planner->first->layout->view_mask ? 1 : instance->layer_count,
         .sample_count = 1,
         .attachments = planner->attachments,
+        .shades_tiles = instance->layout->shades_tiles,
+        .apron_px = instance->layout->apron_px,
         .label = instance->label,
     };
     return true;

@@ -130,6 +130,7 @@ static void read_subpass(struct tp_pass_layout *layout, uint32_t index, const Vk
     tp_subpass_layout_init(subpass, info->viewMask);
     subpass->implicit_sample_count = tp_implicit_sample_count(info->pNext);
     subpass->refuses_merging = refuses_merging(info->pNext);
+    subpass->has_apron = info->flags & VK_SUBPASS_DESCRIPTION_TILE_SHADING_APRON_BIT_QCOM;
 
     for (uint32_t input = 0; input < TP_MIN(info->inputAttachmentCount, TP_MAX_INPUT_ATTACHMENTS); input++) {
         const VkAttachmentReference2 *reference = &info->pInputAttachments[input];
@@ -232,6 +233,7 @@ VkResult tp_CreateRenderPass2(VkDevice device_handle, const VkRenderPassCreateIn
 
     struct tp_pass_layout *layout = &pass->layout;
     layout->slot_count = slot_count;
+    tp_pass_layout_read_tile_shading(layout, info->pNext);
     layout->slots = (struct tp_slot *)(pass + 1);
     layout->subpass_count = info->subpassCount;
     layout->subpasses = (struct tp_subpass_layout *)(layout->slots + slot_count);

@@ -20,6 +20,7 @@ struct tp_framebuffer {
     uint32_t layer_count;
     uint32_t pass_count; /* How many of the engine's passes its render pass makes. */
     VkExtent2D *tile_sizes;
+    VkExtent2D apron_px;
     VkImageView views[]; /* None when it is imageless. */
 };
 TP_DEFINE_HANDLE(tp_framebuffer, VkFramebuffer)

@@ -96,6 +96,8 @@ bool tp_rendering_info_read(struct tp_arena *arena, const VkRenderingInfo *info,
 
     *reader.layout = (struct tp_pass_layout){.slots = slots, .subpass_count = 1, .subpasses = reader.subpass};
     tp_subpass_layout_init(reader.subpass, info->viewMask);
+    tp_pass_layout_read_tile_shading(reader.layout, info->pNext);
+    reader.subpass->has_apron = true;
     read_attachments(&reader, info);
 
     VkRect2D area = tp_render_area(info->pNext, info->renderArea);

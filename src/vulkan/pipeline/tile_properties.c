@@ -51,10 +51,11 @@ void tp_GetRenderingAreaGranularity(VkDevice device, const VkRenderingAreaInfo *
     *granularity = granularity_of(&layout);
 }
 
-static void fill_tile_properties(VkTilePropertiesQCOM *properties, VkExtent2D tile_size)
+static void fill_tile_properties(VkTilePropertiesQCOM *properties, VkExtent2D tile_size,
+                                 VkExtent2D apron_size)
 {
     properties->tileSize = (VkExtent3D){tile_size.width, tile_size.height, 1};
-    properties->apronSize = (VkExtent2D){0, 0};
+    properties->apronSize = apron_size;
     properties->origin = (VkOffset2D){0, 0};
 }
 
@@ -65,7 +66,8 @@ VkResult tp_GetFramebufferTilePropertiesQCOM(VkDevice device, VkFramebuffer hand
     struct tp_listing listing = tp_listing_begin(count, properties);
     for (uint32_t pass = 0; pass < framebuffer->pass_count; pass++) {
         if (tp_listing_add(&listing))
-            fill_tile_properties(&properties[listing.last], framebuffer->tile_sizes[pass]);
+            fill_tile_properties(&properties[listing.last], framebuffer->tile_sizes[pass],
+                                 framebuffer->apron_px);
     }
     return listing.result;
 }
@@ -78,7 +80,7 @@ VkResult tp_GetDynamicRenderingTilePropertiesQCOM(VkDevice device, const VkRende
     const struct tp_planned_subpass *plan =
         tp_rendering_info_read(&scratch, info, &instance) ? tp_pass_plan(&scratch, &instance) : NULL;
     if (plan)
-        fill_tile_properties(properties, tp_gpu_tile_size(plan->pass));
+        fill_tile_properties(properties, tp_gpu_tile_size(plan->pass), plan->pass->apron_px);
     tp_arena_free(&scratch);
     return plan ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }

@@ -79,6 +79,11 @@ void tp_gpu_draw_recorded(struct tp_gpu *gpu)
     note(" bin");
 }
 
+void tp_gpu_tile_barrier(struct tp_gpu *gpu)
+{
+    note(" barrier");
+}
+
 void tp_gpu_end_pass(struct tp_gpu *gpu)
 {
     note(" end");

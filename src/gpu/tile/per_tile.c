@@ -1,0 +1,243 @@
+/* The commands that run once on each tile: barriers, dispatches, and draws that are binned for it alone. */
+#include "gpu/tile/per_tile.h"
+
+#include "gpu/compute/lower.h"
+#include "gpu/geometry/worker.h"
+#include "gpu/kernels.h"
+#include "gpu/tile/shade.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+void *tp_map_scratch(size_t size_B)
+{
+    void *memory = mmap(NULL, size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+bool tp_tile_shading_begin_sweep(struct tp_tile *tile, const struct tp_tile_shading_sweep *sweep)
+{
+    if (!tile->shading)
+        tile->shading = calloc(1, sizeof(*tile->shading));
+    if (!tile->shading)
+        return false;
+    tile->shades_tile = true;
+    tile->shading->sweep = *sweep;
+    tile->context.base.tile = tile;
+    tile->context.base.find_on_tile = tp_open_window;
+    tp_arena_reset(&tile->shading->sweep_arena);
+    return tp_reserve_windows(tile) && (!tp_has_aprons(tile->shading) || tp_reserve_neighbor(tile));
+}
+
+void tp_tile_shading_free(struct tp_tile_shading *shading)
+{
+    if (!shading)
+        return;
+    if (shading->neighbor) {
+        tp_tile_free(shading->neighbor);
+        munmap(shading->neighbor, sizeof(*shading->neighbor));
+    }
+    if (shading->geometry) {
+        tp_binner_free(&shading->geometry->binner);
+        munmap(shading->geometry, sizeof(*shading->geometry));
+    }
+    tp_arena_free(&shading->sweep_arena);
+    tp_arena_free(&shading->command_arena);
+    free(shading->window_memory);
+    free(shading);
+}
+
+static struct tp_shader_tile_place place_of(const struct tp_tile *tile, const struct tp_subpass *subpass)
+{
+    const VkExtent2D size_px = tp_tile_size_px(tile);
+    const VkExtent2D apron_px = subpass->has_apron ? tile->shading->sweep.apron_px : (VkExtent2D){0, 0};
+    return (struct tp_shader_tile_place){
+        .offset_px = {(uint32_t)tile->origin_px[0], (uint32_t)tile->origin_px[1]},
+        .size_px = {size_px.width, size_px.height, 1},
+        .apron_px = {apron_px.width, apron_px.height},
+    };
+}
+
+static bool is_in_subpass(const struct tp_tile *tile, const struct tp_subpass *subpass)
+{
+    return subpass->view_mask == 0 || ((subpass->view_mask >> tile->layer) & 1);
+}
+
+static void count_groups(const struct tp_tile_dispatch *given, struct tp_compute_context *context)
+{
+    const struct tp_shader_info *info = tp_shader_info(given->dispatch.shader);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const uint32_t group_px =
+            info->compute.workgroup_size[axis] * TP_MAX(info->compute.tile_shading_rate[axis], 1);
+        if (given->covers_tile)
+            context->group_count[axis] =
+                (uint32_t)tp_divide_up(context->base.tile_place.size_px[axis], group_px);
+        else if (given->group_counts)
+            context->group_count[axis] = tp_read_word(given->group_counts + axis * sizeof(uint32_t));
+        else
+            context->group_count[axis] = given->dispatch.group_count[axis];
+    }
+}
+
+static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_dispatch *prepared)
+{
+    const struct tp_dispatch *dispatch = &prepared->given.dispatch;
+    const struct tp_shader_info *info = tp_shader_info(dispatch->shader);
+    uint8_t *shared_memory =
+        tp_arena_zeroed(&tile->shading->command_arena, info->compute.shared_size_B + TP_PLANE_B);
+    if (!shared_memory)
+        return false;
+    struct tp_compute_context context = {
+        .base = {.bindings = dispatch->bindings,
+                 .compiler = tile->context.base.compiler,
+                 .tile = tile,
+                 .find_on_tile = tp_open_window,
+                 .tile_place = place_of(tile, prepared->given.subpass)},
+        .shared_memory = shared_memory + (-(uintptr_t)shared_memory & (TP_PLANE_B - 1)),
+    };
+    count_groups(&prepared->given, &context);
+
+    const uint64_t group_count =
+        (uint64_t)context.group_count[0] * context.group_count[1] * context.group_count[2];
+    for (uint64_t group = 0; group < group_count; group++) {
+        uint64_t rest = group;
+        for (size_t axis = 0; axis < 3; axis++) {
+            context.group[axis] = dispatch->first_group[axis] + (uint32_t)(rest % context.group_count[axis]);
+            rest /= context.group_count[axis];
+        }
+        prepared->code(&context.base);
+    }
+    if (dispatch->statistics)
+        dispatch->statistics->compute_invocations += group_count * tp_invocations_per_group(info);
+    return true;
+}
+
+/* Each chunk is shaded before the next is drawn, since the tile has room for the runs of binned draws only.
+ */
+static void draw_chunks(struct tp_tile *tile, const struct tp_chunk *chunk)
+{
+    for (; chunk; chunk = chunk->next) {
+        const struct tp_tile_list *lists = tp_chunk_lists(chunk);
+        for (const struct tp_tile_list *list = lists; list < lists + chunk->list_count; list++) {
+            if (list->bin != tile->layer)
+                continue;
+            tp_draw_run(tile,
+                        &(struct tp_run){chunk, tp_chunk_entries(chunk) + list->first_entry, list->count});
+            tp_shade_queue(tile, true);
+            tp_shade_tags(tile);
+        }
+    }
+}
+
+static bool bin_and_draw(struct tp_tile *tile, const struct tp_prepared_draw *draw)
+{
+    struct tp_tile_shading *shading = tile->shading;
+    struct tp_slicer slicer = {.draw = draw};
+    struct tp_slice slice;
+    while (draw->draw.count > 0 && draw->draw.instance_count > 0 && tp_next_slice(&slicer, &slice)) {
+        if (draw->draw.state->subpass->view_mask != 0 && slice.view != tile->layer)
+            continue;
+        tp_process_slice(shading->geometry, &slice);
+        if (shading->command_arena.failed)
+            return false;
+        draw_chunks(tile, slice.chunks.first);
+        tp_arena_reset(&shading->command_arena);
+    }
+    return true;
+}
+
+/* Readies a binner whose grid is this tile, in every layer. */
+static bool prepare_binner(struct tp_tile *tile, struct tp_grid *grid)
+{
+    struct tp_tile_shading *shading = tile->shading;
+    *grid = *tile->sweep->grid;
+    grid->area_px =
+        (struct tp_box){tile->origin_px[0] + tile->box_px.x0, tile->origin_px[1] + tile->box_px.y0,
+                        tile->origin_px[0] + tile->box_px.x1, tile->origin_px[1] + tile->box_px.y1};
+    grid->first_column = (uint32_t)tile->origin_px[0] >> grid->width_shift;
+    grid->first_row = (uint32_t)tile->origin_px[1] >> grid->height_shift;
+    grid->column_count = 1;
+    grid->row_count = 1;
+    grid->bin_count = grid->layer_count;
+
+    if (!shading->geometry)
+        shading->geometry = tp_map_scratch(sizeof(*shading->geometry));
+    if (!shading->geometry)
+        return false;
+    shading->geometry->kernels = tile->kernels;
+    shading->geometry->context.base.compiler = tile->context.base.compiler;
+    shading->geometry->binner.grid = grid;
+    shading->geometry->binner.arena = &shading->command_arena;
+    return tp_binner_reserve(&shading->geometry->binner, grid->bin_count);
+}
+
+static bool draw_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_draw *prepared)
+{
+    struct tp_grid grid;
+    if (!prepare_binner(tile, &grid))
+        return false;
+
+    struct tp_view_transform views[TP_MAX_VIEWPORTS];
+    struct tp_prepared_state state = *prepared->draw.prepared;
+    struct tp_prepared_draw draw = prepared->draw;
+    for (uint32_t index = 0; index < TP_MAX(draw.draw.state->viewport_count, 1); index++) {
+        views[index] = state.geometry.views[index];
+        views[index].bounds_px = tp_box_intersect(views[index].bounds_px, grid.area_px);
+    }
+    state.geometry.views = views;
+    draw.prepared = &state;
+
+    if (!prepared->indirect.arguments)
+        return bin_and_draw(tile, &draw);
+    for (; draw.draw.draw_index < tp_indirect_draw_count(&prepared->indirect); draw.draw.draw_index++) {
+        tp_read_indirect_draw(&prepared->indirect, &draw.draw);
+        if (!bin_and_draw(tile, &draw))
+            return false;
+    }
+    return true;
+}
+
+/* Its chunks never leave the worker, so neither the counters nor the trace hear of its geometry. */
+static bool draw_unrecorded(struct tp_tile *tile, const struct tp_prepared_tile_draw *prepared)
+{
+    struct tp_fragment_context *context = &tile->context;
+    const struct tp_shader_context base = context->base;
+    void (*const test_late)(struct tp_fragment_context *) = context->test_late;
+    const uint64_t geometry_read_B = tile->counters.geometry_read_B;
+    context->base.recorder = NULL;
+    context->base.tile_place = place_of(tile, prepared->draw.draw.state->subpass);
+    context->test_late = tile->kernels->test_late;
+
+    const bool succeeded = draw_on_tile(tile, prepared);
+    context->base = base;
+    context->test_late = test_late;
+    tile->counters.geometry_read_B = geometry_read_B;
+    return succeeded;
+}
+
+void tp_run_per_tile(struct tp_tile *tile, const struct tp_tile_command *command)
+{
+    struct tp_tile_shading *shading = tile->shading;
+    tp_shade_queue(tile, true);
+    tp_shade_tags(tile);
+    tp_close_windows(tile);
+    if (command->kind == TP_COMMAND_BARRIER) {
+        shading->barrier_sequence = command->sequence;
+        shading->has_aprons = false;
+        return;
+    }
+
+    /* These run exactly once for each tile, so they never reach an apron. */
+    bool succeeded = true;
+    if (tile->draws_apron)
+        return;
+    if (command->kind == TP_COMMAND_DISPATCH && is_in_subpass(tile, command->dispatch->given.subpass))
+        succeeded = dispatch_on_tile(tile, command->dispatch);
+    if (command->kind == TP_COMMAND_DRAW && is_in_subpass(tile, command->draw->draw.draw.state->subpass))
+        succeeded = draw_unrecorded(tile, command->draw);
+
+    tp_close_windows(tile);
+    tp_arena_reset(&shading->command_arena);
+    if (!succeeded)
+        atomic_store(shading->sweep.failed, true);
+}
