@@ -11,12 +11,9 @@ example_test_env = {
 example_test = {'suite': 'examples', 'depends': examples + [bench, command, driver], 'timeout': 600}
 
 foreach name : example_sources.keys()
-  if name not in tile_shader_sources
-    test(name, python, args: files('test_program.py'),
-         env: example_test_env + {'TEST_PROGRAM': name}, kwargs: example_test)
-  endif
+  test(name, python, args: files('test_program.py'),
+       env: example_test_env + {'TEST_PROGRAM': name}, kwargs: example_test)
 endforeach
 test('tools', python, args: files('test_tools.py'), env: example_test_env, kwargs: example_test)
 test('windows', python, args: files('test_windows.py'), env: example_test_env, kwargs: example_test)
-test('figures', python, args: [files('test_figures.py'), 'Layers', 'OnTheTile', 'Compute'], env: example_test_env,
-     kwargs: example_test)
+test('figures', python, args: files('test_figures.py'), env: example_test_env, kwargs: example_test)

@@ -1,6 +1,7 @@
 /* Stands in for the engine, and for the few things that commands need of the rest of the driver. */
 #include "spy.h"
 
+#include "gpu/tile_shading.h"
 #include "gpu/transfer/transfer.h"
 #include "vulkan/command/execute.h"
 #include "vulkan/device.h"
