@@ -25,6 +25,8 @@ static const struct {
     {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, ATTACHMENT_FEATURES},
     {VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT, ATTACHMENT_FEATURES},
     {VK_IMAGE_USAGE_HOST_TRANSFER_BIT, VK_FORMAT_FEATURE_2_HOST_IMAGE_TRANSFER_BIT},
+    /* Zink 22 asks for this without its extension, and makes no texture if it is refused. */
+    {VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT},
 };
 
 static VkImageUsageFlags usage_allowed_by(VkFormatFeatureFlags2 features)

@@ -109,6 +109,17 @@ class Interface(unittest.TestCase):
         sparse.features.sparseBinding = 1
         self.assertEqual(create_device(driver.instance, [], sparse)[0], ERROR_FEATURE_NOT_PRESENT)
 
+    def test_zink_may_ask_for_feedback_loops(self):
+        words = ["SAMPLED_BIT", "COLOR_ATTACHMENT_BIT", "ATTACHMENT_FEEDBACK_LOOP_BIT_EXT"]
+        info = driver.new(
+            "VkPhysicalDeviceImageFormatInfo2",
+            format=driver.values["VK_FORMAT_R8G8B8A8_UNORM"],
+            type=driver.values["VK_IMAGE_TYPE_2D"],
+            usage=sum(driver.values["VK_IMAGE_USAGE_" + word] for word in words),
+        )
+        arguments = driver.physical_device, byref(info), byref(driver.new("VkImageFormatProperties2"))
+        self.assertEqual(driver.call("vkGetPhysicalDeviceImageFormatProperties2", *arguments), 0)
+
     def test_an_unlisted_queue_priority_is_refused(self):
         query = driver.new("VkPhysicalDeviceVulkan14Features", globalPriorityQuery=1)
         low = driver.values["VK_QUEUE_GLOBAL_PRIORITY_LOW"]
