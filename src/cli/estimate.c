@@ -1,5 +1,5 @@
 /* `tilepipe estimate`: immediate mode against tiling, by formula. */
-#include "model/estimate.h"
+#include "report/estimate.h"
 
 #include "cli/arguments.h"
 #include "cli/commands.h"

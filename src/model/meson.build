@@ -3,7 +3,7 @@ builtin_profiles = custom_target('builtin_profiles', input: ['profile/embed.py',
                                  command: [python, '@INPUT0@', '@OUTPUT@', profile_files])
 
 model_sources = files(
-    'binned.c', 'estimate.c', 'immediate.c', 'model.c', 'outside_passes.c', 'pose.c', 'render.c', 'request.c',
+    'binned.c', 'immediate.c', 'model.c', 'outside_passes.c', 'pose.c', 'render.c', 'request.c',
     'fragments/coarse_depth.c', 'fragments/framebuffer.c', 'fragments/hidden_surfaces.c',
     'fragments/pixel_kill.c', 'fragments/prepass.c', 'fragments/shading.c', 'fragments/visibility.c',
     'geometry/engine_chunks.c', 'geometry/stored_vertices.c', 'geometry/tile_lists.c', 'geometry/vertices.c',

@@ -1,4 +1,5 @@
 /* Writes a report as JSON, a pass to a line, so that a long one never exists as a tree in memory. */
+#include "report/estimate.h"
 #include "report/json.h"
 #include "report/output.h"
 
@@ -118,6 +119,13 @@ static json_t *pass_json(const struct tp_report *report, const struct tp_report_
     return with(object, "gpus", gpus);
 }
 
+static json_t *discriminant_json(const struct tp_workload *load)
+{
+    return json_pack("{sf sf sf sf sf sf}", "value_B", tp_discriminant_B(load), "passes", load->passes,
+                     "pixels", load->pixels, "overdraw", load->overdraw, "hit_rate", load->hit_rate,
+                     "geometry_B", load->geometry_B);
+}
+
 static json_t *totals_json(const struct tp_report *report, const struct tp_report_frame *frame)
 {
     json_t *gpus = json_object();
@@ -127,6 +135,9 @@ static json_t *totals_json(const struct tp_report *report, const struct tp_repor
         const struct tp_rate rate = tp_report_rate(report, gpu, total_B);
         json_t *object =
             json_pack("{so sf sf}", "total_B", count(total_B), "GB_per_s", rate.GB_per_s, "mW", rate.mW);
+        struct tp_workload workload;
+        if (tp_measure_workload(report, frame, gpu, &workload))
+            object = with(object, "discriminant", discriminant_json(&workload));
         gpus = with(gpus, report->gpus[gpu].name, with_cost(object, &cost));
     }
     return gpus;

@@ -75,25 +75,33 @@ void tp_text_print(FILE *file, const char *text, size_t limit)
         fputs("...", file);
 }
 
+static bool is_same_letter(char first, char second)
+{
+    return tolower((uint8_t)first) == tolower((uint8_t)second);
+}
+
+/* An edit adds, drops or changes a letter, or swaps two neighbours. */
 static size_t edit_distance(const char *first, const char *second)
 {
     const size_t first_length = strnlen(first, MAX_COMPARED_LENGTH);
     const size_t second_length = strnlen(second, MAX_COMPARED_LENGTH);
-    size_t distances[MAX_COMPARED_LENGTH + 1] = {0};
-    for (size_t column = 0; column <= second_length; column++)
-        distances[column] = column;
-    for (size_t row = 1; row <= first_length; row++) {
-        size_t diagonal = distances[0];
-        distances[0] = row;
-        for (size_t column = 1; column <= second_length; column++) {
-            const bool differs = tolower((uint8_t)first[row - 1]) != tolower((uint8_t)second[column - 1]);
-            const size_t by_gap = TP_MIN(distances[column], distances[column - 1]) + 1;
-            const size_t by_change = diagonal + differs;
-            diagonal = distances[column];
-            distances[column] = TP_MIN(by_gap, by_change);
+    uint8_t distances[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1] = {0};
+    for (size_t row = 0; row <= first_length; row++) {
+        for (size_t column = 0; column <= second_length; column++) {
+            size_t least = TP_MAX(row, column);
+            if (row > 0 && column > 0) {
+                const size_t by_gap = TP_MIN(distances[row - 1][column], distances[row][column - 1]) + 1U;
+                const size_t by_change =
+                    distances[row - 1][column - 1] + !is_same_letter(first[row - 1], second[column - 1]);
+                least = TP_MIN(by_gap, by_change);
+            }
+            if (row > 1 && column > 1 && is_same_letter(first[row - 1], second[column - 2]) &&
+                is_same_letter(first[row - 2], second[column - 1]))
+                least = TP_MIN(least, distances[row - 2][column - 2] + 1U);
+            distances[row][column] = (uint8_t)least;
         }
     }
-    return distances[second_length];
+    return distances[first_length][second_length];
 }
 
 const char *tp_text_nearest(const char *text, const char *const *names, size_t count)

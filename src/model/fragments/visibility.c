@@ -73,8 +73,10 @@ static void test_early(struct tp_visibility *visibility, const struct tp_trace_r
 
 void tp_visibility_find(struct tp_visibility *visibility, const struct tp_tile_runs *tile)
 {
-    for (size_t index = 0; index < tile->count; index++)
+    for (size_t index = 0; index < tile->count; index++) {
+        tp_tile_prefetch(tile, index);
         test_early(visibility, tp_tile_run(tile, index));
+    }
     if (visibility->scheme == TP_VISIBILITY_FORWARD_PIXEL_KILL)
         tp_kill_queued_pixels(visibility, tile);
     else if (visibility->scheme == TP_VISIBILITY_PREPASS)

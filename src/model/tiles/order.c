@@ -75,6 +75,7 @@ bool tp_order_next(struct tp_order *order, struct tp_tile_runs *tile)
     const size_t first = order->next;
     while (order->next < order->count && order->items[order->next] >> 32 == order->items[first] >> 32)
         order->next++;
-    *tile = (struct tp_tile_runs){order->render->runs, &order->items[first], order->next - first};
+    *tile = (struct tp_tile_runs){order->render->runs, &order->items[first], order->next - first,
+                                  order->count - order->next};
     return tile->count > 0;
 }

@@ -8,6 +8,7 @@ struct tp_tile_runs {
     const struct tp_trace_run *all;
     const uint64_t *items; /* An index into `all` in the low half, and the tile in the high half. */
     size_t count;
+    size_t later_count; /* The items of later tiles, which follow. */
 };
 
 struct tp_order {
@@ -29,4 +30,22 @@ bool tp_order_next(struct tp_order *order, struct tp_tile_runs *tile);
 static inline const struct tp_trace_run *tp_tile_run(const struct tp_tile_runs *tile, size_t index)
 {
     return &tile->all[(uint32_t)tile->items[index]];
+}
+
+/* Runs lie all over the trace, so the walk that meets them first asks for them ahead of time. */
+static inline void tp_tile_prefetch(const struct tp_tile_runs *tile, size_t index)
+{
+    enum {
+        RUNS_AHEAD = 4,
+        HOST_LINE_B = 64,
+        LINES = 4
+    };
+    if (index + 2 * (size_t)RUNS_AHEAD < tile->count + tile->later_count)
+        __builtin_prefetch(tp_tile_run(tile, index + 2 * (size_t)RUNS_AHEAD));
+    if (index + RUNS_AHEAD >= tile->count + tile->later_count)
+        return;
+    const struct tp_trace_run *run = tp_tile_run(tile, index + RUNS_AHEAD);
+    __builtin_prefetch(run->triangle);
+    for (size_t line = 0; line < LINES; line++)
+        __builtin_prefetch((const char *)run->quads + line * HOST_LINE_B);
 }

@@ -1,2 +1,3 @@
-vulkan_sources += files('accounting.c', 'frames.c', 'output.c')
+frame_sources = files('frames.c')
+vulkan_sources += files('accounting.c', 'output.c') + frame_sources
 vulkan_dependencies += model_dep

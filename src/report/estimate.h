@@ -2,7 +2,7 @@
  * rate. */
 #pragma once
 
-#include "util/macros.h"
+#include "report/report.h"
 
 enum tp_formula {
     TP_FORMULA_WORKED,       /* Clears are written out, and geometry is vertices and list entries. */
@@ -42,3 +42,11 @@ struct tp_estimate {
 struct tp_estimate tp_estimate(enum tp_formula formula, const struct tp_workload *workload);
 /* The bytes of geometry a pass beyond the crossover: below 0, tiling moves less. */
 double tp_discriminant_B(const struct tp_workload *workload);
+
+/*
+ * The discriminant's inputs as a frame measures them: geometry from a GPU that bins, and overdraw and hit
+ * rate from the report's first in immediate mode, or else from the same GPU. False when the GPU binned
+ * nothing.
+ */
+bool tp_measure_workload(const struct tp_report *report, const struct tp_report_frame *frame, size_t gpu,
+                         struct tp_workload *workload);
