@@ -80,6 +80,16 @@ static void set_range(struct tp_texture *texture, const struct tp_texture_descri
     texture->sample_count = image->sample_count;
 }
 
+static bool has_power_of_two_sizes(const struct tp_texture *texture)
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const uint32_t last = texture->levels[TP_LEVEL_LAST_X + axis][0];
+        if (last & (last + 1))
+            return false;
+    }
+    return true;
+}
+
 static void add_ycbcr_conversion(struct tp_texture *texture, const struct tp_texture_description *description,
                                  union tp_texture_key *key)
 {
@@ -124,6 +134,9 @@ void tp_texture_init(struct tp_texture *texture, const struct tp_texture_descrip
     key.format = compressed ? format->decoded : format->id;
     key.swizzle = pack_swizzle(description->components, format);
     key.one_level = texture->level_count == 1;
+    key.power_of_two = !key.one_level && has_power_of_two_sizes(texture);
+    /* A plane of two chroma channels may be twice as wide as the luma. */
+    key.long_rows = plane->levels[texture->first_level].row_pitch_B > INT16_MAX / (format->is_ycbcr ? 2 : 1);
     texture->shows_blocks = !compressed && image->format->compression != TP_COMPRESSION_NONE;
     key.shows_blocks = texture->shows_blocks;
     if (description->ycbcr)

@@ -125,6 +125,9 @@ void tp_fall_into(struct tp_emitter *emitter, LLVMBasicBlockRef block);
 LLVMValueRef tp_emit_arithmetic(struct tp_emitter *emitter, const struct tp_ir_node *node,
                                 const LLVMValueRef operands[3]);
 
+/* bytes.c */
+void tp_emit_pick_bytes(struct tp_emitter *emitter, const struct tp_ir_node *node);
+
 /* lanes.c */
 /* Picks from a part of 32-bit values by the low bits of `sources`. Not for the baseline. */
 LLVMValueRef tp_permute_part(struct tp_emitter *emitter, LLVMValueRef value, LLVMValueRef sources);
@@ -138,6 +141,7 @@ struct tp_access {
     LLVMValueRef base;  /* With unsigned 32-bit `offsets`, in units of scale_B; or NULL with 64-bit ones. */
     struct tp_parts offsets;
     uint32_t scale_B;
+    uint32_t twin_distance_B; /* If not zero, how far each odd lane's address is past the one before it. */
     bool masked;
     struct tp_parts mask;
 };

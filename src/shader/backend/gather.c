@@ -29,7 +29,7 @@ TP_PRINTF(2, 3) static void append(struct text *text, const char *format, ...)
 }
 
 struct gather {
-    uint32_t size_B;
+    uint32_t size_B; /* Of one load: a word, a pair, or the pairs of two lanes. */
     uint32_t scale_B;
     uint32_t register_count;
 };
@@ -40,7 +40,8 @@ static uint32_t lane_at(struct gather gather, uint32_t register_index, uint32_t 
 {
     if (gather.size_B == sizeof(uint32_t))
         return element;
-    return register_index / 2 * 8 + element / 2 * 4 + register_index % 2 * 2 + element % 2;
+    uint32_t pair = element * gather.size_B / sizeof(uint64_t);
+    return register_index / 2 * 8 + pair / 2 * 4 + register_index % 2 * 2 + pair % 2;
 }
 
 /* The operands are the result registers, and then those that are named here. */
@@ -53,6 +54,7 @@ static void write_assembly(struct text *text, struct gather gather)
         SPILL,
         BASE
     };
+    static const char *const suffixes[] = {[1] = "ss", [2] = "sd", [4] = "f128"};
     uint32_t named = gather.register_count;
     uint32_t words = gather.size_B / sizeof(uint32_t);
     append(text, "vmovups $%u, ($%u)\n", named + OFFSETS, named + SPILL);
@@ -60,8 +62,8 @@ static void write_assembly(struct text *text, struct gather gather)
         for (uint32_t element = 0; element < REGISTER_B / gather.size_B; element++) {
             append(text, "movl %u($%u), ${%u:k}\n", 4 * lane_at(gather, result, element), named + SPILL,
                    named + OFFSET);
-            append(text, "vbroadcasts%c ($%u,$%u,%u), $%u\n", words == 1 ? 's' : 'd', named + BASE,
-                   named + OFFSET, gather.scale_B, element == 0 ? result : named + LOADED);
+            append(text, "vbroadcast%s ($%u,$%u,%u), $%u\n", suffixes[words], named + BASE, named + OFFSET,
+                   gather.scale_B, element == 0 ? result : named + LOADED);
             if (element > 0)
                 append(text, "vblendps $$%u, $%u, $%u, $%u\n", ((1u << words) - 1) << element * words,
                        named + LOADED, result, result);
@@ -108,7 +110,7 @@ static void avoid_masked_lanes(struct tp_emitter *emitter, LLVMValueRef mask, LL
 }
 
 static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[MAX_REGISTERS],
-                       LLVMValueRef words[2])
+                       uint32_t words_apart, LLVMValueRef words[2])
 {
     uint32_t register_count = emitter->width / WORDS_PER_REGISTER;
     LLVMValueRef even = tp_join(emitter, (LLVMValueRef[]){registers[0], registers[2]}, register_count);
@@ -116,7 +118,7 @@ static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[
     for (uint32_t word = 0; word < 2; word++) {
         uint32_t sources[TP_LANES];
         for (uint32_t lane = 0; lane < emitter->width; lane++)
-            sources[lane] = (lane & 2 ? emitter->width : 0) + lane / 4 * 4 + lane % 2 * 2 + word;
+            sources[lane] = (lane & 2 ? emitter->width : 0) + lane / 4 * 4 + lane % 2 * words_apart + word;
         words[word] = tp_shuffle(emitter, even, odd, sources, emitter->width);
     }
 }
@@ -125,8 +127,9 @@ void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access,
                      LLVMValueRef words[2])
 {
     uint32_t size_B = tp_ir_type_bits(access->type) / 8;
-    struct gather gather = {
-        .size_B = size_B, .scale_B = access->scale_B, .register_count = emitter->width * size_B / REGISTER_B};
+    struct gather gather = {.size_B = access->twin_distance_B ? 2 * size_B : size_B,
+                            .scale_B = access->scale_B,
+                            .register_count = emitter->width * size_B / REGISTER_B};
     LLVMValueRef base = access->base;
     LLVMValueRef offsets = access->offsets.part[part];
     if (access->masked)
@@ -139,7 +142,8 @@ void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access,
     bool is_pair = size_B > sizeof(uint32_t);
     words[0] = registers[0];
     if (is_pair)
-        sort_pairs(emitter, registers, words);
+        sort_pairs(emitter, registers,
+                   (access->twin_distance_B ? access->twin_distance_B : size_B) / sizeof(uint32_t), words);
     LLVMTypeRef type = tp_part_type(emitter, is_pair ? TP_IR_I32 : access->type);
     for (uint32_t i = 0; i <= is_pair; i++) {
         words[i] = LLVMBuildBitCast(emitter->builder, words[i], type, "");

@@ -91,6 +91,8 @@ static struct tp_access describe(struct tp_emitter *emitter, const struct tp_ir_
 
     access.base = tp_pointer(emitter, address, node->immediates[0]);
     access.offsets = tp_parts(emitter, offset);
+    if (node->immediates[1] & (TP_IR_TWINS_4_APART | TP_IR_TWINS_8_APART))
+        access.twin_distance_B = node->immediates[1] & TP_IR_TWINS_4_APART ? 4 : 8;
     return access;
 }
 

@@ -2,6 +2,7 @@ shader_sources += files(
   'access.c',
   'arithmetic.c',
   'backend.c',
+  'bytes.c',
   'function.c',
   'gather.c',
   'lanes.c',

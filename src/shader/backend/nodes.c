@@ -96,6 +96,9 @@ void tp_emit_node(struct tp_emitter *emitter, const struct tp_ir_node *node)
     case TP_OP_MEMORY_FENCE:
         LLVMBuildFence(emitter->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
         break;
+    case TP_OP_PICK_BYTES:
+        tp_emit_pick_bytes(emitter, node);
+        break;
     case TP_OP_EXTRACT:
         for (uint32_t i = 0; i < (node->divergent ? emitter->part_count : 1); i++) {
             LLVMValueRef words = emitter->results[node->operands[0]->index][node->immediates[0]].part[i];

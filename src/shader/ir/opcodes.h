@@ -96,6 +96,8 @@ enum tp_ir_op_flag {
     OP(LANE, lane, 0, TP_IR_PURE)         /* 0 to 15. A quad is four lanes in reading order. */              \
     OP(FMA, fma, 3, TP_IR_SYMMETRIC)      /* a * b + c, rounded once. */                                     \
     OP(SELECT, select, 3, TP_IR_PURE)                                                                        \
+    OP(PICK_BYTES, pick_bytes, 1,                                                                            \
+       TP_IR_PURE)                      /* Byte N of #0 names a byte of the I32 a, or TP_IR_NO_BYTE. */      \
     OP(EXTRACT, extract, 1, TP_IR_PURE) /* Result #0 of a node that gives several. */                        \
     /* Control flow. */                                                                                      \
     OP(IF, if, 1, TP_IR_EFFECT) /* lists: then, else. #0: enum tp_ir_if_flag. */                             \
@@ -198,7 +200,13 @@ enum tp_ir_memory_flag {
     TP_IR_EXTERNAL =
         1 << 3, /* The program's memory, through a device address: a side effect, and recorded. */
     TP_IR_WORKGROUP = 1 << 4, /* Shared memory, which only one thread sees. */
+    /* For a SAFE LOAD_PAIR: each odd lane's address is this far past that of the lane before it, where either
+     * is on. Sixteen bytes may be read there. */
+    TP_IR_TWINS_4_APART = 1 << 5,
+    TP_IR_TWINS_8_APART = 1 << 6,
 };
+
+#define TP_IR_NO_BYTE 0x80u
 
 enum tp_ir_atomic {
     TP_IR_ATOMIC_ADD,

@@ -7,6 +7,8 @@
  */
 #include "shader/lower/sampling.h"
 
+_Static_assert(TP_SUBTEXEL_BITS == 8, "a fraction is one byte");
+
 #define BOTH_HALVES 0x00010001u
 #define DROPPED_BITS 4
 #define KEPT_BITS (16 - DROPPED_BITS)
@@ -31,16 +33,22 @@ bool tp_filters_bytes(const struct tp_image_access *access)
     return true;
 }
 
-static tp_value fraction_in_both_halves(struct tp_builder *builder, tp_value position)
+/* Many positions are the upper bytes of something finer, and the fraction is picked straight from that. */
+static tp_value fraction_in_both_halves(struct tp_builder *builder, tp_value position, bool in_high_bytes)
 {
-    tp_value fraction = tp_bit_and(builder, position, tp_i32(builder, TP_SUBTEXELS - 1));
-    return tp_bit_or(builder, fraction, tp_shl(builder, fraction, tp_i32(builder, 16)));
+    uint8_t byte = 0;
+    tp_value shift = position->op == TP_OP_USHR ? position->operands[1] : NULL;
+    if (shift && tp_ir_is_constant(shift) && shift->immediates[0] % 8 == 0) {
+        byte = (uint8_t)(shift->immediates[0] / 8);
+        position = position->operands[0];
+    }
+    const uint8_t bytes[] = {TP_IR_NO_BYTE, byte, TP_IR_NO_BYTE, byte, TP_IR_NO_BYTE};
+    return tp_pick_bytes(builder, position, in_high_bytes ? bytes : bytes + 1);
 }
 
 tp_value tp_byte_filter_weight(struct tp_builder *builder, tp_value position)
 {
-    return tp_shl(builder, fraction_in_both_halves(builder, position),
-                  tp_i32(builder, 16 - TP_SUBTEXEL_BITS));
+    return fraction_in_both_halves(builder, position, true);
 }
 
 struct tp_byte_sums tp_empty_byte_sums(struct tp_builder *builder)
@@ -51,8 +59,9 @@ struct tp_byte_sums tp_empty_byte_sums(struct tp_builder *builder)
 
 static tp_value alternate_bytes(struct tp_builder *builder, tp_value word, uint32_t half)
 {
-    return tp_bit_and(builder, tp_ushr(builder, word, tp_i32(builder, 8 * half)),
-                      tp_i32(builder, UINT8_MAX * BOTH_HALVES));
+    if (half == 0)
+        return tp_bit_and(builder, word, tp_i32(builder, UINT8_MAX * BOTH_HALVES));
+    return tp_pick_bytes(builder, word, (const uint8_t[]){1, TP_IR_NO_BYTE, 3, TP_IR_NO_BYTE});
 }
 
 /* Shares a weight out among the rows, and loses none of it. */
@@ -77,7 +86,7 @@ void tp_add_filtered_bytes(struct tp_builder *builder, const struct tp_footprint
 {
     tp_value weights[TP_MAX_FOOTPRINT_TEXELS / 2];
     const uint32_t row_count = weigh_rows(builder, footprint, weight, weights);
-    tp_value right_weight = fraction_in_both_halves(builder, footprint->positions[0]);
+    tp_value right_weight = fraction_in_both_halves(builder, footprint->positions[0], false);
     tp_value left_weight = tp_sub_pair(builder, tp_i32(builder, TP_SUBTEXELS * BOTH_HALVES), right_weight);
     for (size_t row = 0; row < row_count; row++) {
         for (uint32_t half = 0; half < 2; half++) {

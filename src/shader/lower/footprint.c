@@ -63,7 +63,10 @@ static struct rows find_rows(const struct tp_image_access *access, const struct 
         layer_offset_B(access, level, layer_of(builder, point, point->face)), 1, {tp_i32(builder, 0)}};
     for (uint32_t axis = 1; axis < point->axis_count; axis++) {
         tp_value pitch_B = tp_level_field(access, level, TP_LEVEL_ROW_PITCH_B + axis - 1);
-        tp_value first_B = tp_imul(builder, axes[axis].indices[0], pitch_B);
+        /* Multiplying halves takes half as long. */
+        const bool fits_halves = axis == 1 && !access->texture_key.long_rows;
+        tp_value first_B =
+            tp_binary(builder, fits_halves ? TP_OP_DOT_PAIR : TP_OP_IMUL, axes[axis].indices[0], pitch_B);
         tp_value second_B =
             axes[axis].position ? second_offset_B(builder, &axes[axis], first_B, pitch_B) : NULL;
         for (uint32_t row = 0; row < rows.count; row++) {
@@ -127,7 +130,9 @@ static void load_by_pairs(const struct tp_image_access *access, const struct row
         tp_value *right = &footprint->words[2 * row + 1][0];
         load_neighbors(access, texel_offset_B(access, rows, row, x->indices[0]), left, right);
         if (must_repeat_edge)
-            *right = tp_select(builder, tp_ieq(builder, x->indices[0], x->indices[1]), *left, *right);
+            *right =
+                tp_select(builder, x->is_last ? x->is_last : tp_ieq(builder, x->indices[0], x->indices[1]),
+                          *left, *right);
     }
     if (x->may_jump)
         reload_where_x_jumps(access, rows, x, footprint);
@@ -202,6 +207,72 @@ void tp_load_footprint(const struct tp_image_access *access, const struct tp_sam
         tp_value offset_B = texel_offset_B(access, &rows, texel / 2, axes[0].indices[texel % 2]);
         tp_load_image_texel(access, offset_B, NULL, footprint->words[texel]);
     }
+}
+
+/* The lanes that do not lie one texel beside their twin, in the same rows and short of the last column. */
+static tp_value lacks_twin(struct tp_builder *builder, const struct tp_axis axes[3])
+{
+    tp_value place =
+        tp_iadd(builder, axes[0].indices[0], tp_shl(builder, axes[1].indices[0], tp_i32(builder, 16)));
+    place = tp_isub(builder, place, tp_bit_and(builder, tp_lane(builder), tp_i32(builder, 1)));
+    tp_value twin = TP_EMIT(builder, QUAD_SWAP, TP_IR_I32, .operands = {place}, .immediates = {1});
+    return tp_bit_or(builder, tp_ine(builder, place, twin), axes[0].is_last);
+}
+
+static void load_as_twins(const struct tp_image_access *access, const struct rows *rows, tp_value x,
+                          struct tp_footprint *footprint)
+{
+    struct tp_builder *builder = access->builder;
+    const uint32_t size_B = access->format->block_size_B;
+    const uint32_t flags =
+        TP_IR_INVARIANT | TP_IR_SAFE | (size_B == 4 ? TP_IR_TWINS_4_APART : TP_IR_TWINS_8_APART);
+    const uint32_t texel_words = size_B / 4;
+    for (size_t row = 0; row < rows->count; row++) {
+        tp_value offset_B = texel_offset_B(access, rows, row, x);
+        for (uint32_t first = 0; first < 2 * texel_words; first += 2) {
+            tp_value pair =
+                TP_EMIT(builder, LOAD_PAIR, TP_IR_VOID, .operands = {tp_texture_data(access), offset_B},
+                        .immediates = {first * sizeof(uint32_t), flags});
+            for (uint32_t word = first; word < first + 2; word++)
+                footprint->words[2 * row + word / texel_words][word % texel_words] =
+                    tp_extract(builder, TP_IR_I32, pair, word - first);
+        }
+    }
+}
+
+static void keep_words(const struct tp_image_access *access, const struct tp_channel_variables *variables,
+                       const tp_value words[4])
+{
+    for (uint32_t word = 0; word < tp_texel_word_count(access->format); word++)
+        tp_store_variable(access->builder, variables->variables[word], words[word]);
+}
+
+void tp_load_picture_footprint(const struct tp_image_access *access, const struct tp_sample_point *point,
+                               const struct tp_axis axes[3], struct tp_footprint *footprint)
+{
+    struct tp_builder *builder = access->builder;
+    const struct tp_level_choice level = {0};
+    const uint32_t size_B = access->format->block_size_B;
+    if (point->layer || !axes[0].is_last || !axes[1].is_last || (size_B != 4 && size_B != 8)) {
+        tp_load_footprint(access, point, level, axes, footprint);
+        return;
+    }
+
+    struct tp_channel_variables texels[4];
+    struct tp_ir_node *branch = tp_begin_if_any(builder, lacks_twin(builder, axes));
+    tp_load_footprint(access, point, level, axes, footprint);
+    for (uint32_t texel = 0; texel < 4; texel++) {
+        texels[texel] = tp_channel_variables(builder, TP_IR_I32);
+        keep_words(access, &texels[texel], footprint->words[texel]);
+    }
+    tp_begin_second_list(builder, branch);
+    const struct rows rows = find_rows(access, point, level, axes);
+    load_as_twins(access, &rows, axes[0].indices[0], footprint);
+    for (uint32_t texel = 0; texel < 4; texel++)
+        keep_words(access, &texels[texel], footprint->words[texel]);
+    tp_end(builder, branch);
+    for (uint32_t texel = 0; texel < 4; texel++)
+        tp_load_channels(builder, &texels[texel], footprint->words[texel]);
 }
 
 /* The second texel along an axis, or the first again where the second has no weight. */

@@ -1,6 +1,8 @@
 /* IR that converts between texels and channels. */
 #include "shader/lower/format.h"
 
+#include "shader/lower/lanes.h"
+
 #define FLOAT_MANTISSA_BITS 23
 #define FLOAT_BIAS 127
 #define HALF_MANTISSA_BITS 10
@@ -45,7 +47,11 @@ static tp_value srgb_curve(struct tp_builder *builder, const float *coefficients
 static tp_value unsigned_field(struct tp_builder *builder, const tp_value words[4], struct tp_channel channel)
 {
     const uint32_t shift = channel.offset_bits % 32;
-    tp_value field = tp_ushr(builder, words[channel.offset_bits / 32], tp_i32(builder, shift));
+    tp_value word = words[channel.offset_bits / 32];
+    if (channel.size_bits == 8 && (shift == 8 || shift == 16) && !tp_ir_is_constant(word))
+        return tp_pick_bytes(builder, word,
+                             (const uint8_t[]){shift / 8, TP_IR_NO_BYTE, TP_IR_NO_BYTE, TP_IR_NO_BYTE});
+    tp_value field = tp_ushr(builder, word, tp_i32(builder, shift));
     if (shift + channel.size_bits >= 32)
         return field;
     return tp_bit_and(builder, field, tp_i32(builder, largest_unsigned(channel.size_bits)));

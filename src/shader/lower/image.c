@@ -23,6 +23,8 @@ tp_value tp_level_field(const struct tp_image_access *access, struct tp_level_ch
     const size_t offset_B = offsetof(struct tp_texture, levels) + entry * sizeof(uint32_t);
     if (!level.index)
         return tp_load_member(builder, TP_IR_I32, access->texture, offset_B);
+    if (field <= TP_LEVEL_LAST_Z && access->texture_key.power_of_two)
+        return tp_ushr(builder, tp_load_member(builder, TP_IR_I32, access->texture, offset_B), level.index);
     tp_value table = TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {access->texture},
                              .immediates = {offset_B, TP_IR_INVARIANT | TP_IR_SAFE});
     return TP_EMIT(builder, SHUFFLE, TP_IR_I32, .operands = {table, level.index});

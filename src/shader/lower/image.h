@@ -29,7 +29,6 @@ struct tp_image_access {
 struct tp_level_choice {
     tp_value index; /* NULL for zero. */
     uint32_t step;
-    bool is_same_in_quad;
 };
 
 static inline bool tp_needs_sampler(union tp_image_operation operation)

@@ -11,6 +11,15 @@ static inline tp_value tp_both(struct tp_builder *builder, tp_value first, tp_va
     return tp_bit_and(builder, first, second);
 }
 
+/* The four bytes, lowest first. Each names a byte of the value, or TP_IR_NO_BYTE for zero. */
+static inline tp_value tp_pick_bytes(struct tp_builder *builder, tp_value value, const uint8_t bytes[4])
+{
+    uint32_t packed = 0;
+    for (uint32_t i = 0; i < 4; i++)
+        packed |= (uint32_t)bytes[i] << (8 * i);
+    return TP_EMIT(builder, PICK_BYTES, TP_IR_I32, .operands = {value}, .immediates = {packed});
+}
+
 /* The uniform mask of the lanes that are on and where the condition, if there is one, holds. */
 static inline tp_value tp_lanes_where(struct tp_builder *builder, tp_value condition)
 {

@@ -136,8 +136,11 @@ struct tp_lod tp_find_lod(const struct tp_image_access *access, const struct tp_
     if (gradients) {
         tp_value scales[2];
         squared_scales(access, gradients, scales);
-        tp_value square = tp_is_anisotropic(access) ? spread_taps(access, gradients, scales, &lod)
-                                                    : tp_fmax(builder, scales[0], scales[1]);
+        /* Floats that are not negative compare like their bits, which is quicker. */
+        tp_value square = tp_is_anisotropic(access)
+                              ? spread_taps(access, gradients, scales, &lod)
+                              : tp_imax(builder, tp_bitcast(builder, TP_IR_I32, scales[0]),
+                                        tp_bitcast(builder, TP_IR_I32, scales[1]));
         lod.unclamped = tp_iadd(builder, biased_log2_of_root(builder, square),
                                 total_bias(access, -(FLOAT_BIAS << FLOAT_MANTISSA_BITS)));
     } else {
@@ -165,14 +168,6 @@ tp_value tp_magnifies(struct tp_builder *builder, const struct tp_lod *lod)
     return tp_ilt(builder, clamp_lod(builder, lod, lod->highest), tp_i32(builder, LOD_STEP));
 }
 
-static bool is_same_in_quad(const struct tp_image_access *access)
-{
-    const tp_value *operands = access->operands;
-    const bool has_varying_bias = operands[TP_IMAGE_BIAS] && !tp_ir_is_constant(operands[TP_IMAGE_BIAS]);
-    return !operands[TP_IMAGE_LOD] && !operands[TP_IMAGE_GRADIENT_X] && !operands[TP_IMAGE_MIN_LOD] &&
-           !has_varying_bias && access->operation.shape != TP_IMAGE_CUBE;
-}
-
 struct tp_levels tp_levels_of_lod(const struct tp_image_access *access, const struct tp_lod *lod)
 {
     struct tp_builder *builder = access->builder;
@@ -182,7 +177,7 @@ struct tp_levels tp_levels_of_lod(const struct tp_image_access *access, const st
     tp_value level =
         clamp_lod(builder, lod, tp_imin(builder, lod->highest, tp_shl(builder, last_level, fraction_bits)));
 
-    struct tp_levels levels = {.first.is_same_in_quad = is_same_in_quad(access)};
+    struct tp_levels levels = {0};
     if (tp_blends_levels(access))
         levels.position = tp_ushr(builder, level, tp_i32(builder, TP_LOD_UNUSED_BITS));
     else /* Halfway goes down. */

@@ -88,7 +88,7 @@ static void sample_picture(const struct tp_image_access *access, const struct tp
 
     const tp_value positions[3] = {axes[0].position, axes[1].position};
     struct tp_ir_node *branch = tp_begin_if_any(builder, tp_is_between_texels(builder, positions));
-    tp_load_footprint(access, point, level, axes, &footprint);
+    tp_load_picture_footprint(access, point, axes, &footprint);
     filter_level(access, &footprint, channels);
     tp_store_channels(builder, &result, channels);
 

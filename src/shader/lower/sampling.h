@@ -91,6 +91,11 @@ void tp_load_footprint(const struct tp_image_access *access, const struct tp_sam
                        struct tp_level_choice level, const struct tp_axis axes[3],
                        struct tp_footprint *footprint);
 
+/* The same, for a linear sample of a first 2D level. It takes half the loads where pixels and texels are one
+ * to one. */
+void tp_load_picture_footprint(const struct tp_image_access *access, const struct tp_sample_point *point,
+                               const struct tp_axis axes[3], struct tp_footprint *footprint);
+
 /* filter.c. One texel, with the border and the depth comparison applied. */
 void tp_footprint_texel(const struct tp_image_access *access, const struct tp_footprint *footprint,
                         uint32_t texel, tp_value channels[4]);

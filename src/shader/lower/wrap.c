@@ -5,6 +5,9 @@
 /* Positions, in subtexels, are kept to this so that they convert to integers. */
 #define FARTHEST_POSITION 0x1p30f
 
+/* The fraction of a position that keeps its precision when it is shifted down to a smaller level. */
+#define FINE_BITS 16
+
 /* One axis of one level. */
 struct line {
     const struct tp_image_access *access;
@@ -13,6 +16,8 @@ struct line {
     tp_value coordinate;
     tp_value offset; /* May be NULL. */
     tp_value last;
+    uint32_t axis;
+    struct tp_level_choice level;
 };
 
 bool tp_is_seamless(const struct tp_image_access *access)
@@ -77,6 +82,14 @@ static tp_value next_index(struct tp_builder *builder, tp_value index)
     return tp_iadd(builder, index, tp_i32(builder, 1));
 }
 
+static void step_to_second_texel(const struct line *line, struct tp_axis *axis)
+{
+    struct tp_builder *builder = line->access->builder;
+    axis->is_last = tp_ieq(builder, axis->indices[0], line->last);
+    axis->indices[1] = tp_select(builder, axis->is_last, axis->may_jump ? tp_i32(builder, 0) : line->last,
+                                 next_index(builder, axis->indices[0]));
+}
+
 /* The reduced coordinate is in [0, 1], so -1 is the only index to wrap, and an unsigned minimum does that. */
 static struct tp_axis repeat_axis(const struct line *line)
 {
@@ -88,9 +101,7 @@ static struct tp_axis repeat_axis(const struct line *line)
     }
     axis.position = tp_f2i_round(builder, TP_IR_I32, position_in_subtexels(line));
     axis.indices[0] = tp_umin(builder, whole_texels(builder, axis.position), line->last);
-    axis.is_last = tp_ieq(builder, axis.indices[0], line->last);
-    axis.indices[1] =
-        tp_select(builder, axis.is_last, tp_i32(builder, 0), next_index(builder, axis.indices[0]));
+    step_to_second_texel(line, &axis);
     return axis;
 }
 
@@ -113,8 +124,46 @@ static struct tp_axis clamp_axis(const struct line *line)
     }
     axis.position = tp_f2i_round(builder, TP_IR_I32, position);
     axis.indices[0] = whole_texels(builder, axis.position);
-    axis.is_last = tp_ieq(builder, axis.indices[0], line->last);
-    axis.indices[1] = tp_umin(builder, next_index(builder, axis.indices[0]), line->last);
+    step_to_second_texel(line, &axis);
+    return axis;
+}
+
+static bool halves_exactly(const struct line *line)
+{
+    const bool is_plain =
+        line->mode == VK_SAMPLER_ADDRESS_MODE_REPEAT || line->mode == VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    return is_plain && line->level.index && line->access->texture_key.power_of_two && line->point->linear &&
+           !line->point->nearest && !line->offset;
+}
+
+/*
+ * With sizes that are powers of two, the position in the first level is worked out beside the level of
+ * detail, and only a shift waits for that. A side that has shrunk to one texel gets a wrong fraction, of that
+ * one texel.
+ */
+static struct tp_axis halving_axis(const struct line *line)
+{
+    struct tp_builder *builder = line->access->builder;
+    struct tp_axis axis = {.may_jump = line->mode == VK_SAMPLER_ADDRESS_MODE_REPEAT};
+    tp_value coordinate = line->coordinate;
+    if (!axis.may_jump)
+        coordinate = tp_fclamp(builder, coordinate, tp_f32(builder, 0.0f), tp_f32(builder, 1.0f));
+    coordinate = tp_fmul(builder, coordinate, tp_f32(builder, 1 << FINE_BITS));
+    tp_value fine =
+        tp_f2i(builder, TP_IR_I32, tp_fmul(builder, coordinate, tp_base_size_px(line->access, line->axis)));
+    fine = tp_ushr(builder, tp_ushr(builder, fine, line->level.index), tp_i32(builder, line->level.step));
+
+    /* Back by half a texel, and on by the half step that rounds. */
+    const uint32_t unused_bits = FINE_BITS - TP_SUBTEXEL_BITS;
+    fine = tp_isub(builder, fine, tp_i32(builder, ((1u << FINE_BITS) - (1u << unused_bits)) / 2));
+    if (!axis.may_jump)
+        fine = tp_imin(builder, tp_imax(builder, fine, tp_i32(builder, 0)),
+                       tp_shl(builder, line->last, tp_i32(builder, FINE_BITS)));
+    axis.position = tp_ushr(builder, fine, tp_i32(builder, unused_bits));
+    axis.indices[0] = tp_ushr(builder, fine, tp_i32(builder, FINE_BITS));
+    if (axis.may_jump)
+        axis.indices[0] = tp_bit_and(builder, axis.indices[0], line->last);
+    step_to_second_texel(line, &axis);
     return axis;
 }
 
@@ -189,6 +238,8 @@ static VkSamplerAddressMode address_mode(const struct tp_image_access *access,
 
 static struct tp_axis find_axis(const struct line *line)
 {
+    if (halves_exactly(line))
+        return halving_axis(line);
     if (line->mode == VK_SAMPLER_ADDRESS_MODE_REPEAT && !line->offset)
         return repeat_axis(line);
     if (line->mode == VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE &&
@@ -208,8 +259,10 @@ void tp_find_axes(const struct tp_image_access *access, const struct tp_sample_p
             .point = point,
             .mode = address_mode(access, point, axis),
             .offset = access->operands[TP_IMAGE_OFFSET + axis],
-            .last = tp_level_field(access, level, point->face ? TP_LEVEL_LAST_X : TP_LEVEL_LAST_X + axis),
+            .axis = point->face ? 0 : axis,
+            .level = level,
         };
+        line.last = tp_level_field(access, level, TP_LEVEL_LAST_X + line.axis);
         line.coordinate = reduce(access->builder, line.mode, point->coordinates[axis]);
         axes[axis] = find_axis(&line);
     }

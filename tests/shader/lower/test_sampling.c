@@ -49,6 +49,13 @@ static void choose_view(struct sampling_case *sampling)
     view->extent_px.height = shape == TP_IMAGE_1D ? 1 : 1 + random_below(30);
     view->extent_px.height = shape == TP_IMAGE_CUBE ? view->extent_px.width : view->extent_px.height;
     view->extent_px.depth = shape == TP_IMAGE_3D ? 1 + random_below(9) : 1;
+    if (one_in(2)) {
+        view->extent_px.width = 8u << random_below(3);
+        view->extent_px.height = shape == TP_IMAGE_CUBE
+                                     ? view->extent_px.width
+                                     : 1u << (view->extent_px.height % 6) >> (shape == TP_IMAGE_1D);
+        view->extent_px.depth = shape == TP_IMAGE_3D ? 4 : 1;
+    }
     view->level_count = PICK(1, 2, 4, 4);
     if (one_in(4))
         view->components =
@@ -294,6 +301,31 @@ static void a_quad_does_not_depend_on_the_others(void **state)
     }
 }
 
+/* Neighbouring lanes then share their loads. The longest rows have a pitch too large for 16 bits. */
+static void pictures_sampled_one_to_one_follow_the_specification(void **state)
+{
+    struct job *job = *state;
+    const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16B16A16_SFLOAT};
+    for (uint32_t i = 0; i < 6; i++) {
+        struct sampling_case sampling = plain_case(formats[i % 2], 1);
+        const uint32_t width_px = sampling.view.extent_px.width = i < 4 ? 16 : 8192;
+        sampling.sampler_info.addressModeU = sampling.sampler_info.addressModeV =
+            i < 2 ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+        create_case(&sampling, job);
+        for (uint32_t round = 0; round < 200; round++) {
+            const float x_px = (float)random_below(80) / 4 - 3;
+            const float y_px = (float)random_below(80) / 4 - 3;
+            for (uint32_t lane = 0; lane < TP_LANES; lane++)
+                set_point(job, lane, (x_px + (float)(lane & 1)) * 16 / (float)width_px,
+                          y_px + (float)(lane >> 1));
+            run_image_request(job, &sampling.request);
+            assert_int_equal(check_lanes(&sampling, job, i), TP_LANES);
+        }
+        run_with_wild_inputs(job, &sampling.request);
+        guarded_memory_destroy(&sampling.image.memory);
+    }
+}
+
 static void a_nearest_sample_at_a_cubes_edge_stays_on_its_face(void **state)
 {
     struct job *job = *state;
@@ -413,6 +445,7 @@ int run_sampling_tests(void)
         JOB_TEST(routines_and_recording_give_the_same_bits),
         JOB_TEST(flat_colors_come_back_exactly),
         JOB_TEST(a_quad_does_not_depend_on_the_others),
+        JOB_TEST(pictures_sampled_one_to_one_follow_the_specification),
         JOB_TEST(a_nearest_sample_at_a_cubes_edge_stays_on_its_face),
         JOB_TEST(anisotropy_keeps_stripes_that_run_along_the_footprint),
         JOB_TEST(a_trilinear_sample_reports_both_levels),
