@@ -19,9 +19,17 @@ enum {
     EXIT_MISUSE = 2,
 };
 
+// What is timed: frames, or a whole run of one frame, with the driver's caches empty or filled.
+enum span {
+    FRAMES,
+    COLD_START,
+    WARM_START
+};
+
 static const struct scene {
     const char *name;
     const char *command[TP_MAX_SCENE_WORDS];
+    enum span span;
 } scenes[] = {
     {"layers", {"layers", "--size", "1920x1080"}},
     {"forward", {"forward"}},
@@ -38,6 +46,10 @@ static const struct scene {
     {"matrix-product", {"matrix_product"}},
     {"tiny-passes", {"tiny_passes"}},
     {"demo", {"demo", "--size", "1920x1080"}},
+    {"cold-1", {"materials", "--count", "1", "--size", "256x144"}, COLD_START},
+    {"warm-1", {"materials", "--count", "1", "--size", "256x144"}, WARM_START},
+    {"cold-200", {"materials", "--size", "256x144"}, COLD_START},
+    {"warm-200", {"materials", "--size", "256x144"}, WARM_START},
 };
 enum {
     SCENE_COUNT = sizeof scenes / sizeof scenes[0]
@@ -50,6 +62,7 @@ struct plan {
     uint32_t thread_count, round_count, frame_count;
     bool cpu_time;
     uint32_t chosen_scenes; // a mask; zero for all
+    char cache_folder[PATH_MAX];
     char picture_paths[MAX_DRIVERS][PATH_MAX];
 };
 
@@ -60,10 +73,12 @@ struct timing {
 
 static _Noreturn void print_usage(FILE *stream, int status)
 {
-    fputs("usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N] [--cpu-time]\n"
-          "                      EXAMPLES_FOLDER TILEPIPE_MANIFEST PEER_MANIFEST...\n"
-          "Each of 3 rounds times 5 frames on each driver in turn, with a thread for each CPU.\nscenes:",
-          stream);
+    fputs(
+        "usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N] [--cpu-time]\n"
+        "                      EXAMPLES_FOLDER TILEPIPE_MANIFEST PEER_MANIFEST...\n"
+        "Each of 3 rounds times 5 frames on each driver in turn, with a thread for each CPU.\n"
+        "The cold and warm scenes time a whole run of one frame instead, and stay out of the mean.\nscenes:",
+        stream);
     for (uint32_t index = 0; index < SCENE_COUNT; index++)
         fprintf(stream, " %s", scenes[index].name);
     fputc('\n', stream);
@@ -144,25 +159,43 @@ static const char *driver_name(const char *manifest_path)
     return strstr(file, "swiftshader") ? "SwiftShader" : file;
 }
 
+static bool time_frames(const struct plan *plan, struct tp_run run, struct timing *timing)
+{
+    run.frame_count = WARM_UP_FRAMES + plan->frame_count;
+    double times_ms[WARM_UP_FRAMES + MAX_FRAMES];
+    if (!tp_time_frames(&run, times_ms))
+        return false;
+    memcpy(timing->times_ms + timing->count, times_ms + WARM_UP_FRAMES, plan->frame_count * sizeof(double));
+    timing->count += plan->frame_count;
+    return true;
+}
+
+static bool time_start(const struct plan *plan, struct tp_run run, enum span span, struct timing *timing)
+{
+    run.frame_count = 1;
+    run.cache_folder = plan->cache_folder;
+    if (span == COLD_START)
+        tp_remove_folder(plan->cache_folder);
+    bool must_fill_caches = span == WARM_START && timing->count == 0;
+    double *time_ms = &timing->times_ms[timing->count++];
+    return (!must_fill_caches || tp_time_process(&run, time_ms)) && tp_time_process(&run, time_ms);
+}
+
 static bool time_scene(const struct plan *plan, const struct scene *scene, struct timing *timings)
 {
     for (uint32_t turn = 0; turn < plan->round_count * plan->driver_count; turn++) {
         uint32_t driver = turn % plan->driver_count;
-        struct tp_run run = {plan->examples_folder,
-                             scene->command,
-                             plan->manifests[driver],
-                             plan->picture_paths[driver],
-                             WARM_UP_FRAMES + plan->frame_count,
-                             plan->cpu_time};
-        double times_ms[WARM_UP_FRAMES + MAX_FRAMES];
-        if (!tp_time_frames(&run, times_ms)) {
+        struct tp_run run = {.examples_folder = plan->examples_folder,
+                             .command = scene->command,
+                             .manifest_path = plan->manifests[driver],
+                             .picture_path = plan->picture_paths[driver],
+                             .cpu_time = plan->cpu_time};
+        bool timed = scene->span == FRAMES ? time_frames(plan, run, &timings[driver])
+                                           : time_start(plan, run, scene->span, &timings[driver]);
+        if (!timed) {
             printf("| %-14s | failed on %s |\n", scene->name, driver_name(run.manifest_path));
             return false;
         }
-        struct timing *timing = &timings[driver];
-        memcpy(timing->times_ms + timing->count, times_ms + WARM_UP_FRAMES,
-               plan->frame_count * sizeof(double));
-        timing->count += plan->frame_count;
     }
     return true;
 }
@@ -224,12 +257,17 @@ static bool run_scenes(const struct plan *plan)
     uint32_t chosen = 0;
     uint32_t counted = 0;
     double sum_of_logs = 0;
+    bool starts_count = true;
     print_heading(plan);
     for (uint32_t index = 0; index < SCENE_COUNT; index++) {
         if (plan->chosen_scenes && !(plan->chosen_scenes >> index & 1))
             continue;
         fflush(stdout);
         double ratio = run_scene(plan, &scenes[index]);
+        if (scenes[index].span != FRAMES) {
+            starts_count &= ratio > 0;
+            continue;
+        }
         chosen++;
         if (ratio > 0) {
             counted++;
@@ -239,7 +277,7 @@ static bool run_scenes(const struct plan *plan)
     if (counted)
         printf("\nGeometric mean of %u of %u scenes: %.2fx the faster peer.\n", counted, chosen,
                exp(sum_of_logs / counted));
-    return counted == chosen;
+    return counted == chosen && starts_count;
 }
 
 int main(int argc, char **argv)
@@ -259,9 +297,9 @@ int main(int argc, char **argv)
     for (uint32_t driver = 0; driver < plan.driver_count; driver++)
         snprintf(plan.picture_paths[driver], PATH_MAX, "%s/%u.png", folder, driver);
 
+    snprintf(plan.cache_folder, PATH_MAX, "%s/caches", folder);
+
     bool all_counted = run_scenes(&plan);
-    for (uint32_t driver = 0; driver < plan.driver_count; driver++)
-        unlink(plan.picture_paths[driver]);
-    rmdir(folder);
+    tp_remove_folder(folder);
     return all_counted ? EXIT_SUCCESS : EXIT_FAILURE;
 }

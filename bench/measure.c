@@ -1,6 +1,7 @@
 // Starts examples, reads their frame times and compares their pictures.
 #include "measure.h"
 
+#include <ftw.h>
 #include <limits.h>
 #include <math.h>
 #include <png.h>
@@ -8,11 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     NUMBER_TEXT_B = 16,
+    OPEN_FOLDERS = 8,
     LINE_B = 256
 };
 
@@ -51,6 +55,11 @@ static _Noreturn void become_example(const struct tp_run *run, int output)
     for (uint32_t index = 1; run->command[index]; index++)
         words[SHARED_WORDS + index - 1] = run->command[index];
 
+    if (run->cache_folder) {
+        unsetenv("TILEPIPE_CACHE_DIR");
+        unsetenv("MESA_SHADER_CACHE_DIR");
+        setenv("XDG_CACHE_HOME", run->cache_folder, 1);
+    }
     if (dup2(output, STDOUT_FILENO) >= 0 && setenv("VK_DRIVER_FILES", run->manifest_path, 1) == 0)
         execv(path, (char *const *)words);
     perror(path);
@@ -83,6 +92,37 @@ bool tp_time_frames(const struct tp_run *run, double *times_ms)
                      fseek(output, 0, SEEK_SET) == 0 && read_times(run, output, times_ms) == run->frame_count;
     fclose(output);
     return succeeded;
+}
+
+static double clock_ms(bool cpu_time)
+{
+    if (cpu_time) {
+        struct rusage usage = {0};
+        getrusage(RUSAGE_CHILDREN, &usage);
+        return 1e3 * (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+    }
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + (double)now.tv_nsec / 1e6;
+}
+
+bool tp_time_process(const struct tp_run *run, double *time_ms)
+{
+    double start_ms = clock_ms(run->cpu_time);
+    bool succeeded = tp_time_frames(run, time_ms);
+    *time_ms = clock_ms(run->cpu_time) - start_ms;
+    return succeeded;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    return remove(path);
+}
+
+void tp_remove_folder(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 static uint8_t *read_picture(const char *path, size_t *size_B)

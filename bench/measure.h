@@ -14,7 +14,8 @@ struct tp_run {
     const char *manifest_path;
     const char *picture_path;
     uint32_t frame_count;
-    bool cpu_time; // of all threads together, in place of elapsed time
+    const char *cache_folder; // for the driver to keep compiled code in; null for its usual one
+    bool cpu_time;            // of all threads together, in place of elapsed time
 };
 
 // Gives this process and its children `count` CPUs, and has every driver start as many threads.
@@ -23,5 +24,8 @@ bool tp_limit_threads(uint32_t count);
 uint32_t tp_usable_cpu_count(void);
 // Fills in the time of each frame. False when the example fails.
 bool tp_time_frames(const struct tp_run *run, double *times_ms);
+// The time from starting an example of one frame to its end. False when it fails.
+bool tp_time_process(const struct tp_run *run, double *time_ms);
+void tp_remove_folder(const char *path);
 // Peak signal-to-noise ratio: infinite for equal pictures, and 0 when they cannot be compared.
 double tp_compare_pictures_dB(const char *left_path, const char *right_path);

@@ -10,6 +10,7 @@ example_sources = {
   'hdr_resolve': [['hdr_resolve.c'],
                   ['radiance.frag', 'radiance_and_coverage.frag', 'resolve_distinct.frag', 'resolve_stored.frag']],
   'layers': [['layers.c'], ['layer.vert', 'layer.frag']],
+  'materials': [['materials.c'], ['banded.frag']],
   'matrix_product': [['matrix_product.c'], ['matrix_product.comp']],
   'reduction': [['reduction.c'], ['reduction.comp']],
   'shadow': [['shadow.c'], ['caster.vert', 'show_depth.frag']],

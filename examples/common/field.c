@@ -89,7 +89,8 @@ struct ex_field *ex_create_field(struct ex_app *app, const struct ex_field_info 
     field->objects = ex_allocate(field->object_count, sizeof *field->objects);
     place_objects(app, field, info && info->crowding > 0 ? info->crowding : 1.1F);
 
-    const VkExtent2D map_size = {MAP_SIDE_PX, MAP_SIDE_PX};
+    uint32_t side_px = info && info->map_side_px ? info->map_side_px : MAP_SIDE_PX;
+    const VkExtent2D map_size = {side_px, side_px};
     field->color_map = ex_create_texture(app, ex_stone_color, map_size, true);
     field->normal_map = ex_create_texture(app, ex_stone_normal, map_size, true);
     field->finish_map = ex_create_texture(app, ex_stone_finish, map_size, true);

@@ -32,6 +32,7 @@ struct ex_object {
 struct ex_field_info {
     uint32_t object_count; // 600
     uint32_t detail;       // 16; an object has 2 x detail x detail triangles
+    uint32_t map_side_px;  // 512
     float crowding; // 1.1: an object's radius over the distance between neighbours, as the eye sees them
 };
 

@@ -188,6 +188,7 @@ struct ex_pipeline ex_create_pipeline(struct ex_app *app, const struct ex_pipeli
     };
     if (info->fragment.words)
         stages[1] = create_stage(app, VK_SHADER_STAGE_FRAGMENT_BIT, info->fragment);
+    stages[1].pSpecializationInfo = info->specialization;
     struct outputs outputs = find_outputs(info);
 
     VkPipelineRenderingCreateInfo rendering = {

@@ -41,8 +41,9 @@ enum ex_blend {
 };
 
 struct ex_pipeline_info {
-    struct ex_shader vertex;   // empty for one triangle that covers the screen
-    struct ex_shader fragment; // empty for depth alone
+    struct ex_shader vertex;                    // empty for one triangle that covers the screen
+    struct ex_shader fragment;                  // empty for depth alone
+    const VkSpecializationInfo *specialization; // of the fragment shader
     const struct ex_bindings *bindings;
     const struct ex_pass *pass;
     uint32_t subpass;

@@ -2,9 +2,9 @@
  * Phase 1 over all workers. The parameter buffer takes slices in drawing order until the next would pass its
  * budget, so where a partial render falls depends on the draws alone.
  */
+#include "gpu/draw_code.h"
 #include "gpu/geometry/feedback.h"
 #include "gpu/record/hooks.h"
-#include "gpu/render.h"
 
 struct window {
     struct tp_renderer *renderer;
@@ -108,6 +108,8 @@ static void run_window(struct tp_gpu *gpu, struct tp_render *render, uint32_t sl
 void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render)
 {
     struct tp_renderer *renderer = gpu->renderer;
+    if (!tp_find_awaited_code(gpu, render))
+        tp_break_render(gpu, render);
     struct tp_slicer slicer = {.draw = render->first_draw};
     render->first_draw = NULL;
     for (uint32_t index = 0; slicer.draw && index < renderer->worker_count; index++) {

@@ -22,6 +22,7 @@ struct tp_shader {
     struct tp_static_descriptors statics;
     struct tp_resource_lowering resources;
     struct tp_slots variants;
+    atomic_bool is_used;
 };
 
 static const char *stage_name(VkShaderStageFlagBits stage)
@@ -124,6 +125,11 @@ struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader)
     struct tp_shader_statistics statistics = tp_ir_statistics(shader->function);
     statistics.hash = shader->hash;
     return statistics;
+}
+
+bool tp_shader_take_first_use(struct tp_shader *shader)
+{
+    return !atomic_load(&shader->is_used) && !atomic_exchange(&shader->is_used, true);
 }
 
 struct variant_job {

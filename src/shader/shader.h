@@ -258,6 +258,8 @@ struct tp_shader_statistics {
 /* Takes time in proportion to the shader's length. */
 struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader);
 
+/* True for the first caller alone, who then knows that there is compiling to do. */
+bool tp_shader_take_first_use(struct tp_shader *shader);
 /* Finds or compiles a variant, which lives as long as the shader. NULL, after a message, on failure. */
 tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request);
 /* Whether a variant found for one set of bindings is right for another, with the same key. Quick. */

@@ -22,6 +22,7 @@ FORMS = {
     "hdr_resolve": [["--way tile", "--way memory"]],
     "layers": [["--order 210", "--order 012"]],
     "luminance": [["--way tile", "--way memory"]],
+    "materials": [["--count 6"]],
     "matrix_product": [["--blocks 5"]],
     "reduction": [["--power 16"]],
     "shadow": [["--map 500 --detail 10"]],
@@ -31,7 +32,7 @@ FORMS = {
     "transparency": [["--way tile", "--way memory"]],
 }
 # These have too little geometry to fill any parameter buffer.
-NEVER_SPILL = {"blur", "layers", "matrix_product", "reduction", "tiny_passes"}
+NEVER_SPILL = {"blur", "layers", "materials", "matrix_product", "reduction", "tiny_passes"}
 WITHOUT_RENDER_PASSES = {"matrix_product", "reduction"}
 
 PROGRAM = os.environ["TEST_PROGRAM"]

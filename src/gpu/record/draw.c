@@ -1,7 +1,7 @@
 /* Records a draw: its state as the models see it, its vertex streams, and code that reports its accesses. */
+#include "gpu/draw_code.h"
 #include "gpu/record/hooks.h"
 #include "gpu/record/state.h"
-#include "gpu/render.h"
 
 #define COMPONENT_B 4
 
@@ -228,6 +228,8 @@ bool tp_record_draw(struct tp_gpu *gpu, struct tp_prepared_draw *draw)
     struct tp_recording_pass *pass = &gpu->recorder->pass;
     if (!pass->is_rendering)
         return true;
+    if (draw->awaits_code && !tp_find_draw_code(NULL, draw))
+        return false;
     struct tp_recorded_command command = {
         .trace = {.kind = TP_TRACE_DRAW, .draw = describe_draw(gpu->recorder, draw)}};
     if (command.trace.draw.state && !find_fragment_code(draw, &command))
