@@ -110,6 +110,10 @@ void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render)
     struct tp_renderer *renderer = gpu->renderer;
     if (!tp_find_awaited_code(gpu, render))
         tp_break_render(gpu, render);
+    const struct tp_prepared_draw *previous = NULL;
+    for (struct tp_prepared_draw *draw = render->first_draw; draw; previous = draw, draw = draw->next)
+        tp_choose_direct_code(&renderer->direct_table, &gpu->settings, previous, draw);
+
     struct tp_slicer slicer = {.draw = render->first_draw};
     render->first_draw = NULL;
     for (uint32_t index = 0; slicer.draw && index < renderer->worker_count; index++) {

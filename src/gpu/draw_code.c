@@ -1,9 +1,8 @@
 /* Finds a draw's machine code, reusing the previous draw's where it can. */
 #include "gpu/draw_code.h"
 
-/* Whether the code that one stage had for the previous draw is right for this one too. */
-static bool keeps_code(const struct tp_prepared_draw *previous, const struct tp_prepared_draw *draw,
-                       enum tp_stage stage)
+bool tp_keeps_code(const struct tp_prepared_draw *previous, const struct tp_prepared_draw *draw,
+                   enum tp_stage stage)
 {
     if (!previous || previous->prepared != draw->prepared)
         return false;
@@ -15,7 +14,7 @@ static bool keeps_code(const struct tp_prepared_draw *previous, const struct tp_
 static bool find_vertex_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
 {
     const struct tp_vertex_plan plan = tp_vertex_plan(&draw->draw, &draw->prepared->geometry);
-    if (keeps_code(previous, draw, TP_STAGE_VERTEX) && previous->vertex_code.plan.splits == plan.splits &&
+    if (tp_keeps_code(previous, draw, TP_STAGE_VERTEX) && previous->vertex_code.plan.splits == plan.splits &&
         previous->vertex_code.plan.mixes_instances == plan.mixes_instances) {
         draw->vertex_code = previous->vertex_code;
         return true;
@@ -29,7 +28,7 @@ static bool find_later_code(const struct tp_prepared_draw *previous, struct tp_p
     for (enum tp_stage stage = TP_STAGE_TESSELLATION_CONTROL; stage < TP_STAGE_FRAGMENT; stage++) {
         if (!draw->draw.state->shaders[stage])
             continue;
-        if (keeps_code(previous, draw, stage))
+        if (tp_keeps_code(previous, draw, stage))
             draw->stage_code[stage] = previous->stage_code[stage];
         else
             draw->stage_code[stage] =
@@ -44,7 +43,7 @@ static bool find_fragment_code(const struct tp_prepared_draw *previous, struct t
 {
     if (draw->prepared->fragment.path == TP_PATH_UNSHADED)
         return true;
-    if (keeps_code(previous, draw, TP_STAGE_FRAGMENT))
+    if (tp_keeps_code(previous, draw, TP_STAGE_FRAGMENT))
         draw->fragment_code = previous->fragment_code;
     else
         draw->fragment_code =

@@ -9,3 +9,6 @@ bool tp_find_draw_code(const struct tp_prepared_draw *previous, struct tp_prepar
 bool tp_find_or_await_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw);
 /* Compiles the new shaders of the draws that phase 1 has yet to see, on all workers. */
 bool tp_find_awaited_code(struct tp_gpu *gpu, struct tp_render *render);
+/* Whether the code that one stage had for the previous draw, which may be NULL, is right for this one too. */
+bool tp_keeps_code(const struct tp_prepared_draw *previous, const struct tp_prepared_draw *draw,
+                   enum tp_stage stage);

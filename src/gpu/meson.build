@@ -5,7 +5,7 @@ gpu_sources = files(
   'geometry/stages.c', 'geometry/tessellation.c', 'geometry/tessellator.c',
   'geometry/state.c', 'geometry/submit.c', 'geometry/vertex_shader.c', 'geometry/worker.c',
   'tile/apron.c', 'tile/per_tile.c', 'tile/window.c', 'tile_shading.c',
-  'tile/attachment_read.c', 'tile/blend.c', 'tile/fill.c', 'tile/fragment_shader.c', 'tile/interpolate.c',
+  'tile/attachment_read.c', 'tile/blend.c', 'tile/direct.c', 'tile/fill.c', 'tile/fragment_shader.c', 'tile/interpolate.c',
   'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/state.c', 'tile/tile.c',
   'binning_phase.c', 'gpu.c', 'draw_code.c', 'prepare.c', 'render.c', 'tile_phase.c', 'varyings.c',
 )

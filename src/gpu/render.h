@@ -3,7 +3,7 @@
 
 #include "gpu/engine.h"
 #include "gpu/geometry/worker.h"
-#include "gpu/tile/tile.h"
+#include "gpu/tile/direct.h"
 
 /* Slices are cut, and handed to the workers, this many at a time. */
 #define TP_SLICE_WINDOW 2048
@@ -48,6 +48,7 @@ struct tp_renderer {
     struct tp_render *shading; /* NULL unless its tiles are under way. */
     struct tp_arena carry;     /* Holds chunks over a partial render. */
     struct tp_slice slices[TP_SLICE_WINDOW];
+    struct tp_direct_table direct_table;
     uint32_t worker_count;
     struct tp_worker *workers;
 };

@@ -116,6 +116,7 @@ class Program(PictureTest):
 
     def test_same_bytes_without_specialised_shaders(self):
         self.assert_same_bytes({"TILEPIPE_DEBUG": "general"})
+        self.assert_same_bytes({"TILEPIPE_DEBUG": "direct"})
 
     def test_same_bytes_across_partial_renders(self):
         self.assert_same_bytes(SMALL_BUFFER | COUNTERS, check=self.assert_spilled)

@@ -10,8 +10,9 @@ static void load_sample(struct tp_builder *builder, const struct tp_fragment_low
     const uint32_t plane_count = tp_planes_per_sample(tp_format_get(key->format));
     tp_value quad_B = tp_imul(builder, tp_bit_and(builder, lowering->place, tp_i32(builder, UINT16_MAX)),
                               tp_i32(builder, TP_QUAD_B));
-    tp_value pixel_B = tp_imul(builder, tp_bit_and(builder, tp_lane(builder), tp_i32(builder, 3)),
-                               tp_i32(builder, sizeof(uint32_t)));
+    tp_value lane_mask = tp_i32(builder, lowering->key->has_whole_blocks ? TP_LANES - 1 : 3);
+    tp_value pixel_B =
+        tp_imul(builder, tp_bit_and(builder, tp_lane(builder), lane_mask), tp_i32(builder, sizeof(uint32_t)));
     tp_value sample_B = tp_imul(builder, tp_bit_and(builder, sample, tp_i32(builder, key->sample_count - 1)),
                                 tp_i32(builder, plane_count * TP_PLANE_B));
     tp_value start_B = tp_iadd(builder, tp_readable_offset(builder, lowering, readable), sample_B);
@@ -38,10 +39,10 @@ static tp_value read_channel(struct tp_builder *builder, const struct tp_fragmen
     if (sample && key->sample_count > 1) {
         load_sample(builder, lowering, readable, sample, words);
     } else {
-        tp_value addresses[TP_BATCH_QUADS];
-        tp_plane_addresses(builder, lowering, tp_readable_offset(builder, lowering, readable), addresses);
+        tp_value start_B = tp_readable_offset(builder, lowering, readable);
         for (uint32_t word = 0; word < tp_planes_per_sample(format); word++)
-            words[word] = tp_load_quads(builder, TP_IR_I32, addresses, word * TP_PLANE_B, TP_IR_INVARIANT);
+            words[word] =
+                tp_load_plane(builder, lowering, (struct tp_plane_place){start_B, word}, TP_IR_INVARIANT);
     }
     tp_value channels[4];
     tp_build_unpack(builder, format, words, channels);

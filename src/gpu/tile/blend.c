@@ -199,25 +199,19 @@ static void write_sample(struct tp_builder *builder, const struct tp_fragment_lo
     struct target target = describe_target(builder, lowering, location);
     const uint32_t plane_count = tp_planes_per_sample(target.format);
     tp_value sample_B = tp_imul(builder, sample, tp_i32(builder, plane_count * TP_PLANE_B));
-    tp_value addresses[TP_BATCH_QUADS];
-    tp_plane_addresses(
-        builder, lowering,
-        tp_iadd(builder, tp_readable_offset(builder, lowering, TP_READABLE_COLORS + location), sample_B),
-        addresses);
+    tp_value start_B =
+        tp_iadd(builder, tp_readable_offset(builder, lowering, TP_READABLE_COLORS + location), sample_B);
 
     tp_value old_words[4] = {0};
     tp_value words[4];
     for (uint32_t word = 0; word < plane_count; word++)
-        old_words[word] = tp_load_quads(builder, TP_IR_I32, addresses, word * TP_PLANE_B, 0);
+        old_words[word] = tp_load_plane(builder, lowering, (struct tp_plane_place){start_B, word}, 0);
     merge(builder, &lowering->key->output, &target, old_words, words);
 
     tp_value bit = tp_shl(builder, tp_i32(builder, 1), tp_imul(builder, sample, tp_i32(builder, 4)));
     tp_value is_covered = tp_ine(builder, tp_bit_and(builder, coverage, bit), tp_i32(builder, 0));
-    for (uint32_t word = 0; word < plane_count; word++) {
-        TP_EMIT(builder, STORE_QUADS, TP_IR_VOID,
-                .operands = {addresses[0], addresses[1], addresses[2], addresses[3], words[word], is_covered},
-                .immediates = {word * TP_PLANE_B});
-    }
+    for (uint32_t word = 0; word < plane_count; word++)
+        tp_store_plane(builder, lowering, (struct tp_plane_place){start_B, word}, words[word], is_covered);
 }
 
 static void write_target(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,

@@ -33,8 +33,8 @@ struct tp_fragment_lowering {
     tp_value triangles[TP_BATCH_QUADS];
     tp_value corners[3][TP_BATCH_QUADS];
     tp_value quad_addresses[TP_BATCH_QUADS]; /* In the tile's first plane. */
-    tp_value place;
-    tp_value coverage; /* As that of a pixel 0. */
+    tp_value place;                          /* Of each lane's quad; for a whole block, of the first. */
+    tp_value coverage;                       /* As that of a pixel 0. */
     tp_value own_coverage;
     tp_value centre_px[2];
     struct tp_interpolant sites[TP_SITE_COUNT];
@@ -57,9 +57,18 @@ tp_value tp_quad_broadcast(struct tp_builder *builder, tp_value value, uint32_t 
 /* Where in a block an enum tp_readable starts, as an I32. */
 tp_value tp_readable_offset(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
                             uint32_t readable);
-/* The batch's addresses in the plane at that offset. */
-void tp_plane_addresses(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                        tp_value offset_B, tp_value addresses[TP_BATCH_QUADS]);
+
+/* One word of one sample of an attachment. */
+struct tp_plane_place {
+    tp_value sample_B; /* Where in a block the sample starts. */
+    size_t word;
+};
+
+/* The batch's lanes of such a plane. */
+tp_value tp_load_plane(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                       struct tp_plane_place plane, uint32_t flags);
+void tp_store_plane(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                    struct tp_plane_place plane, tp_value value, tp_value is_written);
 
 /* interpolate.c */
 void tp_build_sites(struct tp_builder *builder, struct tp_fragment_lowering *lowering);

@@ -23,12 +23,39 @@ tp_value tp_readable_offset(struct tp_builder *builder, const struct tp_fragment
                           readable * sizeof(uint32_t));
 }
 
-void tp_plane_addresses(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                        tp_value offset_B, tp_value addresses[TP_BATCH_QUADS])
+static tp_value plane_address(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                              uint32_t quad, tp_value offset_B)
 {
+    return tp_iadd(builder, lowering->quad_addresses[quad], tp_u2u(builder, TP_IR_I64, offset_B));
+}
+
+tp_value tp_load_plane(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                       struct tp_plane_place plane, uint32_t flags)
+{
+    tp_value addresses[TP_BATCH_QUADS];
     for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++)
-        addresses[quad] =
-            tp_iadd(builder, lowering->quad_addresses[quad], tp_u2u(builder, TP_IR_I64, offset_B));
+        addresses[quad] = plane_address(builder, lowering, quad, plane.sample_B);
+    if (lowering->key->has_whole_blocks)
+        return TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {addresses[0]},
+                       .immediates = {plane.word * TP_PLANE_B, flags});
+    return tp_load_quads(builder, TP_IR_I32, addresses, plane.word * TP_PLANE_B, flags);
+}
+
+void tp_store_plane(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                    struct tp_plane_place plane, tp_value value, tp_value is_written)
+{
+    tp_value addresses[TP_BATCH_QUADS];
+    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++)
+        addresses[quad] = plane_address(builder, lowering, quad, plane.sample_B);
+    if (lowering->key->has_whole_blocks) {
+        tp_value merged = tp_select(builder, is_written, value, tp_load_plane(builder, lowering, plane, 0));
+        TP_EMIT(builder, STORE_LANES, TP_IR_VOID, .operands = {addresses[0], merged},
+                .immediates = {plane.word * TP_PLANE_B});
+        return;
+    }
+    TP_EMIT(builder, STORE_QUADS, TP_IR_VOID,
+            .operands = {addresses[0], addresses[1], addresses[2], addresses[3], value, is_written},
+            .immediates = {plane.word * TP_PLANE_B});
 }
 
 /* base + 16 * the 16-bit number at an address. Records and quads are both counted in sixteen bytes. */
@@ -66,8 +93,14 @@ static void build_coverage(struct tp_builder *builder, struct tp_fragment_loweri
         lowering->own_coverage =
             pixel_coverage(builder, TP_EMIT(builder, SHUFFLE, TP_IR_I32, .operands = {all, quad}));
     }
-    lowering->is_live = tp_variable(builder, TP_IR_BOOL, 0);
-    tp_store_variable(builder, lowering->is_live, tp_ine(builder, lowering->coverage, tp_i32(builder, 0)));
+}
+
+static void cover_whole_block(struct tp_builder *builder, struct tp_fragment_lowering *lowering,
+                              tp_value quads)
+{
+    lowering->place = tp_load_member(builder, TP_IR_I32, quads, offsetof(struct tp_quad, place));
+    lowering->coverage = tp_i32(builder, 1);
+    lowering->own_coverage = lowering->coverage;
 }
 
 static void build_prologue(struct tp_builder *builder, struct tp_fragment_lowering *lowering)
@@ -87,11 +120,17 @@ static void build_prologue(struct tp_builder *builder, struct tp_fragment_loweri
                 add_units(builder, triangle, triangle, corner * sizeof(uint16_t));
     }
 
-    /* The four quads are sixteen words, so each quad of lanes finds its own in them. */
-    tp_value quad_words =
-        TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {quads}, .immediates = {0, TP_IR_INVARIANT});
-    lowering->place = tp_quad_broadcast(builder, quad_words, offsetof(struct tp_quad, place) / 4);
-    build_coverage(builder, lowering, quad_words);
+    if (lowering->key->has_whole_blocks) {
+        cover_whole_block(builder, lowering, quads);
+    } else {
+        /* The four quads are sixteen words, so each quad of lanes finds its own in them. */
+        tp_value quad_words =
+            TP_EMIT(builder, LOAD_LANES, TP_IR_I32, .operands = {quads}, .immediates = {0, TP_IR_INVARIANT});
+        lowering->place = tp_quad_broadcast(builder, quad_words, offsetof(struct tp_quad, place) / 4);
+        build_coverage(builder, lowering, quad_words);
+    }
+    lowering->is_live = tp_variable(builder, TP_IR_BOOL, 0);
+    tp_store_variable(builder, lowering->is_live, tp_ine(builder, lowering->coverage, tp_i32(builder, 0)));
     tp_build_sites(builder, lowering);
 }
 
@@ -265,7 +304,7 @@ static void lower_fragment_shader(struct tp_ir_function *function, const struct 
         output->sample_count > 1 && (output->sample_shading || info->fragment.per_sample);
 
     /* A helper's inputs lie outside its triangle and may index anything, so helpers run only when needed. */
-    function->has_entry_mask = true;
+    function->has_entry_mask = !lowering.key->has_whole_blocks;
     function->entry_mask_offset_B = needs_helpers(function)
                                         ? offsetof(struct tp_fragment_context, quad_lanes)
                                         : offsetof(struct tp_fragment_context, covered_lanes);

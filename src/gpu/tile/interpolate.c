@@ -1,10 +1,36 @@
 /* IR for a fragment shader's inputs. Each quad rebuilds its barycentrics from its own triangle's corners. */
 #include "gpu/tile/fragment_lowering.h"
 
-static tp_value load_record(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                            uint32_t corner, size_t offset_B)
+/*
+ * A word of a corner's record, or its change from corner 0. Packed quads load and subtract
+ * four words at once, and only then spread one over the quad. A whole block has one triangle, and scalars.
+ */
+static tp_value corner_word(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            uint32_t corner, uint32_t word, bool as_change)
 {
-    return tp_load_quads(builder, TP_IR_F32, lowering->corners[corner], offset_B, TP_IR_INVARIANT);
+    tp_value values[2];
+    for (uint32_t index = 0; index < 2; index++) {
+        const tp_value *records = lowering->corners[index == 0 ? corner : 0];
+        if (lowering->key->has_whole_blocks)
+            values[index] = tp_load_member(builder, TP_IR_F32, records[0], word * sizeof(float));
+        else
+            values[index] = tp_load_quads(builder, TP_IR_F32, records, (size_t)(word / 4) * TP_RECORD_UNIT_B,
+                                          TP_IR_INVARIANT);
+    }
+    tp_value value = as_change ? tp_fsub(builder, values[0], values[1]) : values[0];
+    return lowering->key->has_whole_blocks ? value : tp_quad_broadcast(builder, value, word % 4);
+}
+
+static tp_value corner_value(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                             uint32_t corner, uint32_t word)
+{
+    return corner_word(builder, lowering, corner, word, false);
+}
+
+static tp_value corner_change(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                              uint32_t corner, uint32_t word)
+{
+    return corner_word(builder, lowering, corner, word, true);
 }
 
 /* a * b - c * d */
@@ -23,21 +49,17 @@ static struct tp_interpolant build_site(struct tp_builder *builder,
         Z,
         INVERSE_W
     };
-    const tp_value positions[3] = {load_record(builder, lowering, 0, 0), load_record(builder, lowering, 1, 0),
-                                   load_record(builder, lowering, 2, 0)};
-    tp_value first_edge = tp_fsub(builder, positions[1], positions[0]);
-    tp_value second_edge = tp_fsub(builder, positions[2], positions[0]);
-    tp_value x1 = tp_quad_broadcast(builder, first_edge, X);
-    tp_value y1 = tp_quad_broadcast(builder, first_edge, Y);
-    tp_value x2 = tp_quad_broadcast(builder, second_edge, X);
-    tp_value y2 = tp_quad_broadcast(builder, second_edge, Y);
+    tp_value x1 = corner_change(builder, lowering, 1, X);
+    tp_value y1 = corner_change(builder, lowering, 1, Y);
+    tp_value x2 = corner_change(builder, lowering, 2, X);
+    tp_value y2 = corner_change(builder, lowering, 2, Y);
 
     struct tp_interpolant site = {
         .x_px = offset_px ? tp_fadd(builder, lowering->centre_px[0], offset_px[0]) : lowering->centre_px[0],
         .y_px = offset_px ? tp_fadd(builder, lowering->centre_px[1], offset_px[1]) : lowering->centre_px[1],
     };
-    tp_value x = tp_fsub(builder, site.x_px, tp_quad_broadcast(builder, positions[0], X));
-    tp_value y = tp_fsub(builder, site.y_px, tp_quad_broadcast(builder, positions[0], Y));
+    tp_value x = tp_fsub(builder, site.x_px, corner_value(builder, lowering, 0, X));
+    tp_value y = tp_fsub(builder, site.y_px, corner_value(builder, lowering, 0, Y));
     tp_value area = cross(builder, x1, y2, x2, y1);
     const tp_value areas[2] = {cross(builder, x, y2, y, x2), cross(builder, y, x1, x, y1)};
 
@@ -45,9 +67,9 @@ static struct tp_interpolant build_site(struct tp_builder *builder,
     tp_value weighted[2];
     for (uint32_t index = 0; index < 2; index++)
         weighted[index] =
-            tp_fmul(builder, areas[index], tp_quad_broadcast(builder, positions[index + 1], INVERSE_W));
+            tp_fmul(builder, areas[index], corner_value(builder, lowering, index + 1, INVERSE_W));
     tp_value rest = tp_fsub(builder, tp_fsub(builder, area, areas[0]), areas[1]);
-    tp_value sum = tp_fma(builder, rest, tp_quad_broadcast(builder, positions[0], INVERSE_W),
+    tp_value sum = tp_fma(builder, rest, corner_value(builder, lowering, 0, INVERSE_W),
                           tp_fadd(builder, weighted[0], weighted[1]));
     tp_value inverse_sum = tp_fdiv(builder, tp_f32(builder, 1.0F), sum);
     tp_value inverse_area = tp_fdiv(builder, tp_f32(builder, 1.0F), area);
@@ -95,20 +117,32 @@ static tp_value current_sample_offset(struct tp_builder *builder, const struct t
                           offsetof(struct tp_fragment_context, sample_offset_px) + axis * sizeof(float));
 }
 
+/* From the corner of the lane's quad, or of the whole block. These fold to constants. */
+static tp_value centre_from_place_px(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                     uint32_t axis)
+{
+    tp_value lane = tp_lane(builder);
+    tp_value offset_px =
+        tp_bit_and(builder, tp_ushr(builder, lane, tp_i32(builder, axis)), tp_i32(builder, 1));
+    if (lowering->key->has_whole_blocks)
+        offset_px = tp_bit_or(
+            builder, offset_px,
+            tp_bit_and(builder, tp_ushr(builder, lane, tp_i32(builder, axis + 1)), tp_i32(builder, 2)));
+    return tp_fadd(builder, tp_i2f(builder, TP_IR_F32, offset_px), tp_f32(builder, 0.5F));
+}
+
 void tp_build_sites(struct tp_builder *builder, struct tp_fragment_lowering *lowering)
 {
     for (uint32_t axis = 0; axis < 2; axis++) {
-        tp_value quad_px =
+        tp_value start_px =
             tp_bit_and(builder, tp_ushr(builder, lowering->place, tp_i32(builder, 16 + 8 * axis)),
                        tp_i32(builder, UINT8_MAX));
-        tp_value in_quad_px = tp_bit_and(builder, tp_ushr(builder, tp_lane(builder), tp_i32(builder, axis)),
-                                         tp_i32(builder, 1));
         tp_value origin_px =
             tp_load_member(builder, TP_IR_F32, lowering->context,
                            offsetof(struct tp_fragment_context, origin_px) + axis * sizeof(float));
-        tp_value in_tile_px = tp_i2f(builder, TP_IR_F32, tp_bit_or(builder, quad_px, in_quad_px));
+        tp_value corner_px = tp_fadd(builder, tp_i2f(builder, TP_IR_F32, start_px), origin_px);
         lowering->centre_px[axis] =
-            tp_fadd(builder, in_tile_px, tp_fadd(builder, origin_px, tp_f32(builder, 0.5F)));
+            tp_fadd(builder, corner_px, centre_from_place_px(builder, lowering, axis));
     }
 
     const struct tp_interpolant centre = build_site(builder, lowering, NULL);
@@ -143,22 +177,18 @@ static struct tp_interpolant site_of(struct tp_builder *builder, const struct tp
     return lowering->sites[flags & TP_IR_CENTROID ? TP_AT_CENTROID : TP_AT_CENTRE];
 }
 
-/* Four varyings are loaded and subtracted at once, and only then spread over their quad. */
 static tp_value interpolate(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
                             const struct tp_ir_node *load, uint32_t varying)
 {
-    const size_t offset_B = sizeof(struct tp_screen_position) + (size_t)(varying / 4) * TP_RECORD_UNIT_B;
-    tp_value first = load_record(builder, lowering, 0, offset_B);
-    tp_value value = tp_quad_broadcast(builder, first, varying % 4);
+    const uint32_t word = sizeof(struct tp_screen_position) / sizeof(float) + varying;
+    tp_value value = corner_value(builder, lowering, 0, word);
     if ((load->immediates[2] & TP_IR_FLAT) || load->type != TP_IR_F32)
         return value;
 
     const struct tp_interpolant site = site_of(builder, lowering, load);
     const tp_value *weights = load->immediates[2] & TP_IR_NO_PERSPECTIVE ? site.linear : site.perspective;
-    for (uint32_t corner = 1; corner < 3; corner++) {
-        tp_value change = tp_fsub(builder, load_record(builder, lowering, corner, offset_B), first);
-        value = tp_fma(builder, weights[corner - 1], tp_quad_broadcast(builder, change, varying % 4), value);
-    }
+    for (uint32_t corner = 1; corner < 3; corner++)
+        value = tp_fma(builder, weights[corner - 1], corner_change(builder, lowering, corner, word), value);
     return value;
 }
 

@@ -1,6 +1,7 @@
 #include "gpu/tile/shade.h"
 
 #include "gpu/kernels.h"
+#include "gpu/tile/direct.h"
 #include "gpu/tile/per_tile.h"
 
 #include <string.h>
@@ -109,11 +110,12 @@ static void count_varyings(struct tp_tile *tile, const struct tp_prepared_draw *
     tile->counters.geometry_read_B += 3 * varyings_B * quad_count;
 }
 
-void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, const struct tp_quad *quads,
+void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, struct tp_quad *quads,
                     uint32_t count)
 {
     bind_draw(tile, draw);
     count_varyings(tile, draw, count);
+    count = tp_shade_whole_blocks(tile, draw, quads, count);
     for (uint32_t first = 0; first < count; first += TP_BATCH_QUADS)
         shade_batch(tile, draw, quads + first, TP_MIN(count - first, TP_BATCH_QUADS));
 }
@@ -170,8 +172,7 @@ static uint32_t batch_length(const struct tp_quad *quads, uint32_t count, bool k
 
 void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
 {
-    const uint32_t count = tile->queued_count;
-    if (count == 0)
+    if (tile->queued_count == 0)
         return;
     const struct tp_prepared_draw *draw = tile->queued_draw;
     const struct tp_fragment_state *state = &draw->prepared->fragment;
@@ -180,6 +181,7 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
 
     bind_draw(tile, draw);
     const uint64_t shaded_before = tile->counters.fragments_shaded;
+    const uint32_t count = tp_shade_whole_blocks(tile, draw, tile->queue, tile->queued_count);
     uint32_t first = 0;
     while (count - first >= (to_the_end ? 1 : TP_BATCH_QUADS)) {
         const uint32_t length = batch_length(tile->queue + first, TP_MIN(count - first, TP_BATCH_QUADS),
@@ -189,7 +191,7 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
         shade_batch(tile, draw, tile->queue + first, length);
         first += length;
     }
-    count_varyings(tile, draw, first);
+    count_varyings(tile, draw, tile->queued_count - count + first);
     memmove(tile->queue, tile->queue + first, (count - first) * sizeof(tile->queue[0]));
     tile->queued_count = count - first;
 

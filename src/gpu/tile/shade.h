@@ -3,8 +3,8 @@
 
 #include "gpu/tile/tile.h"
 
-/* Shades quads of one draw whose order does not matter. */
-void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, const struct tp_quad *quads,
+/* Shades quads of one draw whose order does not matter, and spoils the list. */
+void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, struct tp_quad *quads,
                     uint32_t count);
 /* Shades what the tags name, once for each pixel and triangle, and wipes them. */
 void tp_shade_tags(struct tp_tile *tile);

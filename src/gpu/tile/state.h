@@ -47,8 +47,8 @@ struct tp_fragment_key {
     struct tp_output_state output; /* Only the targets that are written. */
     uint8_t tests_late;
     uint8_t is_multiview;
-    uint8_t writes_no_color; /* It runs for its accesses alone. */
-    uint8_t unused;
+    uint8_t writes_no_color;  /* It runs for its accesses alone. */
+    uint8_t has_whole_blocks; /* For the direct path. */
     struct tp_readable_key readables[TP_READABLE_COUNT];
 };
 

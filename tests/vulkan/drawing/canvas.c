@@ -305,12 +305,15 @@ int canvas_run_tests(const struct CMUnitTest *tests, size_t count)
         const char *isa;
         const char *threads;
         const char *budget_B;
-    } settings[] = {{"baseline", "3", "1"}, {"avx2", "1", "67108864"}, {"avx512", "2", "20000"}};
+        const char *debug;
+    } settings[] = {
+        {"baseline", "3", "1", ""}, {"avx2", "1", "67108864", "direct"}, {"avx512", "2", "20000", ""}};
     int failures = 0;
     for (uint32_t index = 0; index < instruction_set_count(); index++) {
         setenv("TILEPIPE_ISA", settings[index].isa, 1);
         setenv("TILEPIPE_THREADS", settings[index].threads, 1);
         setenv("TILEPIPE_PARAMETER_BUFFER_B", settings[index].budget_B, 1);
+        setenv("TILEPIPE_DEBUG", settings[index].debug, 1);
         failures +=
             _cmocka_run_group_tests(settings[index].isa, tests, count, fixture_set_up, fixture_tear_down);
     }
