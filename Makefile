@@ -6,7 +6,7 @@ MESON_OPTIONS ?=
 CONFIGURE = scripts/configure '$(BUILD)' $(MESON_OPTIONS)
 COMPILE = ninja -C '$(BUILD)'
 
-.PHONY: all demo test sanitize bench lint format install uninstall deb dist clean help
+.PHONY: all demo test sanitize fuzz bench lint format install uninstall deb dist clean help
 .NOTPARALLEL:
 
 all: ## Build the driver and the command; install nothing
@@ -29,6 +29,14 @@ sanitize: BUILD = build-sanitize
 sanitize: ## Run every test under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD='$(BUILD)' TEST_OPTIONS='--setup sanitize $(TEST_OPTIONS)' \
 		MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)'
+
+FUZZ_TARGETS ?= spirv compiler cache blocks report profile
+fuzz: BUILD = build-fuzz
+fuzz: ## Run each of FUZZ_TARGETS under libFuzzer, ASan and UBSan, for FUZZ_SECONDS (600)
+	@scripts/setup lint
+	@CC=clang-19 CXX=clang++-19 $(CONFIGURE) -Dtests=true -Dexamples=enabled -Dfuzz=true \
+		-Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Dc_args=-fsanitize=fuzzer-no-link
+	@for target in $(FUZZ_TARGETS); do $(COMPILE) fuzz-$$target || exit; done
 
 bench: ## Time the examples on tilepipe and on lavapipe
 	@scripts/setup test

@@ -16,3 +16,7 @@ subdir('cli')
 subdir('vulkan')
 subdir('examples')
 subdir('packaging')
+if examples.length() > 0
+  subdir('reliability')
+  subdir('fuzz')
+endif

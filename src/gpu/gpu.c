@@ -2,6 +2,7 @@
 #include "gpu/kernels.h"
 #include "gpu/record/hooks.h"
 #include "gpu/render.h"
+#include "shader/compiler.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -101,5 +102,5 @@ bool tp_gpu_finish(struct tp_gpu *gpu)
     tp_finish_tiles(gpu);
     if (gpu->recorder)
         tp_record_drain(gpu->recorder);
-    return !gpu->failed;
+    return !gpu->failed && !gpu->compiler->watchdog.has_fired;
 }

@@ -88,11 +88,12 @@ struct tp_compiler *tp_compiler_create(const struct tp_settings *settings)
     struct tp_compiler *compiler = calloc(1, sizeof(*compiler));
     if (!compiler)
         return NULL;
-    /* Code from the disk would be neither printed nor checked. */
-    bool uses_disk = !tp_debugging(settings, TP_DEBUG_NO_CACHE) &&
+    /* Code from the disk would be neither printed nor checked, and watched code holds addresses. */
+    bool uses_disk = settings->watchdog_ms == 0 && !tp_debugging(settings, TP_DEBUG_NO_CACHE) &&
                      !tp_debugging(settings, TP_DEBUG_VALIDATE) && !prints_code(settings);
     compiler->image_routine_source.find = find_image_routine;
     compiler->settings = *settings;
+    compiler->watchdog.limit_ms = settings->watchdog_ms;
     compiler->backend = tp_backend_create(settings);
     compiler->cache = tp_code_cache_create(settings->isa, uses_disk);
     if (!compiler->backend || !compiler->cache) {

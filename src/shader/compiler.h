@@ -3,6 +3,7 @@
 
 #include "shader/cache/slots.h"
 #include "shader/lower/resources.h"
+#include "shader/watchdog.h"
 
 struct tp_compiler {
     struct tp_image_routine_source image_routine_source; /* Generated code finds it here, at the start. */
@@ -10,6 +11,7 @@ struct tp_compiler {
     struct tp_backend *backend;
     struct tp_code_cache *cache;
     struct tp_slots image_routines;
+    struct tp_watchdog watchdog;
 };
 
 /*

@@ -25,6 +25,7 @@ shader_sources = files(
   'shader.c',
   'statistics.c',
   'usage.c',
+  'watchdog.c',
 )
 subdir('spirv')
 subdir('lower')

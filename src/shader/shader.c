@@ -14,11 +14,14 @@ enum {
     MAX_SPECIALIZED_VARIANTS = 8
 };
 
+#define NAME_CAPACITY 160
+
 struct tp_shader {
     struct tp_compiler *compiler;
     struct tp_ir_function *function;
     struct tp_shader_info info;
     uint64_t hash;
+    char name[NAME_CAPACITY]; /* For messages. */
     struct tp_static_descriptors statics;
     struct tp_resource_lowering resources;
     struct tp_slots variants;
@@ -115,6 +118,18 @@ void tp_shader_destroy(struct tp_shader *shader)
     free(shader);
 }
 
+void tp_shader_name(struct tp_shader *shader, const struct tp_shader_description *description,
+                    const char *module)
+{
+    const char *stage = stage_name(description->stage);
+    if (module)
+        snprintf(shader->name, sizeof(shader->name), "%s shader \"%s\" of module \"%s\"", stage,
+                 description->entry_point, module);
+    else if (description->spirv)
+        snprintf(shader->name, sizeof(shader->name), "%s shader \"%s\" of an unnamed module of %zu bytes",
+                 stage, description->entry_point, description->spirv_size_B);
+}
+
 const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader)
 {
     return &shader->info;
@@ -153,6 +168,8 @@ static struct tp_code *compile_variant(const void *argument)
         if (job->request->recording != TP_RECORDING_PROBE)
             tp_ir_remove_dead_code(function);
     }
+    if (function && shader->compiler->watchdog.limit_ms)
+        tp_watch_loops(function, &shader->compiler->watchdog, shader->name);
     if (function && !function->arena.failed)
         tp_lower_resources(function, &resources);
     return tp_compile(shader->compiler, function, stage_name(shader->info.stage));

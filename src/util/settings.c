@@ -12,6 +12,7 @@
 
 #define DEFAULT_PARAMETER_BUFFER_B (UINT64_C(64) << 20)
 #define MAX_PARAMETER_BUFFER_B (UINT64_C(1) << 40)
+#define MAX_WATCHDOG_MS UINT64_C(1000000000)
 
 /* A container's quota in whole CPUs, rounded up, or 0 when it has none. */
 static uint32_t cgroup_cpu_count(void)
@@ -137,6 +138,7 @@ bool tp_settings_read(struct tp_settings *settings)
     const bool valid =
         read_number("TILEPIPE_THREADS", TP_MAX_THREADS, &thread_count) &&
         read_number("TILEPIPE_PARAMETER_BUFFER_B", MAX_PARAMETER_BUFFER_B, &settings->parameter_buffer_B) &&
+        read_number("TILEPIPE_WATCHDOG_MS", MAX_WATCHDOG_MS, &settings->watchdog_ms) &&
         read_isa(&settings->isa) && read_device_type(&settings->poses_as_integrated) &&
         read_debug_flags(&settings->debug_flags);
     settings->thread_count = (uint32_t)thread_count;

@@ -34,6 +34,7 @@ struct tp_settings {
     enum tp_isa isa;
     uint64_t parameter_buffer_B;
     bool poses_as_integrated;
+    uint64_t watchdog_ms; /* 0 when shaders may run for any time. */
     uint32_t debug_flags;
 };
 

@@ -37,7 +37,7 @@ static void execute(struct tp_device *device, const struct tp_submission *submis
     if (submission->command_buffer_count > 0) {
         tp_command_buffers_execute(device, submission->command_buffers, submission->command_buffer_count);
         if (!tp_gpu_finish(device->gpu))
-            tp_device_lose(device, "memory ran out, or a shader could not be compiled");
+            tp_device_lose(device, "memory ran out, or a shader could not be compiled or ran too long");
     }
     if (submission->action && !tp_device_is_lost(device))
         submission->action(submission->action_context);

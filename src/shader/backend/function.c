@@ -217,6 +217,14 @@ static void emit_loop_or_block(struct tp_emitter *emitter, const struct tp_ir_no
     emitter->all_on = all_on && !loses_lanes;
 }
 
+static void return_if(struct tp_emitter *emitter, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef otherwise = tp_new_block(emitter);
+    tp_go_on_if(emitter, condition, otherwise);
+    LLVMBuildRetVoid(emitter->builder);
+    tp_enter_block(emitter, otherwise);
+}
+
 static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list, struct place place)
 {
     for (const struct tp_ir_node *node = list->first; node; node = node->next) {
@@ -232,6 +240,8 @@ static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list,
             emit_loop_or_block(emitter, node, place);
         else
             tp_emit_node(emitter, node);
+        if (node->op == TP_OP_CALL && node->immediates[0] == TP_IR_CALL_MAY_STOP)
+            return_if(emitter, emitter->results[node->index][0].part[0]);
     }
 }
 

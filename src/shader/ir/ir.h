@@ -57,6 +57,8 @@ enum tp_ir_flow_flag {
 };
 
 #define TP_IR_IMMEDIATES 4
+/* As #0 of a CALL that gives a BOOL: when that is true, the code returns at once, for all lanes. */
+#define TP_IR_CALL_MAY_STOP 1
 #define TP_IR_MAX_OPERANDS 32
 
 /* An instruction, which is also the value that it gives. */

@@ -1,6 +1,7 @@
 /* Creates pipelines. Their shaders become IR here, and machine code at the first draw or dispatch. */
 #include "vulkan/pipeline/pipeline.h"
 
+#include "shader/watchdog.h"
 #include "util/clock.h"
 #include "vulkan/device.h"
 #include "vulkan/pipeline/render_pass.h"
@@ -105,7 +106,11 @@ static VkResult create_stage(const struct request *request, const VkPipelineShad
 
     if (stage->stage == VK_SHADER_STAGE_VERTEX_BIT)
         pipeline->graphics.draw.robust_vertices = robustness.vertices;
-    return tp_shader_create(request->device->compiler, &description, shader_of_stage(pipeline, stage->stage));
+    struct tp_shader **shader = shader_of_stage(pipeline, stage->stage);
+    VkResult result = tp_shader_create(request->device->compiler, &description, shader);
+    if (result == VK_SUCCESS)
+        tp_shader_name(*shader, &description, module ? module->base.name : NULL);
+    return result;
 }
 
 static struct tp_pipeline_outputs outputs_of(const VkGraphicsPipelineCreateInfo *info)

@@ -1,6 +1,6 @@
 /* Runs a compute shader on one storage buffer, which comes from standard input and goes to standard output.
  */
-#include "common/pipeline.h"
+#include "shader_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,16 +8,6 @@
 enum {
     CAPACITY_B = 4 << 20
 };
-
-static struct ex_shader read_shader(const char *path, uint32_t *words)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        ex_fail("cannot open %s", path);
-    size_t size_B = fread(words, 1, CAPACITY_B, file);
-    (void)fclose(file);
-    return (struct ex_shader){words, size_B};
-}
 
 static struct ex_app *open_device(char **arguments)
 {
@@ -57,8 +47,7 @@ int main(int count, char **arguments)
 {
     if (count != 3)
         ex_fail("usage: dispatch SHADER.spv WORKGROUPS < BUFFER > BUFFER");
-    static uint32_t words[CAPACITY_B / sizeof(uint32_t)];
-    struct ex_shader shader = read_shader(arguments[1], words);
+    struct ex_shader shader = read_shader_file(arguments[1]);
     struct ex_app *app = open_device(arguments);
     struct ex_buffer buffer = ex_create_buffer(app, CAPACITY_B, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     size_t size_B = fread(buffer.data, 1, CAPACITY_B, stdin);
@@ -71,5 +60,6 @@ int main(int count, char **arguments)
 
     bool is_written = fwrite(buffer.data, 1, size_B, stdout) == size_B;
     ex_close(app);
+    free_shader_file(shader);
     return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

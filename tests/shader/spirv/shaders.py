@@ -35,18 +35,18 @@ def call(program, *arguments, given=b""):
     return done.stdout
 
 
-def compile_glsl(source):
+def compile_glsl(source, stage="comp", target=TARGET):
     with tempfile.TemporaryDirectory() as folder:
         module = Path(folder, "shader.spv")
         call(
             "GLSLANG",
             "--target-env",
-            TARGET,
+            target,
             "-o",
             module,
             "--stdin",
             "-S",
-            "comp",
+            stage,
             given=(PREAMBLE + source).encode(),
         )
         return module.read_bytes()
@@ -75,7 +75,7 @@ def run_on(code, module, numbers, groups=1):
 
 
 def evaluate(glsl_type, code, expressions, rows, declarations=""):
-    """The value of each expression of a, b and c, for each row of three numbers: a list for each expression."""
+    """For each expression of a, b and c, the list of its values for the rows of three numbers."""
     width = 3 + len(expressions)
     stores = "".join(f"data[at + {3 + i}] = {glsl_type}({text});\n" for i, text in enumerate(expressions))
     module = compile_glsl(f"""

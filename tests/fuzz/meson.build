@@ -1,0 +1,27 @@
+# Each target starts from its seeds and from its folder of cases/, which holds inputs that once found a fault.
+shader_seeds = []
+foreach shader : files('seeds/everything.comp', 'seeds/images.comp', '../shader/spirv/captured.geom',
+                       '../shader/spirv/patch.tesc', '../shader/spirv/varied.frag')
+  shader_seeds += custom_target(input: shader, output: '@PLAINNAME@.spv',
+                                command: [compile_glsl, '--target-env', 'spirv1.5', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
+fuzz_targets = {
+  'spirv': {'source': 'shader.c', 'uses': gpu_dep, 'flags': '-DFUZZ_COMPILES=0', 'seeds': shader_seeds},
+  'compiler': {'source': 'shader.c', 'uses': gpu_dep, 'flags': '-DFUZZ_COMPILES=1', 'seeds': shader_seeds},
+  'cache': {'source': 'cache.c', 'uses': shader_dep, 'seeds': shader_seeds},
+  'blocks': {'source': 'blocks.c', 'uses': image_dep, 'seeds': shader_seeds},
+  'report': {'source': 'report.c', 'uses': report_dep, 'seeds': files('seeds/report.json')},
+  'profile': {'source': 'profile.c', 'uses': model_dep, 'seeds': profile_files},
+}
+
+fuzzes = get_option('fuzz')
+foreach name, target : fuzz_targets
+  program = executable('fuzz_' + name, target['source'], fuzzes ? [] : 'replay.c', dependencies: target['uses'],
+                       c_args: target.get('flags', []), link_args: fuzzes ? '-fsanitize=fuzzer' : [])
+  runner = [files('run.py'), program, meson.current_source_dir() / 'cases' / name, target['seeds']]
+  test('fuzz cases: ' + name, python, args: runner, suite: 'fuzz', timeout: 300)
+  if fuzzes
+    run_target('fuzz-' + name, command: [python, runner, '--search', meson.current_build_dir() / name])
+  endif
+endforeach

@@ -1,0 +1,80 @@
+/*
+ * Any bytes as SPIR-V give an error or a shader whose IR stays valid through every pass. With FUZZ_COMPILES,
+ * a compute shader also goes through LLVM. It is not run, since it may hold device addresses.
+ */
+#include "fuzz.h"
+#include "gpu/compute/lower.h"
+#include "shader/ir/ir.h"
+#include "shader/spirv/spirv.h"
+
+#include <spirv/unified1/spirv.h>
+#include <string.h>
+
+enum {
+    HEADER_WORDS = 5,
+    BINDING_COUNT = 8,
+};
+
+/* Of the first entry point. */
+static VkShaderStageFlagBits find_stage(const uint32_t *words, size_t count)
+{
+    for (size_t at = HEADER_WORDS; at + 1 < count && words[at] >> SpvWordCountShift;
+         at += words[at] >> SpvWordCountShift) {
+        if ((words[at] & SpvOpCodeMask) == SpvOpEntryPoint && words[at + 1] <= SpvExecutionModelGLCompute)
+            return 1u << words[at + 1];
+    }
+    return VK_SHADER_STAGE_COMPUTE_BIT;
+}
+
+static struct tp_compiler *shared_compiler(void)
+{
+    static struct tp_compiler *compiler;
+    if (!compiler) {
+        struct tp_settings settings;
+        FUZZ_REQUIRE(tp_settings_read(&settings));
+        settings.debug_flags |= 1u << TP_DEBUG_VALIDATE | 1u << TP_DEBUG_NO_CACHE;
+        compiler = tp_compiler_create(&settings);
+        FUZZ_REQUIRE(compiler);
+    }
+    return compiler;
+}
+
+static void compile(struct tp_shader *shader)
+{
+    static const struct tp_bindings nothing_bound;
+    tp_shader_variant(shader,
+                      &(struct tp_variant_request){.lower = tp_lower_compute, .bindings = &nothing_bound});
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
+{
+    uint32_t *words = malloc(TP_MAX(size_B, 1));
+    FUZZ_REQUIRE(words);
+    memcpy(words, data, size_B);
+    struct tp_binding_place places[BINDING_COUNT];
+    for (uint32_t i = 0; i < BINDING_COUNT; i++)
+        places[i] = (struct tp_binding_place){.binding = i, .first = 4 * i, .count = 4};
+    struct tp_shader_description description = {
+        .stage = find_stage(words, size_B / sizeof *words),
+        .spirv = words,
+        .spirv_size_B = size_B,
+        .entry_point = "main",
+        .places = places,
+        .place_count = BINDING_COUNT,
+        .robust_buffers = true,
+    };
+
+    /* What the front end accepts, the passes must keep valid. */
+    struct tp_ir_function *function;
+    struct tp_shader_info info;
+    if (tp_spirv_translate(&description, &function, &info) == VK_SUCCESS) {
+        tp_ir_function_destroy(function);
+        struct tp_shader *shader;
+        FUZZ_REQUIRE(tp_shader_create(shared_compiler(), &description, &shader) == VK_SUCCESS);
+        if (FUZZ_COMPILES && description.stage == VK_SHADER_STAGE_COMPUTE_BIT)
+            compile(shader);
+        tp_shader_destroy(shader);
+    }
+    free(words);
+    return 0;
+}

@@ -1,0 +1,11 @@
+random_pass = executable('random_pass', 'random_pass.c',
+                         include_directories: include_directories('../../examples', '../shader/spirv'),
+                         link_with: example_common, dependencies: example_dependencies)
+reliability_environment = spirv_test_environment + example_test_env + {
+  'RANDOM_PASS': random_pass.full_path(),
+  'PYTHONPATH': ':'.join([meson.current_source_dir() / '../examples', meson.current_source_dir() / '../shader/spirv']),
+}
+foreach subject : ['hostile_shaders', 'random_passes']
+  test(subject, python, args: files('test_' + subject + '.py'), env: reliability_environment,
+       depends: [dispatch, random_pass, driver], suite: 'reliability', timeout: 600)
+endforeach
