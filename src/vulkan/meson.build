@@ -46,12 +46,13 @@ subdir('wsi')
 
 # The driver's own copy of LLVM must neither be seen by the program nor bind to another, and it is C++. The
 # library stays loaded, since LLVM's static objects are never destroyed (exit.c).
-driver = shared_library('vulkan_tilepipe', vulkan_sources, vulkan_api,
-                       dependencies: vulkan_dependencies,
-                       implicit_include_directories: false,
-                       link_language: 'cpp',
-                       link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-                                   '-Wl,-Bsymbolic', '-Wl,-z,nodelete', '-Wl,--gc-sections',
-                                   '-Wl,--wrap=__cxa_atexit'],
-                       link_depends: 'exports.map',
-                       install: true, install_dir: driver_folder, install_rpath: '$ORIGIN')
+driver_linking = {
+    'dependencies': vulkan_dependencies,
+    'link_language': 'cpp',
+    'link_args': ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-Bsymbolic',
+                  '-Wl,-z,nodelete', '-Wl,--gc-sections', '-Wl,--wrap=__cxa_atexit'],
+    'link_depends': files('exports.map'),
+}
+driver = shared_library('vulkan_tilepipe', vulkan_sources, vulkan_api, kwargs: driver_linking,
+                        implicit_include_directories: false,
+                        install: true, install_dir: driver_folder, install_rpath: '$ORIGIN')

@@ -13,6 +13,7 @@ vulkan_test_env = {
 subdir('command')
 if examples.length() > 0
     subdir('drawing')
+    subdir('guest')
     subdir('objects')
     subdir('running')
 endif
