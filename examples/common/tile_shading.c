@@ -32,11 +32,12 @@ void ex_begin_tile_pass(const struct ex_app *app, const struct ex_pass *pass)
 
 void ex_begin_per_tile(const struct ex_app *app)
 {
+    VkPerTileBeginInfoQCOM info = {.sType = VK_STRUCTURE_TYPE_PER_TILE_BEGIN_INFO_QCOM};
+    EX_FUNCTION(app, vkCmdBeginPerTileExecutionQCOM)(app->commands, &info);
+    // Only in per-tile execution may a barrier inside a pass name the compute stage.
     ex_barrier_by_region(app, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
                          VK_ACCESS_2_SHADER_TILE_ATTACHMENT_READ_BIT_QCOM |
                              VK_ACCESS_2_SHADER_TILE_ATTACHMENT_WRITE_BIT_QCOM);
-    VkPerTileBeginInfoQCOM info = {.sType = VK_STRUCTURE_TYPE_PER_TILE_BEGIN_INFO_QCOM};
-    EX_FUNCTION(app, vkCmdBeginPerTileExecutionQCOM)(app->commands, &info);
 }
 
 void ex_end_per_tile(const struct ex_app *app)

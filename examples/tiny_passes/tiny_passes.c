@@ -45,8 +45,10 @@ int main(int argc, char **argv)
         ex_create_buffer(app, sizeof(struct swatch), VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
     struct ex_bindings bindings =
         ex_create_bindings(app, &(struct ex_binding){VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, &uniforms}, 1);
-    struct ex_pipeline_info pipeline_info = {EX_SHADER(swatch_vert), EX_SHADER(swatch_frag), &bindings,
-                                             &pass};
+    struct ex_pipeline_info pipeline_info = {.vertex = EX_SHADER(swatch_vert),
+                                             .fragment = EX_SHADER(swatch_frag),
+                                             .bindings = &bindings,
+                                             .pass = &pass};
     struct ex_pipeline pipeline = ex_create_pipeline(app, &pipeline_info);
     struct ex_buffer read_back = ex_create_pixel_buffer(app, image.size);
     struct ex_buffer picture = ex_create_pixel_buffer(app, settings.size);

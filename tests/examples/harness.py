@@ -19,6 +19,12 @@ IGNORING_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
 LAVAPIPE = {"VK_DRIVER_FILES": os.environ["TEST_LAVAPIPE_MANIFEST"], **IGNORING_LEAKS}
 LEAST_PSNR_DB = 40
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
+# Layer 1.4.341 does not track per-tile execution. There the specification allows a dispatch inside a
+# render pass and counts compute as a framebuffer-space stage, and the layer reports both.
+PER_TILE_FALSE_ALARMS = {
+    "luminance --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556",
+    "tile_lights --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556,VUID-vkCmdDispatch-None-10672",
+}
 
 
 class Result(NamedTuple):
@@ -82,6 +88,9 @@ def draw_validated(command, variables):
             "VK_LAYER_VALIDATE_SYNC": "1",
             "VK_LOADER_DEBUG": "layer,error",
         }
+        for form, identifiers in PER_TILE_FALSE_ALARMS.items():
+            if command.startswith(form):
+                validation["VK_LAYER_MESSAGE_ID_FILTER"] = identifiers
         result = draw(command, TILEPIPE | IGNORING_LEAKS | validation | variables)
     # The loader carries on without a layer that it cannot open.
     assert f'Insert instance layer "{VALIDATION_LAYER}"' in result.errors, result.errors
