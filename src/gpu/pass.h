@@ -197,5 +197,6 @@ struct tp_pass_description {
     const struct tp_attachment *attachments;
     bool shades_tiles; /* See gpu/tile_shading.h. */
     VkExtent2D apron_px;
+    uint64_t tile_heap_B; /* How much tile memory the program has bound, for accounting. */
     const char *label;
 };

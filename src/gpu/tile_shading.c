@@ -1,6 +1,6 @@
 /* Takes down the commands of tile shading, and readies the workers for a sweep that has them. */
 #include "gpu/compute/lower.h"
-#include "gpu/render.h"
+#include "gpu/draw_code.h"
 #include "gpu/tile/per_tile.h"
 #include "util/log.h"
 
@@ -37,7 +37,8 @@ void tp_gpu_draw_per_tile(struct tp_gpu *gpu, const struct tp_tile_draw *draw)
     struct tp_prepared_tile_draw *prepared = TP_ARENA_NEW(&render->arena, struct tp_prepared_tile_draw, 1);
     if (prepared)
         *prepared = (struct tp_prepared_tile_draw){.draw.draw = draw->draw, .indirect = draw->indirect};
-    if (!prepared || render->is_broken || !tp_prepare_draw(render, &prepared->draw)) {
+    if (!prepared || render->is_broken || !tp_prepare_draw(render, &prepared->draw) ||
+        !tp_find_draw_code(NULL, &prepared->draw)) {
         tp_break_render(gpu, render);
         return;
     }

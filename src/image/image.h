@@ -41,7 +41,8 @@ struct tp_image {
     VkImageTiling tiling;
     VkImageUsageFlags usage;
     VkImageCreateFlags flags;
-    bool is_presentable; /* It belongs to a swapchain. */
+    bool is_in_tile_memory; /* It stays on the chip between passes, so reaching it is no traffic. */
+    bool is_presentable;    /* It belongs to a swapchain. */
     uint32_t level_count;
     uint32_t layer_count;
     uint32_t sample_count;

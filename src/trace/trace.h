@@ -32,6 +32,7 @@ enum tp_resource_flag {
     TP_RESOURCE_ALIASED = 1 << 14,
     /* A shader or a transfer of this pass writes it. */
     TP_RESOURCE_WRITTEN = 1 << 15,
+    TP_RESOURCE_IN_TILE_HEAP = 1 << 16,
 };
 
 /* Texels as they are after the pass. Slices outside the range are not known. */
@@ -306,7 +307,8 @@ struct tp_trace_render {
     uint32_t layer_count;
     uint32_t view_mask; /* Of all subpasses together. */
     struct tp_trace_engine engine;
-    bool may_bin_early; /* No barrier makes its vertices wait for the fragments of the pass before. */
+    uint64_t tile_heap_B; /* How much tile memory the program has bound. */
+    bool may_bin_early;   /* No barrier makes its vertices wait for the fragments of the pass before. */
 
     uint32_t attachment_count;
     const struct tp_trace_attachment *attachments;

@@ -4,6 +4,13 @@
 #include "vulkan/device.h"
 #include "vulkan/memory.h"
 
+static uint32_t memory_types_for(const VkBufferCreateInfo *info)
+{
+    const VkBufferUsageFlags2CreateInfo *wide = TP_FIND(info, BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+    bool may_be_on_tile = (wide ? wide->usage : info->usage) & VK_BUFFER_USAGE_2_TILE_MEMORY_BIT_QCOM;
+    return TP_GENERAL_MEMORY_BITS | (may_be_on_tile ? TP_TILE_MEMORY_BITS : 0);
+}
+
 VkResult tp_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
                          const VkAllocationCallbacks *allocator, VkBuffer *handle)
 {
@@ -15,6 +22,7 @@ VkResult tp_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     buffer->resource = tp_device_new_resource(device);
     buffer->size_B = info->size;
+    buffer->memory_type_bits = memory_types_for(info);
     *handle = tp_buffer_to_handle(buffer);
     return VK_SUCCESS;
 }
@@ -27,14 +35,14 @@ void tp_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallba
 void tp_GetDeviceBufferMemoryRequirements(VkDevice device, const VkDeviceBufferMemoryRequirements *info,
                                           VkMemoryRequirements2 *requirements)
 {
-    tp_memory_requirements_fill(requirements, info->pCreateInfo->size, TP_GENERAL_MEMORY_BITS);
+    tp_memory_requirements_fill(requirements, info->pCreateInfo->size, memory_types_for(info->pCreateInfo));
 }
 
 void tp_GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequirementsInfo2 *info,
                                      VkMemoryRequirements2 *requirements)
 {
-    tp_memory_requirements_fill(requirements, tp_buffer_from_handle(info->buffer)->size_B,
-                                TP_GENERAL_MEMORY_BITS);
+    const struct tp_buffer *buffer = tp_buffer_from_handle(info->buffer);
+    tp_memory_requirements_fill(requirements, buffer->size_B, buffer->memory_type_bits);
 }
 
 void tp_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *requirements)

@@ -8,6 +8,7 @@ struct tp_buffer {
     struct tp_object base;
     struct tp_resource resource;
     uint64_t size_B;
+    uint32_t memory_type_bits;
     uint8_t *data; /* NULL until memory is bound. It is the device address too. */
 };
 TP_DEFINE_HANDLE(tp_buffer, VkBuffer)

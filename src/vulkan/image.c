@@ -66,6 +66,8 @@ static void fill_requirements(const struct tp_image *image, VkImageAspectFlags p
     uint32_t type_bits = TP_GENERAL_MEMORY_BITS;
     if (image->usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT)
         type_bits |= 1U << TP_MEMORY_TYPE_LAZY;
+    if (image->usage & VK_IMAGE_USAGE_TILE_MEMORY_BIT_QCOM)
+        type_bits |= TP_TILE_MEMORY_BITS;
     tp_memory_requirements_fill(requirements, size_B, type_bits);
 }
 
@@ -102,6 +104,8 @@ static void bind_image(const VkBindImageMemoryInfo *info)
     uint8_t *data = alias && alias->swapchain
                         ? tp_swapchain_from_handle(alias->swapchain)->images[alias->imageIndex].memory->data
                         : tp_memory_from_handle(info->memory)->data + info->memoryOffset;
+    image->is_in_tile_memory =
+        !(alias && alias->swapchain) && tp_memory_from_handle(info->memory)->type == TP_MEMORY_TYPE_TILE;
     if (plane && is_disjoint(image))
         tp_image_bind_plane(image, tp_image_plane_of(image, plane->planeAspect), data);
     else

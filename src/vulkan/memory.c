@@ -89,10 +89,10 @@ static VkResult obtain_pages(struct tp_memory *memory, const VkMemoryAllocateInf
     return is_allocated ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
-/* Lazy memory is not charged to the heap, since it is mostly never used. */
+/* Lazy memory is not charged to the heap, since it is mostly never used. Tile memory has its own. */
 static uint64_t heap_charge_B(const struct tp_memory *memory)
 {
-    return memory->type == TP_MEMORY_TYPE_LAZY ? 0 : memory->size_B;
+    return memory->type == TP_MEMORY_TYPE_GENERAL ? memory->size_B : 0;
 }
 
 VkResult tp_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
@@ -100,7 +100,8 @@ VkResult tp_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *i
 {
     struct tp_device *device = tp_device_from_handle(device_handle);
     struct tp_physical_device *physical_device = device->physical_device;
-    if (info->allocationSize > physical_device->heap_size_B)
+    bool is_tile_memory = info->memoryTypeIndex == TP_MEMORY_TYPE_TILE;
+    if (info->allocationSize > (is_tile_memory ? TP_TILE_HEAP_B : physical_device->heap_size_B))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     struct tp_memory *memory =
         tp_object_create(device, allocator, sizeof(*memory), VK_OBJECT_TYPE_DEVICE_MEMORY);
@@ -232,6 +233,12 @@ void tp_memory_requirements_fill(VkMemoryRequirements2 *requirements, uint64_t s
         .alignment = TP_MEMORY_ALIGNMENT_B,
         .memoryTypeBits = type_bits,
     };
+    VkTileMemoryRequirementsQCOM *on_tile = TP_FIND(requirements->pNext, TILE_MEMORY_REQUIREMENTS_QCOM);
+    if (on_tile) {
+        bool fits = (type_bits & TP_TILE_MEMORY_BITS) && size_B <= TP_TILE_HEAP_B;
+        on_tile->size = fits ? size_B : 0;
+        on_tile->alignment = fits ? TP_MEMORY_ALIGNMENT_B : 0;
+    }
     VkMemoryDedicatedRequirements *dedicated = TP_FIND(requirements->pNext, MEMORY_DEDICATED_REQUIREMENTS);
     if (dedicated) {
         dedicated->prefersDedicatedAllocation = VK_FALSE;

@@ -6,10 +6,13 @@
 enum tp_memory_type {
     TP_MEMORY_TYPE_GENERAL,
     TP_MEMORY_TYPE_LAZY, /* The kernel gives it pages only when they are written. */
+    TP_MEMORY_TYPE_TILE, /* See command/tile_memory.c. */
     TP_MEMORY_TYPE_COUNT,
 };
 
 #define TP_GENERAL_MEMORY_BITS (1U << TP_MEMORY_TYPE_GENERAL)
+#define TP_TILE_MEMORY_BITS (1U << TP_MEMORY_TYPE_TILE)
+#define TP_TILE_HEAP_B (UINT64_C(16) << 20)
 
 struct tp_memory {
     struct tp_object base;

@@ -147,15 +147,20 @@ void tp_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                            VkPhysicalDeviceMemoryProperties2 *properties)
 {
     const struct tp_physical_device *physical_device = tp_physical_device_from_handle(handle);
+    const VkMemoryPropertyFlags mappable =
+        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
     properties->memoryProperties = (VkPhysicalDeviceMemoryProperties){
         .memoryTypeCount = TP_MEMORY_TYPE_COUNT,
-        .memoryTypes[TP_MEMORY_TYPE_GENERAL].propertyFlags =
-            VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-            VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+        .memoryTypes[TP_MEMORY_TYPE_GENERAL].propertyFlags = mappable,
         .memoryTypes[TP_MEMORY_TYPE_LAZY].propertyFlags =
             VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT,
-        .memoryHeapCount = 1,
+        /* With fewer properties it would have to come first, where careless programs would choose it. */
+        .memoryTypes[TP_MEMORY_TYPE_TILE] = {mappable, 1},
+        .memoryHeapCount = 2,
         .memoryHeaps[0] = {physical_device->heap_size_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},
+        .memoryHeaps[1] = {TP_TILE_HEAP_B,
+                           VK_MEMORY_HEAP_DEVICE_LOCAL_BIT | VK_MEMORY_HEAP_TILE_MEMORY_BIT_QCOM},
     };
 
     VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget =
@@ -168,6 +173,7 @@ void tp_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
             .pNext = budget->pNext,
             .heapBudget[0] = usage_B + TP_MIN(available_B, physical_device->heap_size_B - usage_B),
             .heapUsage[0] = usage_B,
+            .heapBudget[1] = TP_TILE_HEAP_B,
         };
     }
 }

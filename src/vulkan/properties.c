@@ -159,6 +159,7 @@ static const struct tp_properties fixed_properties = {
     .uniformTexelBufferOffsetSingleTexelAlignment = true,
     .identicalMemoryTypeRequirements = true,
 
+    .tileBufferTransfers = true,
     .maxApronSize = TP_MAX_APRON_PX,
     .tileGranularity = {TP_TILE_GRANULARITY_PX, TP_TILE_GRANULARITY_PX},
     .maxTileShadingRate = {TP_MAX_TILE_SHADING_RATE, TP_MAX_TILE_SHADING_RATE},

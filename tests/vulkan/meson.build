@@ -17,3 +17,6 @@ if examples.length() > 0
     subdir('objects')
     subdir('running')
 endif
+if 'luminance' in example_sources and examples.length() > 0
+    subdir('tile_shading')
+endif

@@ -115,6 +115,7 @@ void tp_record_begin_pass(struct tp_gpu *gpu)
                 .list_B = sizeof(struct tp_tile_list),
                 .entry_B = sizeof(uint16_t),
             },
+        .tile_heap_B = render->description.tile_heap_B,
         .may_bin_early = !recorder->is_drained,
     };
     describe_attachments(recorder, &render->description);

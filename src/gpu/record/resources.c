@@ -43,6 +43,7 @@ static uint32_t image_flags(const struct tp_image *image, uint32_t plane)
            flag_if(image->tiling == VK_IMAGE_TILING_LINEAR, TP_RESOURCE_LINEAR) |
            flag_if(image->type == VK_IMAGE_TYPE_3D, TP_RESOURCE_VOLUME) |
            flag_if(image->level_count > 1, TP_RESOURCE_MIPMAPPED) |
+           flag_if(image->is_in_tile_memory, TP_RESOURCE_IN_TILE_HEAP) |
            flag_if(image->is_presentable, TP_RESOURCE_PRESENTABLE) |
            flag_if((image->usage & drawn_to) != 0 && format->block_width_px == 1, TP_RESOURCE_ATTACHMENT) |
            flag_if((image->usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT) != 0, TP_RESOURCE_TRANSIENT) |

@@ -10,7 +10,7 @@ void tp_fill_attachment(struct tp_tile *tile, uint32_t attachment, const uint32_
                         struct tp_box box_px);
 void tp_resolve_in_tile(struct tp_tile *tile, const struct tp_resolve_command *resolve);
 
-/* These move the tile's part of the render area, and return its size in bytes. */
+/* These move the tile's part of the render area, and return how many bytes crossed to or from memory. */
 uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment);
 uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment);
 /* The same for a box of the tile, and any surface of the attachment's format. */

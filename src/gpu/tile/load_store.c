@@ -196,12 +196,19 @@ uint64_t tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp
     return move_attachment(tile, attachment, surface, box_px, false);
 }
 
+static uint64_t traffic_B(const struct tp_surface *surface, uint64_t size_B)
+{
+    return surface->image && surface->image->is_in_tile_memory ? 0 : size_B;
+}
+
 uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment)
 {
-    return tp_load_box(tile, attachment, &tile->sweep->attachments[attachment].surface, tile->box_px);
+    const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
+    return traffic_B(surface, tp_load_box(tile, attachment, surface, tile->box_px));
 }
 
 uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment)
 {
-    return tp_store_box(tile, attachment, &tile->sweep->attachments[attachment].surface, tile->box_px);
+    const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
+    return traffic_B(surface, tp_store_box(tile, attachment, surface, tile->box_px));
 }

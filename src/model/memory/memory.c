@@ -157,6 +157,8 @@ TP_INLINE void access_any(struct tp_replay *replay, const struct tp_trace_access
                           enum tp_traffic traffic)
 {
     const bool is_image = replay->placements[access->resource].is_image;
+    if (tp_stays_on_chip(replay, access->resource))
+        return;
     if (!replay->cache) {
         const uint64_t texel_B = replay->pass->resources[access->resource].texel_B;
         const uint64_t size_B = is_image ? texel_B * access->width * access->height : access->size_B;
@@ -216,6 +218,8 @@ uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_acce
 {
     const uint64_t raw_B =
         (uint64_t)replay->pass->resources[box->resource].texel_B * box->width * box->height;
+    if (tp_stays_on_chip(replay, box->resource))
+        return 0;
     if (!replay->placements[box->resource].is_compressed)
         return raw_B;
 

@@ -45,6 +45,13 @@ void tp_memory_invalidate_own(struct tp_replay *replay);
 uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_access *box,
                             enum tp_moment moment);
 
+/* On a GPU with no tile memory heap, the program would have put the image in ordinary memory. */
+static inline bool tp_stays_on_chip(const struct tp_replay *replay, uint32_t resource)
+{
+    return replay->profile->tile_memory_heap &&
+           (replay->pass->resources[resource].flags & TP_RESOURCE_IN_TILE_HEAP) != 0;
+}
+
 static inline enum tp_traffic tp_attachment_traffic(const struct tp_trace_resource *resource)
 {
     return (resource->flags & (TP_RESOURCE_DEPTH | TP_RESOURCE_STENCIL)) != 0 ? TP_TRAFFIC_DEPTH

@@ -104,6 +104,7 @@ enum tp_posed_type {
     COUNT(tile_memory_B, 16, 1 << 30, 32768, budgets_tiles, TP_ON_BINS)                                      \
     COUNT(tile_depth_memory_B, 16, 1 << 30, 32768, budgets_cache, TP_ON_BINS)                                \
     COUNT(tile_memory_reserved_B, 0, 1 << 30, 0, shares_memory, TP_ON_BINS)                                  \
+    CHOICE(tile_memory_heap, TP_SWITCH_CHOICES, 0, bins, 0) \
     COUNT(tile_step_x_px, 16, 1024, 32, shares_memory, TP_ON_BINS)                                           \
     COUNT(tile_step_y_px, 16, 1024, 16, shares_memory, TP_ON_BINS)                                           \
     COUNT(spill_above_B, 0, 1024, 0, can_spill, TP_ON(TP_TRAFFIC_COLOR))                                     \

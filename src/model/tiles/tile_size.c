@@ -128,8 +128,9 @@ static uint64_t shared_memory_pixels(const struct tp_plan *plan, const struct tp
     const struct tp_profile *profile = replay->profile;
     const struct tp_trace_render *render = &replay->pass->render;
     const uint64_t block_B = BLOCK_B_PER_PIXEL * profile->tile_step_x_px * profile->tile_step_y_px;
-    uint64_t blocks_left =
-        (profile->tile_memory_B - TP_MIN(profile->tile_memory_reserved_B, profile->tile_memory_B)) / block_B;
+    const uint64_t taken_B =
+        profile->tile_memory_reserved_B + (profile->tile_memory_heap ? render->tile_heap_B : 0);
+    uint64_t blocks_left = (profile->tile_memory_B - TP_MIN(taken_B, profile->tile_memory_B)) / block_B;
     uint64_t pixel_B_left = 0;
     for (uint32_t attachment = 0; attachment < render->attachment_count; attachment++)
         pixel_B_left += resident_pixel_B(plan, replay, attachment);

@@ -8,7 +8,8 @@ static void execute_dispatch(struct tp_executor *executor, const void *arguments
     if (executor->condition_failed)
         return;
     dispatch->statistics = tp_executor_statistics(executor);
-    dispatch->label = executor->label ? executor->label : dispatch->label;
+    const char *label = tp_executor_begin_action(executor);
+    dispatch->label = label ? label : dispatch->label;
     if (executor->runs_per_tile) {
         command.subpass = &executor->subpass->subpass;
         tp_gpu_dispatch_per_tile(executor->gpu, &command);

@@ -27,8 +27,17 @@ void tp_executor_wait_for_tiles(struct tp_executor *executor)
     executor->stages_after_tiles = 0;
 }
 
+const char *tp_executor_begin_action(struct tp_executor *executor)
+{
+    tp_executor_settle_tile_memory(executor);
+    return executor->label;
+}
+
 static void run_buffer(struct tp_executor *executor, const struct tp_command_buffer *buffer)
 {
+    /* Only a render pass carries bound tile memory into another buffer. */
+    if (!executor->subpass)
+        executor->bound_tile_memory = NULL;
     for (const struct tp_command *command = buffer->first_command; command; command = command->next)
         command->execute(executor, command->arguments);
 }
@@ -41,6 +50,8 @@ void tp_command_buffers_execute(struct tp_device *device, struct tp_command_buff
         run_buffer(&executor, buffers[index]);
     tp_block_views_decode_written(device);
     tp_executor_settle_queries(&executor);
+    executor.bound_tile_memory = NULL;
+    tp_executor_settle_tile_memory(&executor);
     tp_arena_free(&executor.arena);
 }
 
@@ -51,7 +62,9 @@ struct secondary_command {
 static void execute_secondary(struct tp_executor *executor, const void *arguments)
 {
     const struct secondary_command *command = arguments;
+    struct tp_memory *bound = executor->bound_tile_memory;
     run_buffer(executor, command->buffer);
+    executor->bound_tile_memory = bound;
 }
 
 void tp_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 struct tp_label;
+struct tp_memory;
 struct tp_query_pool;
 struct tp_query_span;
 struct tp_ended_query;
@@ -50,6 +51,9 @@ struct tp_executor {
     struct tp_feedback *feedback;
     bool runs_per_tile;
 
+    struct tp_memory *bound_tile_memory;
+    struct tp_memory *tile_memory_holder; /* Whose pages hold the heap's contents. */
+
     bool condition_failed;
     const struct tp_label *labels;
     const char *label; /* The innermost, or NULL. */
@@ -60,6 +64,11 @@ struct tp_executor {
  */
 void *tp_executor_allocate(struct tp_executor *executor, size_t size_B);
 void *tp_executor_copy_for_pass(struct tp_executor *executor, const void *source, size_t size_B);
+
+/* Discards the tile memory that is not bound. */
+void tp_executor_settle_tile_memory(struct tp_executor *executor);
+/* Comes before a render pass, a dispatch or a transfer. Returns its label, or NULL. */
+const char *tp_executor_begin_action(struct tp_executor *executor);
 
 void tp_executor_wait_for_tiles(struct tp_executor *executor);
 void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier);

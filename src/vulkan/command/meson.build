@@ -9,6 +9,7 @@ schedule_sources = files(
     'query.c',
     'query_pool.c',
     'rendering.c',
+    'tile_memory.c',
 )
 vulkan_sources += schedule_sources + files(
     'bind.c',

@@ -1,6 +1,7 @@
 /* Begins, advances and ends render passes, of objects and of dynamic rendering alike. */
 #include "gpu/transfer/transfer.h"
 #include "vulkan/command/executor.h"
+#include "vulkan/memory.h"
 #include "vulkan/pipeline/render_pass.h"
 #include "vulkan/pipeline/rendering_info.h"
 
@@ -38,16 +39,15 @@ static void execute_begin_subpass(struct tp_executor *executor, const void *argu
     apply_dependencies(executor, planned->layout->dependencies);
     if (tp_begins_pass(planned)) {
         struct tp_pass_description description = *planned->pass;
-        if (executor->label)
-            description.label = executor->label;
+        const char *label = tp_executor_begin_action(executor);
+        description.label = label ? label : description.label;
+        description.tile_heap_B = executor->bound_tile_memory ? executor->bound_tile_memory->size_B : 0;
         tp_gpu_begin_pass(executor->gpu, &description);
     }
     enter_subpass(executor, planned);
     for (uint32_t index = 0; index < planned->clear_count; index++)
         tp_gpu_clear(executor->gpu, &planned->clears[index]);
     run_resolves(executor, &planned->first_resolves);
-    if (planned->pass->shades_tiles && !tp_begins_pass(planned))
-        tp_gpu_tile_barrier(executor->gpu);
 }
 
 /* The engine's pass has stayed open, and the specification makes the two rendering infos agree. */

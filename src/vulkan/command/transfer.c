@@ -14,7 +14,7 @@ static struct tp_buffer_range whole_buffer(VkBuffer buffer)
 static void execute_copy_buffer(struct tp_executor *executor, const void *arguments)
 {
     struct tp_buffer_copy copy = *(const struct tp_buffer_copy *)arguments;
-    copy.label = executor->label;
+    copy.label = tp_executor_begin_action(executor);
     tp_transfer_copy_buffer(executor->gpu, &copy);
     tp_record_copy_buffer(executor->gpu, &copy);
 }
@@ -34,7 +34,7 @@ void tp_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
 static void execute_upload(struct tp_executor *executor, const void *arguments)
 {
     struct tp_buffer_image_copy copy = *(const struct tp_buffer_image_copy *)arguments;
-    copy.label = executor->label;
+    copy.label = tp_executor_begin_action(executor);
     (void)tp_transfer_copy_buffer_to_image(executor->gpu, &copy);
     tp_record_copy_buffer_to_image(executor->gpu, &copy);
 }
@@ -54,7 +54,7 @@ void tp_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageI
 static void execute_download(struct tp_executor *executor, const void *arguments)
 {
     struct tp_buffer_image_copy copy = *(const struct tp_buffer_image_copy *)arguments;
-    copy.label = executor->label;
+    copy.label = tp_executor_begin_action(executor);
     tp_transfer_copy_image_to_buffer(executor->gpu, &copy);
     tp_record_copy_image_to_buffer(executor->gpu, &copy);
 }
@@ -74,7 +74,7 @@ void tp_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferI
 static void execute_copy_image(struct tp_executor *executor, const void *arguments)
 {
     struct tp_image_copy copy = *(const struct tp_image_copy *)arguments;
-    copy.label = executor->label;
+    copy.label = tp_executor_begin_action(executor);
     (void)tp_transfer_copy_image(executor->gpu, &copy);
     tp_record_copy_image(executor->gpu, &copy);
 }
@@ -94,7 +94,7 @@ void tp_CmdCopyImage2(VkCommandBuffer handle, const VkCopyImageInfo2 *info)
 static void execute_blit(struct tp_executor *executor, const void *arguments)
 {
     struct tp_image_blit blit = *(const struct tp_image_blit *)arguments;
-    blit.label = executor->label;
+    blit.label = tp_executor_begin_action(executor);
     tp_transfer_blit(executor->gpu, &blit);
     tp_record_blit(executor->gpu, &blit);
 }
@@ -115,7 +115,7 @@ void tp_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
 static void execute_resolve(struct tp_executor *executor, const void *arguments)
 {
     struct tp_image_resolve resolve = *(const struct tp_image_resolve *)arguments;
-    resolve.label = executor->label;
+    resolve.label = tp_executor_begin_action(executor);
     tp_transfer_resolve(executor->gpu, &resolve);
     tp_record_resolve(executor->gpu, &resolve);
 }
@@ -135,7 +135,7 @@ void tp_CmdResolveImage2(VkCommandBuffer handle, const VkResolveImageInfo2 *info
 static void execute_fill(struct tp_executor *executor, const void *arguments)
 {
     struct tp_buffer_fill fill = *(const struct tp_buffer_fill *)arguments;
-    fill.label = executor->label;
+    fill.label = tp_executor_begin_action(executor);
     tp_transfer_fill_buffer(executor->gpu, &fill);
     tp_record_fill_buffer(executor->gpu, &fill);
 }
@@ -153,7 +153,7 @@ void tp_CmdFillBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSize
 static void execute_update(struct tp_executor *executor, const void *arguments)
 {
     struct tp_buffer_update update = *(const struct tp_buffer_update *)arguments;
-    update.label = executor->label;
+    update.label = tp_executor_begin_action(executor);
     tp_transfer_update_buffer(executor->gpu, &update);
     tp_record_update_buffer(executor->gpu, &update);
 }
@@ -172,7 +172,7 @@ void tp_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSi
 static void execute_clear(struct tp_executor *executor, const void *arguments)
 {
     struct tp_image_clear clear = *(const struct tp_image_clear *)arguments;
-    clear.label = executor->label;
+    clear.label = tp_executor_begin_action(executor);
     tp_transfer_clear(executor->gpu, &clear);
     tp_record_clear(executor->gpu, &clear);
 }

@@ -60,14 +60,6 @@ static struct slot_pair refer_to(struct tp_pass_layout *layout, uint32_t subpass
     };
 }
 
-static uint32_t use_as_input(const struct tp_pass_layout *layout, struct tp_subpass_layout *subpass,
-                             uint32_t slot, VkImageAspectFlags aspects)
-{
-    bool is_read = slot != TP_NO_SLOT && (aspects == 0 || (aspects & layout->slots[slot].aspect));
-    tp_subpass_layout_use(subpass, slot, is_read ? TP_SLOT_READ : TP_SLOT_NAMED);
-    return is_read ? slot : TP_NO_SLOT;
-}
-
 static void read_depth_stencil(struct tp_pass_layout *layout, uint32_t index,
                                const VkAttachmentReference2 *reference)
 {
@@ -132,11 +124,12 @@ static void read_subpass(struct tp_pass_layout *layout, uint32_t index, const Vk
     subpass->refuses_merging = refuses_merging(info->pNext);
     subpass->has_apron = info->flags & VK_SUBPASS_DESCRIPTION_TILE_SHADING_APRON_BIT_QCOM;
 
+    /* Both aspects are made readable: programs, and the conformance suite, read what aspectMask leaves out.
+     */
     for (uint32_t input = 0; input < TP_MIN(info->inputAttachmentCount, TP_MAX_INPUT_ATTACHMENTS); input++) {
-        const VkAttachmentReference2 *reference = &info->pInputAttachments[input];
-        struct slot_pair slots = refer_to(layout, index, reference->attachment);
-        uint32_t first = use_as_input(layout, subpass, slots.first, reference->aspectMask);
-        uint32_t stencil = use_as_input(layout, subpass, slots.stencil, reference->aspectMask);
+        struct slot_pair slots = refer_to(layout, index, info->pInputAttachments[input].attachment);
+        uint32_t first = tp_subpass_layout_use(subpass, slots.first, TP_SLOT_READ);
+        uint32_t stencil = tp_subpass_layout_use(subpass, slots.stencil, TP_SLOT_READ);
         tp_subpass_layout_set_input(subpass, input, first, stencil);
     }
     for (uint32_t color = 0; color < info->colorAttachmentCount; color++) {

@@ -17,22 +17,6 @@ static VkAttachmentReference2 *repack_references(struct tp_arena *arena, const V
     return references;
 }
 
-static VkAttachmentReference2 *repack_inputs(struct tp_arena *arena, const VkRenderPassCreateInfo *info,
-                                             uint32_t subpass)
-{
-    const VkSubpassDescription *old = &info->pSubpasses[subpass];
-    VkAttachmentReference2 *inputs =
-        repack_references(arena, old->pInputAttachments, old->inputAttachmentCount);
-    const VkRenderPassInputAttachmentAspectCreateInfo *aspects =
-        TP_FIND(info->pNext, RENDER_PASS_INPUT_ATTACHMENT_ASPECT_CREATE_INFO);
-    for (uint32_t index = 0; inputs && aspects && index < aspects->aspectReferenceCount; index++) {
-        const VkInputAttachmentAspectReference *reference = &aspects->pAspectReferences[index];
-        if (reference->subpass == subpass)
-            inputs[reference->inputAttachmentIndex].aspectMask = reference->aspectMask;
-    }
-    return inputs;
-}
-
 static const VkSubpassDescription2 *repack_subpasses(struct tp_arena *arena,
                                                      const VkRenderPassCreateInfo *info)
 {
@@ -47,7 +31,7 @@ static const VkSubpassDescription2 *repack_subpasses(struct tp_arena *arena,
             .pipelineBindPoint = old->pipelineBindPoint,
             .viewMask = multiview && multiview->subpassCount > 0 ? multiview->pViewMasks[index] : 0,
             .inputAttachmentCount = old->inputAttachmentCount,
-            .pInputAttachments = repack_inputs(arena, info, index),
+            .pInputAttachments = repack_references(arena, old->pInputAttachments, old->inputAttachmentCount),
             .colorAttachmentCount = old->colorAttachmentCount,
             .pColorAttachments = repack_references(arena, old->pColorAttachments, old->colorAttachmentCount),
             .pResolveAttachments =

@@ -1,8 +1,10 @@
 /* Stands in for the engine, and for the few things that commands need of the rest of the driver. */
 #include "spy.h"
 
+#include "gpu/record/recorder.h"
 #include "gpu/tile_shading.h"
 #include "gpu/transfer/transfer.h"
+#include "vulkan/accounting/accounting.h"
 #include "vulkan/command/execute.h"
 #include "vulkan/device.h"
 
@@ -115,6 +117,21 @@ bool tp_transfer_refresh_decoded(struct tp_gpu *gpu, const struct tp_image *imag
 {
     note(" decode");
     return true;
+}
+
+/* Nothing is being analysed. */
+void tp_record_layout_change(struct tp_gpu *gpu, const struct tp_image *image, VkImageLayout from,
+                             VkImageLayout to)
+{
+}
+
+void tp_accounting_announce(struct tp_accounting *accounting, const void *object, uint64_t first,
+                            uint64_t last)
+{
+}
+
+void tp_accounting_observe(struct tp_accounting *accounting, const void *object, uint64_t value)
+{
 }
 
 void tp_device_lose(struct tp_device *device, const char *reason)

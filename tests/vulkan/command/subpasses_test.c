@@ -160,6 +160,31 @@ static void a_read_only_aspect_is_not_stored(void **state)
     assert_string_equal(run_deferred(&scene), "begin(a:clear b:load B:none+store c:clear+store) end");
 }
 
+static void both_aspects_of_an_input_are_carried(void **state)
+{
+    struct deferred scene;
+    describe_deferred(&scene);
+    scene.dependency.dependencyFlags = 0;
+    scene.references[1].aspectMask = VK_IMAGE_ASPECT_DEPTH_BIT;
+    scene.subpasses[1].pInputAttachments = &scene.references[1];
+    assert_string_equal(
+        run_deferred(&scene),
+        "begin(a:clear b:clear+store B:none+store) end begin(b:load B:load c:clear+store) end");
+}
+
+static void tile_shading_merges_across_dispatches_with_a_barrier(void **state)
+{
+    struct deferred scene;
+    describe_deferred(&scene);
+    scene.info.pNext = &(VkRenderPassTileShadingCreateInfoQCOM){
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_TILE_SHADING_CREATE_INFO_QCOM,
+        .flags = VK_TILE_SHADING_RENDER_PASS_ENABLE_BIT_QCOM};
+    scene.dependency.srcStageMask = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    scene.dependency.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT;
+    scene.dependency.dstStageMask = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+    assert_string_equal(run_deferred(&scene), "begin(a:clear b:clear B:none c:clear+store) barrier end");
+}
+
 static void an_unused_attachment_is_left_alone(void **state)
 {
     struct deferred scene;
@@ -226,6 +251,8 @@ int main(void)
         SPY_TEST(side_effects_split),
         SPY_TEST(attachments_that_may_alias_split),
         SPY_TEST(a_read_only_aspect_is_not_stored),
+        SPY_TEST(both_aspects_of_an_input_are_carried),
+        SPY_TEST(tile_shading_merges_across_dispatches_with_a_barrier),
         SPY_TEST(an_unused_attachment_is_left_alone),
         SPY_TEST(a_view_that_is_new_after_a_split_is_cleared),
         SPY_TEST(a_resolve_target_is_neither_loaded_nor_cleared),

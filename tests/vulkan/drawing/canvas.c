@@ -122,7 +122,8 @@ static VkPipeline create_pipeline(const struct fixture *fixture, const struct pa
                                   const struct stroke *stroke, VkPipelineLayout layout)
 {
     static const VkFormat color_format = COLOR_FORMAT;
-    static const VkViewport viewport = {0, 0, CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, 0, 1};
+    const VkViewport viewport = {
+        0, 0, CANVAS_WIDTH_PX * (stroke->uses_left_half ? 0.5F : 1.0F), CANVAS_HEIGHT_PX, 0, 1};
     static const VkVertexInputBindingDescription binding = {.stride = sizeof(struct canvas_vertex)};
     static const VkVertexInputAttributeDescription attributes[] = {
         {0, 0, VK_FORMAT_R32G32B32A32_SFLOAT, offsetof(struct canvas_vertex, position)},

@@ -29,7 +29,8 @@ struct stroke {
     VkCompareOp depth_compare;
     float depth_bias;
     VkLineRasterizationMode line_mode;
-    VkRect2D scissor; /* Everything, when it has no width. */
+    VkRect2D scissor;    /* Everything, when it has no width. */
+    bool uses_left_half; /* The viewport is squeezed into it. */
 };
 
 /* Colour starts as zero, and depth as one. */

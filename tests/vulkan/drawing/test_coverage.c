@@ -133,6 +133,17 @@ static void a_point_covers_its_square(void **state)
     expect_box_hit_once(painting, (VkRect2D){{63, 62}, {3, 3}});
 }
 
+static void a_wide_point_stops_at_the_viewport(void **state)
+{
+    struct painting *painting = canvas_begin(1);
+    canvas_add_stroke(
+        painting,
+        (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST, .adds = true, .uses_left_half = true});
+    canvas_add_vertex(painting, CANVAS_WIDTH_PX - 1, 63.5F, 0.5F, hit);
+    canvas_paint(*state, painting);
+    expect_box_hit_once(painting, (VkRect2D){{CANVAS_WIDTH_PX / 2 - 2, 62}, {2, 3}});
+}
+
 /* By the diamond-exit rule a line has its first pixel and not its last, whichever way it runs. */
 static void a_bresenham_line_leaves_out_its_last_pixel(void **state)
 {
@@ -199,6 +210,7 @@ int main(void)
         cmocka_unit_test(near_and_far_planes_cut_shared_edges_alike),
         cmocka_unit_test(positions_that_are_not_finite_draw_nothing),
         cmocka_unit_test(a_point_covers_its_square),
+        cmocka_unit_test(a_wide_point_stops_at_the_viewport),
         cmocka_unit_test(a_bresenham_line_leaves_out_its_last_pixel),
         cmocka_unit_test(tessellated_patches_cover_their_boxes_once),
         cmocka_unit_test(emitted_strips_cover_their_boxes_once),

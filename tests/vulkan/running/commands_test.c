@@ -1,5 +1,7 @@
 /* Commands on the whole driver. Every draw covers the target, and counts its fragments in a buffer. */
 #include "common/pipeline.h"
+#include "counters.h"
+#include "negative_alpha.frag.h"
 #include "tally.comp.h"
 #include "tally.frag.h"
 #include "tally.vert.h"
@@ -220,6 +222,54 @@ static void overlapping_queries_count_their_own_draws(void **state)
     vkDestroyQueryPool(app->device, statistics, NULL);
 }
 
+static void a_pass_is_binned_beside_the_one_before_unless_a_barrier_forbids_it(void **state)
+{
+    const struct ex_scope fragments = {VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+    const VkPipelineStageFlags held_stages[] = {VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
+                                                VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
+                                                VK_PIPELINE_STAGE_VERTEX_SHADER_BIT};
+    count_in(0);
+    for (uint32_t index = 0; index < EX_COUNT(held_stages); index++) {
+        ex_barrier(
+            app, fragments,
+            (struct ex_scope){held_stages[index], VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT});
+        ex_begin_pass(app, &pass);
+        draw(1);
+        ex_end_pass(app);
+    }
+    counters_begin_capture();
+    ex_submit(app);
+    counters_end_capture();
+
+    ASSERT_WORDS(0, 3 * PIXELS);
+    assert_int_equal(counter_of_pass(0, "concurrent_binning"), 0);
+    assert_int_equal(counter_of_pass(1, "concurrent_binning"), 1);
+    assert_int_equal(counter_of_pass(2, "concurrent_binning"), 0);
+}
+
+static void a_blend_factor_of_a_signed_target_reaches_two(void **state)
+{
+    const struct ex_image image = ex_create_attachment(app, VK_FORMAT_R8G8B8A8_SNORM, VK_SAMPLE_COUNT_1_BIT,
+                                                       VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    const struct ex_attachment attachment = {&image, EX_CLEAR, EX_STORE, {.float32 = {20.0F / INT8_MAX}}};
+    const struct ex_pass signed_pass =
+        ex_create_pass(app, &(struct ex_pass_info){.label = "signed", .attachments = {attachment}});
+    const struct ex_pipeline pipeline =
+        ex_create_pipeline(app, &(struct ex_pipeline_info){.fragment = EX_SHADER(negative_alpha_frag),
+                                                           .bindings = &graphics.bindings,
+                                                           .pass = &signed_pass,
+                                                           .blend = EX_PREMULTIPLIED_ALPHA});
+    ex_begin_pass(app, &signed_pass);
+    ex_draw_screen(app, &pipeline);
+    ex_end_pass(app);
+    ex_transition(app, &image, image.resting_layout, VK_IMAGE_LAYOUT_GENERAL);
+    vkCmdCopyImageToBuffer(
+        app->commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, tally.handle, 1,
+        &(VkBufferImageCopy){.imageSubresource = EX_COLOR_LAYER, .imageExtent = {1, 1, 1}});
+    ex_submit(app);
+    assert_int_equal(words[0] & UINT8_MAX, 2 * 20);
+}
+
 static void timestamps_never_go_back(void **state)
 {
     VkQueryPool pool = create_queries(VK_QUERY_TYPE_TIMESTAMP, 4);
@@ -249,6 +299,9 @@ int main(void)
         cmocka_unit_test_setup(fragments_can_write_the_arguments_of_a_dispatch, begin_test),
         cmocka_unit_test_setup(fragments_can_write_the_condition_of_the_next_pass, begin_test),
         cmocka_unit_test_setup(overlapping_queries_count_their_own_draws, begin_test),
+        cmocka_unit_test_setup(a_pass_is_binned_beside_the_one_before_unless_a_barrier_forbids_it,
+                               begin_test),
+        cmocka_unit_test_setup(a_blend_factor_of_a_signed_target_reaches_two, begin_test),
         cmocka_unit_test_setup(timestamps_never_go_back, begin_test),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);

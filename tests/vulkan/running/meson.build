@@ -1,14 +1,15 @@
 tally_shaders = []
-foreach shader : ['tally.comp', 'tally.frag', 'tally.vert']
+foreach shader : ['negative_alpha.frag', 'tally.comp', 'tally.frag', 'tally.vert']
     tally_shaders += custom_target(input: shader, output: shader + '.h',
                                    command: [compile_glsl, '--vn', shader.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
+counting_env = vulkan_test_env + {'TILEPIPE_DEBUG': 'counters'}
 test('running commands',
-     executable('commands_test', 'commands_test.c', tally_shaders,
+     executable('commands_test', 'commands_test.c', 'counters.c', tally_shaders,
                 include_directories: include_directories('../../../examples'),
                 link_with: example_common, dependencies: [example_dependencies, cmocka]),
-     env: vulkan_test_env,
+     env: counting_env,
      depends: driver, suite: 'vulkan')
 
 store_block_shader = custom_target(input: 'store_block.comp', output: 'store_block.comp.h',
@@ -16,3 +17,6 @@ store_block_shader = custom_target(input: 'store_block.comp', output: 'store_blo
 test('block views',
      executable('block_views_test', 'block_views_test.c', store_block_shader, dependencies: vulkan_fixture_dep),
      env: vulkan_test_env, depends: driver, suite: 'vulkan')
+test('tile memory heap',
+     executable('tile_memory_test', 'tile_memory_test.c', 'counters.c', dependencies: vulkan_fixture_dep),
+     env: counting_env, depends: driver, suite: 'vulkan')
