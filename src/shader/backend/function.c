@@ -19,15 +19,14 @@ struct destination {
 };
 
 struct target {
-    const struct tp_ir_node *node;
     struct destination end;
     struct destination continuing;
-    const struct target *outer;
+    
 };
 
 /* Where a list is emitted. */
 struct place {
-    const struct target *targets;
+    struct target *targets; /* By node. */
     LLVMBasicBlockRef when_none_on; /* NULL in a list that runs even so. */
 };
 
@@ -46,9 +45,7 @@ static void go_on_if_any(struct tp_emitter *emitter, LLVMBasicBlockRef otherwise
 
 static void emit_jump(struct tp_emitter *emitter, const struct tp_ir_node *jump, struct place place)
 {
-    const struct target *target = place.targets;
-    while (target->node != jump->target)
-        target = target->outer;
+    const struct target *target = &place.targets[jump->target->index];
     const struct destination *destination = jump->op == TP_OP_BREAK ? &target->end : &target->continuing;
     LLVMBasicBlockRef next = destination->block;
     if (jump->divergent) {
@@ -167,9 +164,9 @@ static void arrive(struct tp_emitter *emitter, const struct destination *destina
     }
 }
 
-static void emit_iterations(struct tp_emitter *emitter, struct target *target)
+static void emit_iterations(struct tp_emitter *emitter, const struct tp_ir_node *loop, struct target *targets)
 {
-    const struct tp_ir_node *loop = target->node;
+    struct target *target = &targets[loop->index];
     bool parks = loop->flow & TP_IR_PARKS_CONTINUES;
     bool thins = loop->flow & (TP_IR_PARKS_BREAKS | TP_IR_LOSES_LANES);
     bool all_on = emitter->all_on && !thins;
@@ -179,14 +176,14 @@ static void emit_iterations(struct tp_emitter *emitter, struct target *target)
     emitter->all_on = all_on;
     target->continuing = make_destination(emitter, parks);
     emit_list(emitter, &loop->lists[0],
-              (struct place){target, parks ? target->continuing.block : target->end.block});
+              (struct place){targets, parks ? target->continuing.block : target->end.block});
     tp_fall_into(emitter, target->continuing.block);
     arrive(emitter, &target->continuing);
     if (parks && thins)
         go_on_if_any(emitter, target->end.block);
 
     emitter->all_on = all_on;
-    emit_list(emitter, &loop->lists[1], (struct place){target, target->end.block});
+    emit_list(emitter, &loop->lists[1], (struct place){targets, target->end.block});
     LLVMBuildBr(emitter->builder, start);
     tp_enter_block(emitter, target->end.block);
 }
@@ -196,20 +193,17 @@ static void emit_loop_or_block(struct tp_emitter *emitter, const struct tp_ir_no
     bool all_on = emitter->all_on;
     bool loses_lanes = node->flow & TP_IR_LOSES_LANES;
     struct tp_parts before = tp_lanes_on(emitter);
-    struct target target = {
-        .node = node,
-        .end = make_destination(emitter, loses_lanes && (node->flow & TP_IR_PARKS_BREAKS)),
-        .outer = place.targets,
-    };
+    struct target *target = &place.targets[node->index];
+    target->end = make_destination(emitter, loses_lanes && (node->flow & TP_IR_PARKS_BREAKS));
     if (node->op == TP_OP_LOOP) {
-        emit_iterations(emitter, &target);
+        emit_iterations(emitter, node, place.targets);
     } else {
-        emit_list(emitter, &node->lists[0], (struct place){&target, target.end.block});
-        tp_fall_into(emitter, target.end.block);
+        emit_list(emitter, &node->lists[0], (struct place){place.targets, target->end.block});
+        tp_fall_into(emitter, target->end.block);
     }
 
     if (loses_lanes) {
-        arrive(emitter, &target.end);
+        arrive(emitter, &target->end);
         go_on_if_any(emitter, place.when_none_on);
     } else {
         turn_on(emitter, before);
@@ -245,7 +239,7 @@ static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list,
     }
 }
 
-static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *function)
+static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *function, struct target *targets)
 {
     LLVMBasicBlockRef end = tp_new_block(emitter);
     emitter->mask_slot = tp_mask_slot(emitter);
@@ -259,7 +253,7 @@ static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *f
         turn_on(emitter, tp_constant_mask(emitter, true));
         emitter->all_on = true;
     }
-    emit_list(emitter, &function->body, (struct place){.when_none_on = end});
+    emit_list(emitter, &function->body, (struct place){targets, end});
     tp_fall_into(emitter, end);
     LLVMBuildRetVoid(emitter->builder);
 }
@@ -317,10 +311,12 @@ bool tp_emit_function(LLVMModuleRef module, enum tp_isa isa, const struct tp_ir_
     emitter.results = tp_arena_zeroed(&emitter.arena, function->node_count * sizeof(*emitter.results));
     emitter.slots = TP_ARENA_NEW(&emitter.arena, struct tp_parts, function->variable_count);
 
+    struct target *targets = TP_ARENA_NEW(&emitter.arena, struct target, function->node_count);
+
     begin_function(&emitter);
     bool succeeded = !emitter.arena.failed && tp_declare_variables(&emitter, function);
     if (succeeded)
-        emit_body(&emitter, function);
+        emit_body(&emitter, function, targets);
     if (emitter.arena.failed)
         tp_log("out of memory while compiling a shader");
 

@@ -112,7 +112,7 @@ static bool is_older(struct timespec a, struct timespec b)
 }
 
 /* Removes the oldest files until there is room. Returns whether there is. */
-static bool make_room(DIR *folder, size_t needed_B)
+static bool make_room(DIR *folder, int descriptor, size_t needed_B)
 {
     for (;;) {
         uint64_t used_B = 0;
@@ -121,7 +121,7 @@ static bool make_room(DIR *folder, size_t needed_B)
         rewinddir(folder);
         for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
             struct stat status;
-            if (fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            if (fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
                 !S_ISREG(status.st_mode))
                 continue;
             used_B += tp_align_up((uint64_t)status.st_size + 1, SMALLEST_FILE_B);
@@ -132,7 +132,7 @@ static bool make_room(DIR *folder, size_t needed_B)
         }
         if (used_B + needed_B <= TP_DISK_CACHE_FOLDER_B)
             return true;
-        if (unlinkat(dirfd(folder), oldest, 0) != 0)
+        if (unlinkat(descriptor, oldest, 0) != 0)
             return false;
     }
 }
@@ -162,7 +162,7 @@ void tp_disk_cache_write(const char *path, struct tp_hash name, const uint8_t *r
         close(descriptor);
         return;
     }
-    if (make_room(folder, size_B))
+    if (make_room(folder, descriptor, size_B))
         write_file(descriptor, name, record, size_B);
     closedir(folder);
 }

@@ -44,7 +44,7 @@ uint64_t random_bits(uint64_t *state)
 
 uint32_t random_below(uint64_t *state, uint32_t limit)
 {
-    return (uint32_t)(random_bits(state) % limit);
+    return (uint32_t)((random_bits(state) >> 32) * limit >> 32);
 }
 
 uint64_t random_number(uint64_t *state, enum tp_ir_type type)

@@ -22,11 +22,17 @@ struct model {
     struct waiting *waiting;
 };
 
-static uint64_t where(const struct model *model, tp_value condition, uint64_t on)
+static uint64_t operand(const struct model *model, const struct tp_ir_node *node, uint32_t index, uint64_t invocation)
+{
+    return index < node->operand_count && node->operands[index] ? model->values[node->operands[index]->index][invocation] : 0;
+}
+
+/* Where the node's first operand holds. */
+static uint64_t where(const struct model *model, const struct tp_ir_node *node, uint64_t on)
 {
     uint64_t holds = 0;
-    TP_FOR_EACH_BIT (invocation, on)
-        holds |= model->values[condition->index][invocation] << invocation;
+    TP_FOR_EACH_BIT(invocation, on)
+        holds |= operand(model, node, 0, invocation) << invocation;
     return holds;
 }
 
@@ -34,8 +40,8 @@ static uint64_t run_invocation(struct model *model, const struct tp_ir_node *nod
                                uint64_t invocation)
 {
     uint64_t operands[4] = {0};
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        operands[i] = node->operands[i] ? model->values[node->operands[i]->index][invocation] : 0;
+    for (uint32_t i = 0; i < TP_COUNT_OF(operands); i++)
+        operands[i] = operand(model, node, i, invocation);
     uint64_t first = invocation / TP_LANES * TP_LANES;
     if (node->variable) {
         uint64_t *element = &model->variables[node->variable->index][invocation]
@@ -56,9 +62,9 @@ static uint64_t run_invocation(struct model *model, const struct tp_ir_node *nod
     case TP_OP_LOAD_INPUT:
         return invocation / TP_LANES;
     case TP_OP_BALLOT:
-        return (uint16_t)(where(model, node->operands[0], on) >> first);
+        return (uint16_t)(where(model, node, on) >> first);
     case TP_OP_READ_FIRST:
-        return model->values[node->operands[0]->index][__builtin_ctzll(on)];
+        return operand(model, node, 0, (uint64_t)__builtin_ctzll(on));
     case TP_OP_LOAD:
         memcpy(&word, (uint8_t *)model->memory + operands[1] + node->immediates[0], sizeof(word));
         return word;
@@ -66,7 +72,7 @@ static uint64_t run_invocation(struct model *model, const struct tp_ir_node *nod
         memcpy((uint8_t *)model->memory + operands[1] + node->immediates[0], &operands[3], sizeof(word));
         return 0;
     default:
-        return tp_ir_evaluate(node->op, node->type, node->operands[0]->type, operands);
+        return tp_ir_evaluate(node->op, node->type, TP_IR_I32, operands);
     }
 }
 
@@ -84,7 +90,7 @@ static uint64_t run_node(struct model *model, const struct tp_ir_node *node, uin
         waiting->to_continue |= on;
         return 0;
     case TP_OP_IF: {
-        uint64_t taken = where(model, node->operands[0], on);
+        uint64_t taken = where(model, node, on);
         uint64_t first_end = run_list(model, &node->lists[0], taken);
         return first_end | run_list(model, &node->lists[1], on & ~taken);
     }

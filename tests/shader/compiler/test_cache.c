@@ -178,7 +178,10 @@ static void code_cannot_be_written(void **state)
     uintptr_t address = (uintptr_t)compile(TP_ISA_BASELINE, function);
     tp_ir_function_destroy(function);
     FILE *maps = fopen("/proc/self/maps", "r");
-    assert_non_null(maps);
+    if (!maps) {
+        fail();
+        return;
+    }
     char line[PATH_MAX];
     bool found = false;
     while (!found && fgets(line, sizeof(line), maps)) {
