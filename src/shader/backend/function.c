@@ -9,7 +9,9 @@
 #include <string.h>
 
 enum {
-    MAX_UNSKIPPED_COST = 16
+    MAX_UNSKIPPED_COST = 16,
+    MAX_BLOCK_WEIGHT = 500,
+    ACCESS_WEIGHT = 6,
 };
 
 /* Where jumps go, and the lanes that wait there. */
@@ -219,9 +221,19 @@ static void return_if(struct tp_emitter *emitter, LLVMValueRef condition)
     tp_enter_block(emitter, otherwise);
 }
 
+/* LLVM's time grows with the square of a basic block's length, so a branch that is never taken ends long ones. */
+static void limit_block(struct tp_emitter *emitter, const struct tp_ir_node *next)
+{
+    if (!tp_ir_is_constant(next))
+        emitter->block_weight += tp_ir_has_flag(next, TP_IR_PURE) || next->variable ? 1 : ACCESS_WEIGHT;
+    if (emitter->block_weight > MAX_BLOCK_WEIGHT)
+        return_if(emitter, LLVMBuildIsNull(emitter->builder, LLVMGetParam(emitter->function, 0), ""));
+}
+
 static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list, struct place place)
 {
     for (const struct tp_ir_node *node = list->first; node; node = node->next) {
+        limit_block(emitter, node);
         if (tp_ir_is_jump(node)) {
             emit_jump(emitter, node, place);
             return;

@@ -331,6 +331,7 @@ void tp_enter_block(struct tp_emitter *emitter, LLVMBasicBlockRef block)
 {
     LLVMMoveBasicBlockAfter(block, LLVMGetInsertBlock(emitter->builder));
     LLVMPositionBuilderAtEnd(emitter->builder, block);
+    emitter->block_weight = 0;
 }
 
 void tp_go_on_if(struct tp_emitter *emitter, LLVMValueRef condition, LLVMBasicBlockRef otherwise)
