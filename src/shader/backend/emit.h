@@ -37,7 +37,7 @@ struct tp_emitter {
     struct tp_parts *slots;        /* By variable. An array is part 0. */
     struct tp_parts mask_slot;     /* The lanes that are on. */
     bool all_on;                   /* They are known to be all. */
-    uint32_t block_weight; /* Of what has been emitted in the current basic block. */
+    uint32_t block_weight;         /* Of what has been emitted in the current basic block. */
     LLVMValueRef zeros;            /* Memory for lanes that are off to read. */
     LLVMValueRef spills[3];        /* Memory for loops over lanes. */
 };

@@ -23,12 +23,11 @@ struct destination {
 struct target {
     struct destination end;
     struct destination continuing;
-    
 };
 
 /* Where a list is emitted. */
 struct place {
-    struct target *targets; /* By node. */
+    struct target *targets;         /* By node. */
     LLVMBasicBlockRef when_none_on; /* NULL in a list that runs even so. */
 };
 
@@ -221,7 +220,8 @@ static void return_if(struct tp_emitter *emitter, LLVMValueRef condition)
     tp_enter_block(emitter, otherwise);
 }
 
-/* LLVM's time grows with the square of a basic block's length, so a branch that is never taken ends long ones. */
+/* LLVM's time grows with the square of a basic block's length, so a branch that is never taken ends long
+ * ones. */
 static void limit_block(struct tp_emitter *emitter, const struct tp_ir_node *next)
 {
     if (!tp_ir_is_constant(next))
@@ -251,7 +251,8 @@ static void emit_list(struct tp_emitter *emitter, const struct tp_ir_list *list,
     }
 }
 
-static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *function, struct target *targets)
+static void emit_body(struct tp_emitter *emitter, const struct tp_ir_function *function,
+                      struct target *targets)
 {
     LLVMBasicBlockRef end = tp_new_block(emitter);
     emitter->mask_slot = tp_mask_slot(emitter);

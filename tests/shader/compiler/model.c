@@ -22,16 +22,19 @@ struct model {
     struct waiting *waiting;
 };
 
-static uint64_t operand(const struct model *model, const struct tp_ir_node *node, uint32_t index, uint64_t invocation)
+static uint64_t operand(const struct model *model, const struct tp_ir_node *node, uint32_t index,
+                        uint64_t invocation)
 {
-    return index < node->operand_count && node->operands[index] ? model->values[node->operands[index]->index][invocation] : 0;
+    return index < node->operand_count && node->operands[index]
+               ? model->values[node->operands[index]->index][invocation]
+               : 0;
 }
 
 /* Where the node's first operand holds. */
 static uint64_t where(const struct model *model, const struct tp_ir_node *node, uint64_t on)
 {
     uint64_t holds = 0;
-    TP_FOR_EACH_BIT(invocation, on)
+    TP_FOR_EACH_BIT (invocation, on)
         holds |= operand(model, node, 0, invocation) << invocation;
     return holds;
 }
