@@ -80,3 +80,9 @@ struct tp_operands tp_arguments_read(const struct tp_syntax *syntax, int argumen
     operands.words[operands.count] = NULL;
     return operands;
 }
+
+bool tp_take_value(void *values, size_t flag, const char *value)
+{
+    ((const char **)values)[flag] = value;
+    return true;
+}

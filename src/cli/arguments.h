@@ -34,3 +34,5 @@ struct tp_operands tp_arguments_read(const struct tp_syntax *syntax, int argumen
                                      void *context);
 /* Says what is wrong and how the command is used, and returns the exit status for that. */
 int tp_misuse(const struct tp_syntax *syntax, const char *fault);
+/* A `take` whose context is an array with a string for each flag. */
+bool tp_take_value(void *values, size_t flag, const char *value);

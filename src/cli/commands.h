@@ -6,5 +6,7 @@
 
 int tp_command_run(int argument_count, char **arguments);
 int tp_command_show(int argument_count, char **arguments);
+int tp_command_diff(int argument_count, char **arguments);
+int tp_command_check(int argument_count, char **arguments);
 int tp_command_gpus(int argument_count, char **arguments);
 int tp_command_estimate(int argument_count, char **arguments);

@@ -13,7 +13,9 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", tp_command_run, "run a Vulkan program, and report what its passes cost on each GPU"},
-    {"show", tp_command_show, "print the tables of a saved report"},
+    {"show", tp_command_show, "print a saved report, or make a web page or a timeline of it"},
+    {"diff", tp_command_diff, "say what changed between two reports"},
+    {"check", tp_command_check, "hold a report to a budget or a baseline, for CI"},
     {"gpus", tp_command_gpus, "list the GPUs, or show one's numbers and their sources"},
     {"estimate", tp_command_estimate, "compare tiling with immediate mode by formula, without a program"},
 };

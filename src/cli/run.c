@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "model/pose.h"
 #include "model/request.h"
+#include "report/html.h"
 #include "report/journal.h"
 #include "report/json.h"
 #include "report/output.h"
@@ -125,11 +126,13 @@ static bool prepare(struct run *run)
 {
     const char *json = run->options.values[TP_OPTION_JSON];
     const char *screenshot = run->options.values[TP_OPTION_SCREENSHOT];
+    const char *html = run->options.values[TP_OPTION_HTML];
     const char *pose = run->options.values[TP_OPTION_POSE_AS];
     struct tp_settings settings;
     return tp_request_read(&run->request, &run->options) && tp_settings_read(&settings) &&
-           (!json || tp_output_check(json)) && (!screenshot || tp_output_check(screenshot)) &&
-           select_driver(run) && make_folder(run) && tp_request_save_profiles(&run->request, run->folder) &&
+           (!json || tp_output_check(json)) && (!html || tp_output_check(html)) &&
+           (!screenshot || tp_output_check(screenshot)) && select_driver(run) && make_folder(run) &&
+           tp_request_save_profiles(&run->request, run->folder) &&
            (!pose || tp_pose_save(pose, run->folder)) && export_options(run);
 }
 
@@ -191,6 +194,8 @@ static bool report_on(struct run *run, const char *program, const struct tp_endi
     const char *json = run->options.values[TP_OPTION_JSON];
     const char *screenshot = run->options.values[TP_OPTION_SCREENSHOT];
     const bool has_json = !json || tp_report_save(report, json);
+    const char *html = run->options.values[TP_OPTION_HTML];
+    const bool has_html = !html || tp_report_save_html(report, html);
     const bool has_screenshot = !screenshot || deliver_screenshot(run, screenshot);
 
     if (report->frame_count == 0) {
@@ -202,7 +207,7 @@ static bool report_on(struct run *run, const char *program, const struct tp_endi
         fputc('\n', stderr);
         tp_report_print(stderr, report, tp_report_typical_frame(report), true);
     }
-    return has_json && has_screenshot;
+    return has_json && has_html && has_screenshot;
 }
 
 static struct tp_ending run_program(struct run *run, int argument_count, char **arguments)

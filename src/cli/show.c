@@ -1,37 +1,59 @@
 /* `tilepipe show`: the tables of a saved report. */
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/table.h"
+#include "report/timeline.h"
 #include "util/log.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 
+enum {
+    FLAG_FRAME,
+    FLAG_HTML,
+    FLAG_TIMELINE,
+    FLAG_COUNT
+};
+
 struct choice {
-    bool names_frame;
+    const char *values[FLAG_COUNT];
     uint64_t frame;
 };
 
 static bool take(void *context, size_t flag, const char *value)
 {
     struct choice *choice = context;
-    choice->names_frame = tp_text_to_count(value, &choice->frame);
-    if (!choice->names_frame)
-        tp_log("--frame takes the number of a frame, such as 0; not '%s'.", value);
-    return choice->names_frame;
+    choice->values[flag] = value;
+    if (flag != FLAG_FRAME || tp_text_to_count(value, &choice->frame))
+        return true;
+    tp_log("--frame takes the number of a frame, such as 0; not '%s'.", value);
+    return false;
 }
 
-static const struct tp_flag flags[] = {
-    {"--frame", "N", "the frame to show (default: the one of median traffic)"}};
+static const struct tp_flag flags[FLAG_COUNT] = {
+    {"--frame", "N", "the frame to print (default: the one of median traffic)"},
+    {"--html", "FILE", "also write the report as a web page"},
+    {"--timeline", "FILE", "also write its binning and tile work as Chrome trace JSON, for Perfetto"},
+};
 
 static const struct tp_syntax syntax = {
-    .usage = "show REPORT.json [--frame N]",
-    .about = "Prints one frame of a report that `tilepipe run --json` saved, with all its passes.",
+    .usage = "show REPORT.json [--frame N] [--html FILE] [--timeline FILE]",
+    .about =
+        "Prints one frame of a report that `tilepipe run --json` saved, with all its passes and findings.",
     .flags = flags,
-    .flag_count = TP_COUNT_OF(flags),
+    .flag_count = FLAG_COUNT,
     .take = take,
 };
+
+static bool save_files(const struct tp_report *report, const struct choice *choice)
+{
+    const char *html = choice->values[FLAG_HTML];
+    const char *timeline = choice->values[FLAG_TIMELINE];
+    return (!html || tp_report_save_html(report, html)) &&
+           (!timeline || tp_report_save_timeline(report, timeline));
+}
 
 static int show(const struct tp_report *report, const struct choice *choice, const char *path)
 {
@@ -39,7 +61,7 @@ static int show(const struct tp_report *report, const struct choice *choice, con
         printf("The report holds no frames: its program drew nothing in the frames that were chosen.\n");
         return 0;
     }
-    if (!choice->names_frame) {
+    if (!choice->values[FLAG_FRAME]) {
         tp_report_print(stdout, report, tp_report_typical_frame(report), false);
         return 0;
     }
@@ -69,7 +91,8 @@ int tp_command_show(int argument_count, char **arguments)
 
     struct tp_report report = {0};
     const char *path = operands.words[0];
-    const int status = tp_report_load(&report, path) ? show(&report, &choice, path) : TP_EXIT_MISUSE;
+    const bool is_saved = tp_report_load(&report, path) && save_files(&report, &choice);
+    const int status = is_saved ? show(&report, &choice, path) : TP_EXIT_MISUSE;
     tp_report_free(&report);
     return status;
 }

@@ -3,7 +3,7 @@ builtin_profiles = custom_target('builtin_profiles', input: ['profile/embed.py',
                                  command: [python, '@INPUT0@', '@OUTPUT@', profile_files])
 
 model_sources = files(
-    'binned.c', 'immediate.c', 'model.c', 'outside_passes.c', 'pose.c', 'render.c', 'request.c',
+    'binned.c', 'heat.c', 'images.c', 'immediate.c', 'model.c', 'outside_passes.c', 'pose.c', 'render.c', 'request.c',
     'fragments/coarse_depth.c', 'fragments/framebuffer.c', 'fragments/hidden_surfaces.c',
     'fragments/pixel_kill.c', 'fragments/prepass.c', 'fragments/shading.c', 'fragments/visibility.c',
     'geometry/engine_chunks.c', 'geometry/stored_vertices.c', 'geometry/tile_lists.c', 'geometry/vertices.c',
@@ -13,7 +13,7 @@ model_sources = files(
     'tiles/elimination.c', 'tiles/flexible.c', 'tiles/load_store.c', 'tiles/order.c', 'tiles/plan.c',
     'tiles/subpasses.c', 'tiles/tile_size.c',
 )
-model_libraries = [trace_dep, report_dep, xxhash, dependency('inih')]
+model_libraries = [trace_dep, report_dep, xxhash]
 model_library = static_library('model', model_sources, builtin_profiles,
                                include_directories: source_root, dependencies: model_libraries)
 model_dep = declare_dependency(link_with: model_library, include_directories: source_root,

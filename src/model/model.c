@@ -1,6 +1,8 @@
 /* Replays each pass on every GPU, and keeps what lasts between passes. */
 #include "model/model.h"
 
+#include "model/heat.h"
+#include "model/images.h"
 #include "model/memory/compression.h"
 #include "model/memory/contents.h"
 #include "model/memory/memory.h"
@@ -118,6 +120,8 @@ static struct tp_cost finish_cost(const struct tp_replay *replay, struct tp_aren
 {
     const struct tp_trace_pass *pass = replay->pass;
     struct tp_cost cost = replay->cost;
+    if (replay->heat)
+        tp_heat_pack(replay->heat, arena, &cost);
     cost.shaders =
         pass->shader_count > 0 ? TP_ARENA_NEW(arena, struct tp_shader_cost, pass->shader_count) : NULL;
     for (; cost.shaders && cost.shader_count < pass->shader_count; cost.shader_count++) {
@@ -152,6 +156,7 @@ static struct tp_report_pass describe(const struct tp_trace_pass *pass, struct t
     };
     for (uint32_t command = 0; command < render->command_count; command++)
         described.draws += render->commands[command].kind == TP_TRACE_DRAW;
+    tp_list_images(pass, arena, &described);
     return described;
 }
 
@@ -163,6 +168,9 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
     struct tp_replay *replays = TP_STORE_NEW(&scratch, struct tp_replay, model->profile_count);
     if (!contents || !replays)
         return false;
+    *result = describe(pass, costing->arena);
+    if (costing->wants_view && pass->kind == TP_TRACE_RENDER)
+        result->view = tp_view_of(pass, &scratch, costing->arena);
     for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
         replays[gpu] = (struct tp_replay){
             .profile = &model->profiles[gpu],
@@ -170,6 +178,7 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
             .cache = model->profiles[gpu].cache_B > 0 ? &model->caches[gpu] : NULL,
             .contents = contents,
             .scratch = {.store = costing->scratch},
+            .heat = result->view.cell_px > 0 ? tp_heat_create(&result->view, &scratch) : NULL,
         };
     }
     tp_contents_begin_pass(contents, pass);
@@ -178,7 +187,6 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
     if (costing->scratch->failed)
         return false;
 
-    *result = describe(pass, costing->arena);
     result->costs = TP_ARENA_NEW(costing->arena, struct tp_cost, model->profile_count);
     for (size_t gpu = 0; result->costs && gpu < model->profile_count; gpu++) {
         struct tp_cost *cost = &result->costs[gpu];

@@ -18,6 +18,7 @@ struct tp_costing {
     struct tp_pool *pool;     /* Replays the GPUs side by side. */
     struct tp_store *scratch; /* Not needed after the call. */
     struct tp_arena *arena;   /* For what the result points to. */
+    bool wants_view;          /* Heat maps, for a render pass. */
 };
 
 /* Replays a pass on every GPU. Returns false when memory has run out. */

@@ -7,6 +7,7 @@
 #include "trace/trace.h"
 
 struct tp_contents;
+struct tp_heat;
 struct tp_placement;
 
 struct tp_replay {
@@ -16,6 +17,7 @@ struct tp_replay {
     struct tp_contents *const *contents; /* By resource; NULL where no GPU needs them. */
     struct tp_placement *placements;     /* By resource. */
     struct tp_store_cursor scratch;      /* Its store remembers a failure, so a mechanism just stops. */
+    struct tp_heat *heat;                /* NULL unless the pass gets a view. */
     struct tp_cost cost;                 /* Has a shader cost for each of the pass's shaders. */
 };
 

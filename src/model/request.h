@@ -12,6 +12,7 @@
     OPTION(FPS, "fps", "N", "the frame rate behind GB/s and mW (default: 60)")                              \
     OPTION(POSE_AS, "pose-as", "NAME", "give the program that GPU's vendor id and device type")             \
     OPTION(JSON, "json", "FILE", "write the report as JSON")                                                \
+    OPTION(HTML, "html", "FILE", "write the report as a web page")                                          \
     OPTION(SCREENSHOT, "screenshot", "FILE.png", "save the picture of the last analysed frame")
 
 enum tp_run_option {

@@ -2,6 +2,8 @@
 #include "report/journal.h"
 
 #include "report/json.h"
+#include "report/output.h"
+#include "report/views.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -13,24 +15,47 @@
 
 #define COUNT_FORMAT "%020" PRIu64 "\n"
 
-static FILE *open_numbered(const char *folder, uint32_t number, const char *mode)
+static void name_file(char path[PATH_MAX], const char *folder, uint32_t number, const char *ending)
+{
+    snprintf(path, PATH_MAX, "%s/%" PRIu32 ".%s", folder, number, ending);
+}
+
+static FILE *open_numbered(const char *folder, uint32_t number, const char *ending, const char *mode)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/%" PRIu32 ".journal", folder, number);
+    name_file(path, folder, number, ending);
     return fopen(path, mode);
 }
 
-FILE *tp_journal_open(const char *folder, const char *program)
+FILE *tp_journal_open(const char *folder, const char *program, char findings_path[PATH_MAX])
 {
     FILE *journal = NULL;
     for (uint32_t number = 0; !journal; number++) {
-        journal = open_numbered(folder, number, "wxe");
+        journal = open_numbered(folder, number, "journal", "wxe");
         if (!journal && errno != EEXIST)
             return NULL;
+        name_file(findings_path, folder, number, "findings");
     }
     fprintf(journal, COUNT_FORMAT "%.*s\n", UINT64_C(0), (int)strcspn(program, "\n"), program);
     fflush(journal);
     return journal;
+}
+
+struct findings_line {
+    const struct tp_report *report;
+    const struct tp_findings *findings;
+};
+
+static bool write_findings(FILE *file, const void *contents)
+{
+    const struct findings_line *line = contents;
+    return tp_findings_write_line(file, line->report, line->findings);
+}
+
+bool tp_journal_replace_findings(const char *findings_path, const struct tp_report *report,
+                                 const struct tp_findings *findings)
+{
+    return tp_output_write(findings_path, write_findings, &(struct findings_line){report, findings});
 }
 
 bool tp_journal_append(FILE *journal, uint64_t frame_count, const struct tp_report *report,
@@ -79,17 +104,31 @@ static bool collect_device(FILE *journal, struct tp_report *report, struct line 
     return true;
 }
 
+static bool collect_findings(const char *folder, uint32_t number, struct tp_report *report, struct line *line)
+{
+    FILE *file = open_numbered(folder, number, "findings", "re");
+    if (!file)
+        return true;
+    const bool collected =
+        !read_whole_line(file, line) ||
+        tp_findings_read_line(report, line->text, (uint32_t)report->device_count - 1, "the driver's output");
+    fclose(file);
+    return collected;
+}
+
 bool tp_journal_collect(const char *folder, struct tp_report *report)
 {
     struct line line = {0};
     bool collected = true;
     for (uint32_t number = 0; collected; number++) {
-        FILE *journal = open_numbered(folder, number, "re");
+        FILE *journal = open_numbered(folder, number, "journal", "re");
         if (!journal)
             break;
-        collected = collect_device(journal, report, &line);
+        collected = collect_device(journal, report, &line) && collect_findings(folder, number, report, &line);
         fclose(journal);
     }
     free(line.text);
+    tp_rank_findings(report);
+    tp_keep_best_views(report);
     return collected;
 }

@@ -6,6 +6,7 @@
 
 #include "report/report.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 /* Names that folder in the program's environment. */
@@ -14,7 +15,10 @@
 #define TP_JOURNAL_PICTURE "screenshot.png"
 
 /* Starts the next device's file. NULL, with errno set, when it cannot. */
-FILE *tp_journal_open(const char *folder, const char *program);
+FILE *tp_journal_open(const char *folder, const char *program, char findings_path[PATH_MAX]);
+/* Findings change as later frames settle them, so each device keeps its latest in a second file. */
+bool tp_journal_replace_findings(const char *findings_path, const struct tp_report *report,
+                                 const struct tp_findings *findings);
 /* Records that `frame_count` frames have ended. `frame` is the last of them, or NULL if it is not analysed.
  */
 bool tp_journal_append(FILE *journal, uint64_t frame_count, const struct tp_report *report,

@@ -14,3 +14,10 @@ bool tp_report_load(struct tp_report *report, const char *path);
 bool tp_frame_write_line(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame);
 /* Adds such a frame to a report with the same GPUs. `origin` is what a message calls the text. */
 bool tp_frame_read_line(struct tp_report *report, const char *line, uint32_t device, const char *origin);
+
+/* The same for a list of findings, with a saving for each of the report's GPUs. */
+bool tp_findings_write_line(FILE *file, const struct tp_report *report, const struct tp_findings *findings);
+bool tp_findings_read_line(struct tp_report *report, const char *line, uint32_t device, const char *origin);
+
+/* A tp_output_writer for a struct tp_report. */
+bool tp_report_write(FILE *file, const void *contents);

@@ -143,6 +143,55 @@ static void read_shaders(struct reader *reader, const json_t *shaders, struct tp
     }
 }
 
+static struct tp_heat_map read_map(struct reader *reader, const json_t *object, const char *key)
+{
+    const json_t *map = member(reader, object, key, JSON_OBJECT, OPTIONAL);
+    return map ? (struct tp_heat_map){read_real(reader, map, "most"), read_text(reader, map, "cells")}
+               : (struct tp_heat_map){0};
+}
+
+static void read_view(struct reader *reader, const json_t *object, struct tp_report_view *view)
+{
+    *view = (struct tp_report_view){
+        .cell_px = read_size(reader, object, "cell_px"),
+        .columns = read_size(reader, object, "columns"),
+        .rows = read_size(reader, object, "rows"),
+        .thumbnail = read_text(reader, object, "thumbnail"),
+        .triangles = read_map(reader, object, "triangles"),
+    };
+}
+
+static bool holds_name(const json_t *array, const char *name)
+{
+    for (size_t index = 0; index < json_array_size(array); index++) {
+        const char *text = json_string_value(json_array_get(array, index));
+        if (text && strcmp(text, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void read_images(struct reader *reader, const json_t *images, struct tp_report_pass *pass)
+{
+    pass->images = allocate(reader, json_array_size(images), sizeof(*pass->images));
+    for (; !reader->failed && pass->image_count < json_array_size(images); pass->image_count++) {
+        const json_t *object = json_array_get(images, pass->image_count);
+        struct tp_report_image *image = &pass->images[pass->image_count];
+        *image = (struct tp_report_image){
+            .id = read_count(reader, object, "id", REQUIRED),
+            .label = read_text(reader, object, "label"),
+            .aspect = read_text(reader, object, "aspect"),
+            .is_attachment = json_is_true(json_object_get(object, "attachment")),
+            .width_px = read_size(reader, object, "width"),
+            .height_px = read_size(reader, object, "height"),
+            .samples = read_size(reader, object, "samples"),
+        };
+        for (uint32_t use = 0; use < TP_USE_COUNT; use++)
+            image->uses |= (uint32_t)holds_name(json_object_get(object, "uses"), tp_image_use_names[use])
+                           << use;
+    }
+}
+
 static void read_cost(struct reader *reader, const json_t *object, struct tp_cost *cost)
 {
     cost->mode = (enum tp_mode)read_choice(reader, object, "mode", tp_mode_names, TP_MODE_COUNT);
@@ -156,6 +205,8 @@ static void read_cost(struct reader *reader, const json_t *object, struct tp_cos
 #define READ_COUNTER(name) cost->name = read_count(reader, object, #name, OPTIONAL);
     TP_COST_COUNTERS(READ_COUNTER)
 #undef READ_COUNTER
+    for (uint32_t kind = 0; kind < TP_MAP_KIND_COUNT; kind++)
+        cost->maps[kind] = read_map(reader, json_object_get(object, "maps"), tp_map_names[kind]);
     read_traffic(reader, object, "read", cost->read_B);
     read_traffic(reader, object, "write", cost->written_B);
 }
@@ -173,6 +224,8 @@ static void read_pass(struct reader *reader, const json_t *object, struct tp_rep
     pass->samples = read_size(reader, object, "samples");
     pass->draws = read_count(reader, object, "draws", OPTIONAL);
     pass->invocations = read_count(reader, object, "invocations", OPTIONAL);
+    read_images(reader, member(reader, object, "images", JSON_ARRAY, OPTIONAL), pass);
+    read_view(reader, member(reader, object, "view", JSON_OBJECT, OPTIONAL), &pass->view);
     pass->costs = allocate(reader, report->gpu_count, sizeof(*pass->costs));
 
     const json_t *gpus = member(reader, object, "gpus", JSON_OBJECT, REQUIRED);
@@ -195,6 +248,45 @@ static void read_frame(struct reader *reader, const json_t *object, uint32_t dev
         *added = frame;
     else
         reject(reader, "frames", "does not fit in memory");
+}
+
+/* Without a list of GPUs, it matters wherever it saves something. */
+static struct tp_saving read_saving(const json_t *finding, const char *gpu)
+{
+    const json_t *gpus = json_object_get(finding, "gpus");
+    struct tp_saving saving = {
+        .bytes_B = json_integer_value(json_object_get(json_object_get(finding, "saving_B"), gpu)),
+        .fragments = json_integer_value(json_object_get(json_object_get(finding, "saving_fragments"), gpu)),
+    };
+    saving.matters = gpus ? holds_name(gpus, gpu) : saving.bytes_B > 0 || saving.fragments > 0;
+    return saving;
+}
+
+static void read_finding(struct reader *reader, const json_t *object, uint32_t device)
+{
+    struct tp_report *report = reader->report;
+    member(reader, object, "id", JSON_STRING, REQUIRED);
+    const struct tp_finding finding = {
+        .id = read_text(reader, object, "id"),
+        .device = device,
+        .frame = read_count(reader, object, "frame", OPTIONAL),
+        .pass = read_count(reader, object, "pass", OPTIONAL),
+        .subject = read_text(reader, object, "subject"),
+        .message = read_text(reader, object, "message"),
+        .change = read_text(reader, object, "change"),
+        .repeats = read_count(reader, object, "repeats", OPTIONAL),
+        .frames_watched = read_count(reader, object, "frames_watched", OPTIONAL),
+        .savings = allocate(reader, report->gpu_count, sizeof(struct tp_saving)),
+    };
+    if (reader->failed)
+        return;
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++)
+        finding.savings[gpu] = read_saving(object, report->gpus[gpu].name);
+    struct tp_finding *added = tp_report_add_finding(report);
+    if (added)
+        *added = finding;
+    else
+        reject(reader, "findings", "does not fit in memory");
 }
 
 /* A report that does not describe its GPUs has those of its first pass. */
@@ -264,6 +356,11 @@ static bool read_root(struct reader *reader, const json_t *root)
         const json_t *frame = json_array_get(frames, index);
         read_frame(reader, frame, read_size(reader, frame, "device"));
     }
+    const json_t *findings = member(reader, root, "findings", JSON_ARRAY, OPTIONAL);
+    for (size_t index = 0; !reader->failed && index < json_array_size(findings); index++) {
+        const json_t *finding = json_array_get(findings, index);
+        read_finding(reader, finding, read_size(reader, finding, "device"));
+    }
     return !reader->failed;
 }
 
@@ -320,5 +417,17 @@ bool tp_frame_read_line(struct tp_report *report, const char *line, uint32_t dev
     json_t *frame = json_loads(line, 0, NULL);
     read_frame(&reader, frame, device);
     json_decref(frame);
+    return !reader.failed;
+}
+
+bool tp_findings_read_line(struct tp_report *report, const char *line, uint32_t device, const char *origin)
+{
+    struct reader reader = {.report = report, .origin = origin};
+    json_t *findings = json_loads(line, 0, NULL);
+    if (!json_is_array(findings))
+        reject(&reader, "findings", "must be an array");
+    for (size_t index = 0; !reader.failed && index < json_array_size(findings); index++)
+        read_finding(&reader, json_array_get(findings, index), device);
+    json_decref(findings);
     return !reader.failed;
 }

@@ -83,6 +83,45 @@ static json_t *shader_json(const struct tp_shader_cost *shader)
     return shader->occupancy > 0 ? with(object, "estimated_occupancy", json_real(shader->occupancy)) : object;
 }
 
+static json_t *with_map(json_t *object, const char *key, const struct tp_heat_map *map)
+{
+    return map->cells ? with(object, key, json_pack("{sf ss}", "most", map->most, "cells", map->cells))
+                      : object;
+}
+
+static json_t *with_maps(json_t *object, const struct tp_cost *cost)
+{
+    json_t *maps = json_object();
+    for (uint32_t kind = 0; kind < TP_MAP_KIND_COUNT; kind++)
+        maps = with_map(maps, tp_map_names[kind], &cost->maps[kind]);
+    return with(object, "maps", maps);
+}
+
+static json_t *with_view(json_t *object, const struct tp_report_view *view)
+{
+    json_t *members =
+        json_pack("{so so so ss}", "cell_px", count(view->cell_px), "columns", count(view->columns), "rows",
+                  count(view->rows), "thumbnail", view->thumbnail);
+    return with(object, "view", with_map(members, "triangles", &view->triangles));
+}
+
+static json_t *images_json(const struct tp_report_pass *pass)
+{
+    json_t *images = json_array();
+    for (const struct tp_report_image *image = pass->images; image < pass->images + pass->image_count;
+         image++) {
+        json_t *uses = json_array();
+        TP_FOR_EACH_BIT (use, image->uses)
+            uses = followed_by(uses, json_string(tp_image_use_names[use]));
+        images = followed_by(images,
+                             json_pack("{so ss ss sb so so so so}", "id", count(image->id), "label",
+                                       image->label, "aspect", image->aspect, "attachment",
+                                       image->is_attachment, "uses", uses, "width", count(image->width_px),
+                                       "height", count(image->height_px), "samples", count(image->samples)));
+    }
+    return images;
+}
+
 static json_t *cost_json(const struct tp_report_pass *pass, const struct tp_cost *cost)
 {
     json_t *object =
@@ -93,6 +132,8 @@ static json_t *cost_json(const struct tp_report_pass *pass, const struct tp_cost
         object = with(object, "binning_overlaps", json_boolean(cost->binning_overlaps));
         object = with_ratio(object, "overdraw", (double)cost->fragments_shaded, pixels);
     }
+    if (pass->view.cell_px > 0)
+        object = with_maps(object, cost);
     json_t *shaders = json_array();
     for (size_t shader = 0; shader < cost->shader_count; shader++)
         shaders = followed_by(shaders, shader_json(&cost->shaders[shader]));
@@ -116,7 +157,8 @@ static json_t *pass_json(const struct tp_report *report, const struct tp_report_
         object = with(object, "invocations", count(pass->invocations));
     else
         object = with(object, "command", json_string(pass->command));
-    return with(object, "gpus", gpus);
+    object = with(with(object, "gpus", gpus), "images", images_json(pass));
+    return pass->view.cell_px > 0 ? with_view(object, &pass->view) : object;
 }
 
 static json_t *discriminant_json(const struct tp_workload *load)
@@ -192,7 +234,46 @@ static json_t *devices_json(const struct tp_report *report)
     return array;
 }
 
-static bool write_report(FILE *file, const void *contents)
+static json_t *finding_json(const struct tp_report *report, const struct tp_finding *finding)
+{
+    json_t *gpus = json_array();
+    json_t *bytes = json_object();
+    json_t *power = json_object();
+    json_t *fragments = json_object();
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++) {
+        const struct tp_saving *saving = &finding->savings[gpu];
+        const char *name = report->gpus[gpu].name;
+        gpus = saving->matters ? followed_by(gpus, json_string(name)) : gpus;
+        bytes = with(bytes, name, json_integer(saving->bytes_B));
+        power = with(power, name, json_real((double)saving->bytes_B * tp_report_rate(report, gpu, 1).mW));
+        fragments = with(fragments, name, json_integer(saving->fragments));
+    }
+    return json_pack("{ss so so so ss ss ss so so so so so so}", "id", finding->id, "device",
+                     count(finding->device), "frame", count(finding->frame), "pass", count(finding->pass),
+                     "subject", finding->subject, "message", finding->message, "change", finding->change,
+                     "repeats", count(finding->repeats), "frames_watched", count(finding->frames_watched),
+                     "gpus", gpus, "saving_B", bytes, "saving_mW", power, "saving_fragments", fragments);
+}
+
+static void put_findings(struct writer *writer, const struct tp_findings *findings)
+{
+    fputc('[', writer->file);
+    for (size_t index = 0; index < findings->count; index++) {
+        fputs(index > 0 ? "," : "", writer->file);
+        put(writer, writer->line_break, finding_json(writer->report, &findings->items[index]));
+    }
+    fputc(']', writer->file);
+}
+
+bool tp_findings_write_line(FILE *file, const struct tp_report *report, const struct tp_findings *findings)
+{
+    struct writer writer = {.file = file, .report = report, .line_break = ""};
+    put_findings(&writer, findings);
+    fputc('\n', file);
+    return !writer.failed && !ferror(file);
+}
+
+bool tp_report_write(FILE *file, const void *contents)
 {
     const struct tp_report *report = contents;
     struct writer writer = {.file = file, .report = report, .line_break = "\n   "};
@@ -207,13 +288,15 @@ static bool write_report(FILE *file, const void *contents)
         fputs(frame > 0 ? ",\n  " : "\n  ", file);
         put_frame(&writer, &report->frames[frame]);
     }
-    fputs("],\n \"findings\": []}\n", file);
+    fputs("],\n \"findings\": ", file);
+    put_findings(&writer, &report->findings);
+    fputs("}\n", file);
     return !writer.failed;
 }
 
 bool tp_report_save(const struct tp_report *report, const char *path)
 {
-    return tp_output_write(path, write_report, report);
+    return tp_output_write(path, tp_report_write, report);
 }
 
 bool tp_frame_write_line(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame)

@@ -1,6 +1,8 @@
 /* Building a report, and the sums that all its forms show. */
 #include "report/report.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const tp_figure_names[TP_FIGURE_COUNT] = {
@@ -8,6 +10,11 @@ const char *const tp_figure_names[TP_FIGURE_COUNT] = {
 };
 const char *const tp_report_kind_names[TP_REPORT_KIND_COUNT] = {"render", "compute", "transfer"};
 const char *const tp_mode_names[TP_MODE_COUNT] = {"immediate", "binned", "direct"};
+
+const char *const tp_map_names[TP_MAP_KIND_COUNT] = {"fragments", "written_B", "tiles_skipped"};
+const char *const tp_image_use_names[TP_USE_COUNT] = {"read", "write", "load", "clear", "store"};
+#define FINDING_ID(identifier, id) id,
+const char *const tp_finding_ids[TP_FINDING_KIND_COUNT] = {TP_FINDING_KINDS(FINDING_ID)};
 
 /* A list's room is its count rounded up to a power of two, so it needs no capacity beside it. */
 static void *with_room_for_one_more(struct tp_arena *arena, void *list, size_t count, size_t element_B)
@@ -38,6 +45,18 @@ struct tp_report_frame *tp_report_add_frame(struct tp_report *report)
         return NULL;
     report->frames = frames;
     return &frames[report->frame_count++];
+}
+
+struct tp_finding *tp_report_add_finding(struct tp_report *report)
+{
+    struct tp_findings *findings = &report->findings;
+    struct tp_finding *items =
+        with_room_for_one_more(&report->arena, findings->items, findings->count, sizeof(*items));
+    if (!items)
+        return NULL;
+    findings->items = items;
+    items[findings->count] = (struct tp_finding){0};
+    return &items[findings->count++];
 }
 
 void tp_report_free(struct tp_report *report)
@@ -80,4 +99,75 @@ struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64
     /* A picojoule for each of a billion bytes a second is a milliwatt. */
     const double GB_per_s = (double)frame_B * report->frames_per_s / 1e9;
     return (struct tp_rate){.GB_per_s = GB_per_s, .mW = GB_per_s * report->gpus[gpu].energy_pJ_per_B};
+}
+
+const struct tp_report_pass *tp_finding_pass(const struct tp_report *report, const struct tp_finding *finding)
+{
+    for (const struct tp_report_frame *frame = report->frames; frame < report->frames + report->frame_count;
+         frame++) {
+        if (frame->index == finding->frame && frame->device == finding->device &&
+            finding->pass < frame->pass_count)
+            return &frame->passes[finding->pass];
+    }
+    return NULL;
+}
+
+/* The most that it saves on any GPU. A shaded fragment is weighed like the four bytes that it writes. */
+static double worth_of(const struct tp_finding *finding, size_t gpu_count)
+{
+    if (strcmp(finding->id, tp_finding_ids[TP_FINDING_UNDEFINED_READ]) == 0 ||
+        strcmp(finding->id, tp_finding_ids[TP_FINDING_VARYING_LIMIT]) == 0)
+        return INFINITY;
+    double worth = 0;
+    for (const struct tp_saving *saving = finding->savings; saving < finding->savings + gpu_count; saving++)
+        worth = fmax(worth, saving->matters ? (double)saving->bytes_B + 4 * (double)saving->fragments : 0);
+    return worth;
+}
+
+static int by_falling_worth(const void *first, const void *second, void *gpu_count)
+{
+    const struct tp_finding *a = first;
+    const struct tp_finding *b = second;
+    const double keys[][2] = {
+        {worth_of(b, *(size_t *)gpu_count), worth_of(a, *(size_t *)gpu_count)},
+        {a->device, b->device},
+        {(double)a->frame, (double)b->frame},
+        {(double)a->pass, (double)b->pass},
+        {strcmp(a->id, b->id), 0},
+    };
+    for (size_t index = 0; index < TP_COUNT_OF(keys); index++) {
+        if (keys[index][0] != keys[index][1])
+            return keys[index][0] < keys[index][1] ? -1 : 1;
+    }
+    return strcmp(a->message, b->message);
+}
+
+void tp_rank_findings(struct tp_report *report)
+{
+    if (report->findings.count > 1)
+        qsort_r(report->findings.items, report->findings.count, sizeof(struct tp_finding), by_falling_worth,
+                &report->gpu_count);
+}
+
+const char *tp_pass_name(const struct tp_report_pass *pass)
+{
+    if (pass->label[0] != '\0')
+        return pass->label;
+    return pass->command[0] != '\0' ? pass->command : tp_report_kind_names[pass->kind];
+}
+
+uint64_t tp_pass_total_B(const struct tp_report *report, const struct tp_report_pass *pass)
+{
+    uint64_t total_B = 0;
+    for (size_t gpu = 0; gpu < report->gpu_count; gpu++)
+        total_B += tp_cost_total_B(&pass->costs[gpu]);
+    return total_B;
+}
+
+size_t tp_report_find_gpu(const struct tp_report *report, const char *name)
+{
+    size_t gpu = 0;
+    while (gpu < report->gpu_count && strcmp(report->gpus[gpu].name, name) != 0)
+        gpu++;
+    return gpu;
 }

@@ -1,6 +1,7 @@
 /* A report as plain data: what each pass of each analysed frame costs on each GPU. */
 #pragma once
 
+#include "report/finding.h"
 #include "util/arena.h"
 
 /* Members may be added within a version; none is ever removed, renamed or given another meaning. */
@@ -70,6 +71,24 @@ struct tp_shader_cost {
     double occupancy; /* An estimate, from 0 to 1; 0 when the profile cannot tell. */
 };
 
+#define TP_MAX_MAP_CELLS_ACROSS 48
+#define TP_MAP_LEVELS 64
+
+/* A figure for each cell of a pass, in reading order. */
+struct tp_heat_map {
+    double most;
+    const char *cells; /* A base-64 digit for each, in 63rds of `most`; NULL when there is no map. */
+};
+
+enum tp_map_kind {
+    TP_MAP_FRAGMENTS,
+    TP_MAP_WRITTEN,
+    TP_MAP_SKIPPED,
+    TP_MAP_KIND_COUNT,
+};
+
+extern const char *const tp_map_names[TP_MAP_KIND_COUNT];
+
 /* What one pass costs on one GPU. */
 struct tp_cost {
     enum tp_mode mode;
@@ -84,6 +103,39 @@ struct tp_cost {
 #define TP_COST_MEMBER(name) uint64_t name;
     TP_COST_COUNTERS(TP_COST_MEMBER)
 #undef TP_COST_MEMBER
+    struct tp_heat_map maps[TP_MAP_KIND_COUNT]; /* For a pass that has a view. */
+};
+
+enum tp_image_use {
+    TP_USE_READ,
+    TP_USE_WRITE,
+    TP_USE_LOAD, /* These three are for attachments. */
+    TP_USE_CLEAR,
+    TP_USE_STORE,
+    TP_USE_COUNT,
+};
+
+extern const char *const tp_image_use_names[TP_USE_COUNT];
+
+/* One aspect of an image that a pass touches. */
+struct tp_report_image {
+    uint64_t id; /* The same in every pass of its device; 0 for an attachment that has no image. */
+    const char *label;
+    const char *aspect; /* "color", "depth" or "stencil". */
+    bool is_attachment;
+    uint32_t uses; /* A bit for each enum tp_image_use. */
+    uint32_t width_px;
+    uint32_t height_px;
+    uint32_t samples;
+};
+
+/* What a render pass looked like. Only some passes of one frame have one. */
+struct tp_report_view {
+    uint32_t cell_px; /* 0 when it has none. */
+    uint32_t columns;
+    uint32_t rows;
+    const char *thumbnail; /* A PNG file in base 64; empty when the pass stored no colour. */
+    struct tp_heat_map triangles;
 };
 
 struct tp_report_pass {
@@ -97,6 +149,9 @@ struct tp_report_pass {
     uint64_t draws;
     uint64_t invocations;  /* Of a dispatch. */
     struct tp_cost *costs; /* One for each of the report's GPUs. */
+    size_t image_count;
+    struct tp_report_image *images;
+    struct tp_report_view view;
 };
 
 struct tp_report_frame {
@@ -138,6 +193,7 @@ struct tp_report {
     struct tp_report_device *devices;
     size_t frame_count;
     struct tp_report_frame *frames;
+    struct tp_findings findings; /* The most valuable first. */
 };
 
 /* What a number of bytes in every frame amounts to. */
@@ -149,6 +205,7 @@ struct tp_rate {
 /* These return a zeroed element at the end of the list, or NULL when memory has run out. */
 struct tp_report_device *tp_report_add_device(struct tp_report *report);
 struct tp_report_frame *tp_report_add_frame(struct tp_report *report);
+struct tp_finding *tp_report_add_finding(struct tp_report *report);
 void tp_report_free(struct tp_report *report);
 
 uint64_t tp_traffic_total_B(const uint64_t bytes[TP_TRAFFIC_COUNT]);
@@ -157,3 +214,15 @@ uint64_t tp_cost_total_B(const struct tp_cost *cost);
 /* The sums of the bytes and counters of a frame's passes on one GPU. */
 struct tp_cost tp_frame_cost(const struct tp_report_frame *frame, size_t gpu);
 struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64_t frame_B);
+
+/* NULL when the report does not hold the finding's pass. */
+const struct tp_report_pass *tp_finding_pass(const struct tp_report *report,
+                                             const struct tp_finding *finding);
+/* Puts wrong pictures and lost devices first, then the largest savings. */
+void tp_rank_findings(struct tp_report *report);
+/* A pass's label or, without one, its command or its kind. */
+const char *tp_pass_name(const struct tp_report_pass *pass);
+/* Over all GPUs, for ranking. */
+uint64_t tp_pass_total_B(const struct tp_report *report, const struct tp_report_pass *pass);
+/* The number of GPUs, when none has the name. */
+size_t tp_report_find_gpu(const struct tp_report *report, const char *name);

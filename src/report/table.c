@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define BRIEF_PASS_COUNT 12
 #define GPUS_PER_TABLE 7
@@ -43,14 +42,6 @@ static int by_falling_traffic(const void *first, const void *second)
     return a->total_B != b->total_B ? (a->total_B < b->total_B) - (a->total_B > b->total_B) : by_index(a, b);
 }
 
-static uint64_t pass_total_B(const struct tp_report *report, const struct tp_report_pass *pass)
-{
-    uint64_t total_B = 0;
-    for (size_t gpu = 0; gpu < report->gpu_count; gpu++)
-        total_B += tp_cost_total_B(&pass->costs[gpu]);
-    return total_B;
-}
-
 const struct tp_report_frame *tp_report_typical_frame(const struct tp_report *report)
 {
     if (report->frame_count == 0)
@@ -62,7 +53,7 @@ const struct tp_report_frame *tp_report_typical_frame(const struct tp_report *re
         struct ranked entry = {.index = index};
         bool works = false;
         for (size_t pass = 0; pass < frame->pass_count; pass++) {
-            entry.total_B += pass_total_B(report, &frame->passes[pass]);
+            entry.total_B += tp_pass_total_B(report, &frame->passes[pass]);
             works |= frame->passes[pass].kind != TP_REPORT_TRANSFER;
         }
         if (works)
@@ -247,7 +238,7 @@ static void print_passes(const struct table *table, bool brief)
     if (!ranking)
         return;
     for (size_t pass = 0; pass < count; pass++)
-        ranking[pass] = (struct ranked){pass, pass_total_B(table->report, &table->frame->passes[pass])};
+        ranking[pass] = (struct ranked){pass, tp_pass_total_B(table->report, &table->frame->passes[pass])};
     const size_t shown = brief && count > BRIEF_PASS_COUNT + 1 ? BRIEF_PASS_COUNT : count;
     qsort(ranking, count, sizeof(*ranking), by_falling_traffic);
     qsort(ranking, shown, sizeof(*ranking), by_index);
@@ -280,9 +271,7 @@ static void print_notes(const struct table *table)
 void tp_report_print(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame,
                      bool brief)
 {
-    const char *terminal = getenv("TERM");
-    const bool styled =
-        isatty(fileno(file)) && !getenv("NO_COLOR") && terminal && strcmp(terminal, "dumb") != 0;
+    const bool styled = tp_text_may_style(file);
     const struct table table = {
         .file = file,
         .report = report,
@@ -293,5 +282,6 @@ void tp_report_print(FILE *file, const struct tp_report *report, const struct tp
     print_heading(&table);
     print_gpus(&table);
     print_passes(&table, brief);
+    tp_findings_print(file, report, brief);
     print_notes(&table);
 }

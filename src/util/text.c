@@ -4,8 +4,10 @@
 #include <ctype.h>
 #include <locale.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 #define MAX_COMPARED_LENGTH 64
@@ -155,4 +157,26 @@ char *tp_text_trim(char *text)
         length--;
     text[length] = '\0';
     return text;
+}
+
+const char *tp_text_format(struct tp_arena *arena, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const bool is_formatted = vasprintf(&text, format, arguments) >= 0;
+    va_end(arguments);
+    if (!is_formatted) {
+        arena->failed = true;
+        return "";
+    }
+    const char *copy = tp_text_copy(arena, text);
+    free(text);
+    return copy;
+}
+
+bool tp_text_may_style(FILE *file)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(file)) && !getenv("NO_COLOR") && terminal && strcmp(terminal, "dumb") != 0;
 }

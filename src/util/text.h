@@ -22,3 +22,9 @@ bool tp_text_to_real(const char *text, double *real);
 
 /* Cuts white space off both ends, in place. */
 char *tp_text_trim(char *text);
+
+/* Formats into the arena, as tp_text_copy copies. */
+const char *tp_text_format(struct tp_arena *arena, const char *format, ...) TP_PRINTF(2, 3);
+
+/* Whether the file is a terminal whose user has not turned colour off. */
+bool tp_text_may_style(FILE *file);

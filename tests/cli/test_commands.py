@@ -19,7 +19,7 @@ FULL_REPORT = Path(__file__).with_name("version-1.json")
 class Misuse(CommandTest):
     def test_help_and_version(self):
         self.assertRegex(self.tilepipe("--version").stdout, r"\Atilepipe \d+\.\d+\.\d+\n\Z")
-        manual = (ROOT / "docs/command-line.md").read_text()
+        manual = "".join((ROOT / "docs" / page).read_text() for page in ("command-line.md", "checking.md"))
         for command in re.findall(r"^  (\w+) ", self.tilepipe("--help").stdout, re.MULTILINE):
             self.assertIn(f"tilepipe {command}", manual)
             for flag in re.findall(r"^  (--[\w-]+)", self.tilepipe(command, "--help").stdout, re.MULTILINE):

@@ -2,6 +2,7 @@
 #include "model/fragments/shading.h"
 
 #include "model/fragments/draw_class.h"
+#include "model/heat.h"
 #include "model/memory/memory.h"
 
 #define QUAD_LANES 4
@@ -60,8 +61,12 @@ uint32_t tp_shade_run(struct tp_shading *shading, const struct tp_trace_run *run
 {
     struct tp_cost *cost = &shading->replay->cost;
     const struct tp_trace_state *state = tp_run_state(&shading->replay->pass->render, run);
-    if (shading->draws_to_memory)
+    if (shading->draws_to_memory) {
+        const uint64_t written_B = tp_traffic_total_B(cost->written_B);
         tp_draw_run_to_memory(shading, run);
+        tp_heat_add(shading->replay, TP_MAP_WRITTEN, run->cell_column, run->cell_row,
+                    tp_traffic_total_B(cost->written_B) - written_B);
+    }
     if (!state->has_fragment_shader)
         return 0;
     if (run->command != shading->command)
@@ -71,6 +76,7 @@ uint32_t tp_shade_run(struct tp_shading *shading, const struct tp_trace_run *run
     const uint64_t before_B = tp_shader_traffic_B(cost);
     const uint64_t quads_before = shading->open_quads;
     const uint32_t fragment_count = access_memory(shading, run);
+    tp_heat_add(shading->replay, TP_MAP_FRAGMENTS, run->cell_column, run->cell_row, fragment_count);
     cost->fragments_shaded += fragment_count;
     cost->fragments_killed -= fragment_count;
     cost->shaders[state->shader].invocations += fragment_count;

@@ -1,11 +1,11 @@
 /* Reads a profile from an INI file, or from one that is built in. */
 #include "model/profile/profile.h"
+#include "report/ini_file.h"
 #include "util/log.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <ini.h>
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,46 +13,15 @@
 
 #define SUFFIX ".ini"
 #define MAX_BASE_DEPTH 16
-#define MAX_LINE_B 1024
-#define MAX_LINES 10000
 
 struct parser {
+    struct tp_ini ini;
     struct tp_profile *profile;
-    FILE *file;
-    const char *path;
     uint32_t depth;
-    uint32_t line_number;
-    char line[MAX_LINE_B];
-    const char *comment;
-    char place[PATH_MAX + 16];
     bool has_keys;
-    bool failed;
 };
 
 static bool load(struct tp_profile *profile, const char *name_or_path, const struct parser *parent);
-
-/* Gives inih one line without its comment, which says where the value comes from, and is kept. */
-static char *read_line(char *buffer, int size_B, void *context)
-{
-    struct parser *parser = context;
-    if (parser->failed || !fgets(parser->line, sizeof(parser->line), parser->file))
-        return NULL;
-    snprintf(parser->place, sizeof(parser->place), "%s:%u", parser->path, ++parser->line_number);
-    const bool is_whole = strchr(parser->line, '\n') || feof(parser->file);
-
-    char *comment = parser->line;
-    while (*comment != '\0' && *comment != ';' &&
-           !(*comment == '#' && (comment == parser->line || isspace((uint8_t)comment[-1]))))
-        comment++;
-    parser->comment = *comment != '\0' ? tp_text_trim(comment + 1) : "";
-    *comment = '\0';
-    if (is_whole && parser->line_number <= MAX_LINES &&
-        snprintf(buffer, (size_t)size_B, "%s\n", tp_text_trim(parser->line)) < size_B)
-        return buffer;
-    tp_log("%s: a profile is UTF-8 text of up to %d short lines, and this is not.", parser->place, MAX_LINES);
-    parser->failed = true;
-    return NULL;
-}
 
 static struct tp_provenance read_provenance(const char *comment)
 {
@@ -90,18 +59,19 @@ static bool is_path(const char *text)
 static bool start_from_base(struct parser *parser, const char *base)
 {
     if (parser->has_keys) {
-        tp_log("%s: base must come before the keys that change it.", parser->place);
+        tp_log("%s: base must come before the keys that change it.", parser->ini.place);
         return false;
     }
     if (parser->depth == MAX_BASE_DEPTH) {
-        tp_log("%s: profiles start from each other in a circle.", parser->place);
+        tp_log("%s: profiles start from each other in a circle.", parser->ini.place);
         return false;
     }
     /* A file is looked for beside the one that names it. */
-    const char *slash = strrchr(parser->path, '/');
-    const int folder_length = slash && is_path(base) && base[0] != '/' ? (int)(slash + 1 - parser->path) : 0;
+    const char *slash = strrchr(parser->ini.path, '/');
+    const int folder_length =
+        slash && is_path(base) && base[0] != '/' ? (int)(slash + 1 - parser->ini.path) : 0;
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%.*s%s", folder_length, parser->path, base);
+    snprintf(path, sizeof(path), "%.*s%s", folder_length, parser->ini.path, base);
 
     struct tp_profile *profile = parser->profile;
     char name[sizeof(profile->name)];
@@ -115,42 +85,38 @@ static bool start_from_base(struct parser *parser, const char *base)
 }
 
 /* Sections only group keys for the reader. */
-static int read_entry(void *context, const char *section, const char *key, const char *value)
+static bool read_entry(void *context, const char *section, const char *key, const char *value)
 {
     struct parser *parser = context;
     struct tp_profile *profile = parser->profile;
+    bool is_read = true;
     if (strcasecmp(key, "name") == 0) {
         set_name(profile, value, strlen(value));
     } else if (strcasecmp(key, "title") == 0) {
         snprintf(profile->title, sizeof(profile->title), "%s", value);
     } else if (strcasecmp(key, "base") == 0) {
-        parser->failed = !start_from_base(parser, value);
+        is_read = start_from_base(parser, value);
         parser->has_keys = true;
     } else {
-        const enum tp_key_id id = tp_profile_set(profile, key, value, parser->place);
-        parser->failed = id == TP_KEY_COUNT;
+        const enum tp_key_id id = tp_profile_set(profile, key, value, parser->ini.place);
+        is_read = id != TP_KEY_COUNT;
         parser->has_keys = true;
-        if (!parser->failed)
-            profile->provenance[id] = read_provenance(parser->comment);
+        if (is_read)
+            profile->provenance[id] = read_provenance(parser->ini.comment);
     }
-    return !parser->failed;
+    return is_read;
 }
 
 static bool parse(struct parser *parser)
 {
-    const int bad_line = ini_parse_stream(read_line, parser, read_entry, parser);
-    if (parser->failed)
+    parser->ini.read_entry = read_entry;
+    parser->ini.context = parser;
+    if (!tp_ini_read(&parser->ini))
         return false;
-    if (ferror(parser->file))
-        tp_log("cannot read %s: %s", parser->path, strerror(errno));
-    else if (bad_line != 0)
-        tp_log("%s:%d: expected KEY = VALUE, a [section] or a comment.", parser->path, bad_line);
-    else if (!parser->has_keys)
+    if (!parser->has_keys)
         tp_log("%s sets no key. Start it with `base = NAME`, or from what `tilepipe gpus NAME` prints.",
-               parser->path);
-    else
-        return tp_profile_check(parser->profile, parser->path);
-    return false;
+               parser->ini.path);
+    return parser->has_keys && tp_profile_check(parser->profile, parser->ini.path);
 }
 
 static const struct tp_builtin_profile *find_builtin(const char *name, const struct parser *parent)
@@ -162,7 +128,7 @@ static const struct tp_builtin_profile *find_builtin(const char *name, const str
             return &tp_builtin_profiles[index];
     }
     tp_log("%s%sunknown GPU '%s'. Did you mean '%s'? `tilepipe gpus` lists them all.",
-           parent ? parent->place : "", parent ? ": " : "", name,
+           parent ? parent->ini.place : "", parent ? ": " : "", name,
            tp_text_nearest(name, names, tp_builtin_profile_count));
     return NULL;
 }
@@ -170,26 +136,26 @@ static const struct tp_builtin_profile *find_builtin(const char *name, const str
 static bool load(struct tp_profile *profile, const char *name_or_path, const struct parser *parent)
 {
     struct parser parser = {
-        .profile = profile, .path = name_or_path, .depth = parent ? parent->depth + 1 : 0};
+        .profile = profile, .ini.path = name_or_path, .depth = parent ? parent->depth + 1 : 0};
     tp_profile_reset(profile);
     if (is_path(name_or_path)) {
         const char *file_name = basename(name_or_path);
         set_name(profile, file_name, strlen(file_name) - (ends_in_suffix(file_name) ? strlen(SUFFIX) : 0));
-        parser.file = fopen(name_or_path, "re");
+        parser.ini.file = fopen(name_or_path, "re");
     } else {
         const struct tp_builtin_profile *builtin = find_builtin(name_or_path, parent);
         if (!builtin)
             return false;
         set_name(profile, builtin->name, strlen(builtin->name));
-        parser.file = fmemopen((void *)builtin->text, strlen(builtin->text), "r");
+        parser.ini.file = fmemopen((void *)builtin->text, strlen(builtin->text), "r");
     }
-    if (!parser.file) {
-        tp_log("%s%scannot read the profile %s: %s", parent ? parent->place : "", parent ? ": " : "",
+    if (!parser.ini.file) {
+        tp_log("%s%scannot read the profile %s: %s", parent ? parent->ini.place : "", parent ? ": " : "",
                name_or_path, strerror(errno));
         return false;
     }
     const bool parsed = parse(&parser);
-    fclose(parser.file);
+    fclose(parser.ini.file);
     return parsed;
 }
 

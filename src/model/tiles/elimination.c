@@ -1,6 +1,7 @@
 /* Transaction elimination: a tile is not written when its signature matches what the image already holds. */
 #include "model/tiles/elimination.h"
 
+#include "model/heat.h"
 #include "model/memory/memory.h"
 
 bool tp_keeps_signatures(const struct tp_profile *profile, const struct tp_trace_resource *resource)
@@ -34,6 +35,7 @@ static void store_cell(struct tp_replay *replay, const struct tp_trace_access *b
     cost->read_B[TP_TRAFFIC_BUFFER] += replay->profile->signature_B;
     if (tp_contents_unchanged(replay->contents[box->resource], cell)) {
         cost->tiles_skipped++;
+        tp_heat_add(replay, TP_MAP_SKIPPED, cell.column, cell.row, 1);
         return;
     }
     struct tp_trace_access part = *box;
@@ -41,6 +43,7 @@ static void store_cell(struct tp_replay *replay, const struct tp_trace_access *b
     part.y = (uint16_t)TP_MAX(box->y, cell.row * TP_CELL_PX);
     part.width = (uint16_t)(TP_MIN((uint32_t)box->x + box->width, (cell.column + 1) * TP_CELL_PX) - part.x);
     part.height = (uint16_t)(TP_MIN((uint32_t)box->y + box->height, (cell.row + 1) * TP_CELL_PX) - part.y);
+    tp_heat_add_store(replay, &part);
     cost->written_B[TP_TRAFFIC_COLOR] += tp_memory_stream_B(replay, &part, TP_CONTENTS_NOW);
     cost->written_B[TP_TRAFFIC_BUFFER] += replay->profile->signature_B;
 }

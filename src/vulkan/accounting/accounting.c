@@ -3,12 +3,19 @@
 
 #include "gpu/record/recorder.h"
 #include "model/model.h"
+#include "report/views.h"
+#include "util/clock.h"
 #include "util/log.h"
 #include "vulkan/accounting/output.h"
+#include "vulkan/accounting/pictures.h"
 #include "vulkan/device.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define PROGRESS_INTERVAL_NS UINT64_C(2000000000)
 
 struct tp_accounting {
     struct tp_gpu *gpu;
@@ -19,6 +26,9 @@ struct tp_accounting {
     struct tp_model *model;
     struct tp_entry *running;
     uint64_t model_frame;
+    uint64_t progress_frame;
+    uint64_t progress_passes;
+    uint64_t progress_ns;
     uint64_t drawn_count; /* The engine's, when the submission began. */
 
     pthread_mutex_t lock;
@@ -41,11 +51,29 @@ static void keep_picture(struct tp_accounting *accounting, const struct tp_surfa
     *picture = (struct tp_surface){
         .format = surface->format,
         .data = malloc(row_B * surface->height_px),
+        .row_pitch_B = (uint32_t)row_B,
         .width_px = surface->width_px,
         .height_px = surface->height_px,
     };
     for (size_t row = 0; picture->data && row < surface->height_px; row++)
         memcpy(picture->data + row * row_B, surface->data + row * surface->row_pitch_B, row_B);
+}
+
+/* Only on a terminal, and only when one frame takes long. */
+static void show_progress(struct tp_accounting *accounting, const struct tp_entry *entry)
+{
+    const uint64_t now_ns = tp_clock_ns();
+    if (accounting->progress_passes == 0 || accounting->progress_frame != entry->earliest_frame) {
+        accounting->progress_frame = entry->earliest_frame;
+        accounting->progress_passes = 0;
+        accounting->progress_ns = now_ns;
+    }
+    accounting->progress_passes++;
+    if (now_ns - accounting->progress_ns < PROGRESS_INTERVAL_NS || !isatty(STDERR_FILENO))
+        return;
+    accounting->progress_ns = now_ns;
+    tp_log("analysing frame %" PRIu64 ": %" PRIu64 " passes so far", entry->earliest_frame,
+           accounting->progress_passes);
 }
 
 static void take_pass(void *context, const struct tp_recorded_pass *recorded)
@@ -55,7 +83,12 @@ static void take_pass(void *context, const struct tp_recorded_pass *recorded)
     if (accounting->has_stopped)
         return;
     struct tp_costed_pass *costed = TP_ARENA_NEW(&entry->arena, struct tp_costed_pass, 1);
-    const struct tp_costing costing = {recorded->trace, recorded->pool, recorded->store, &entry->arena};
+    const uint64_t first_frame = accounting->frames.choice.thins ? 0 : accounting->frames.choice.first;
+    const bool wants_view =
+        accounting->output.wants_views &&
+        tp_frame_has_views(entry->earliest_frame - TP_MIN(first_frame, entry->earliest_frame));
+    const struct tp_costing costing = {recorded->trace, recorded->pool, recorded->store, &entry->arena,
+                                       wants_view};
     if (!costed || !recorded->trace || !tp_model_cost(accounting->model, &costing, &costed->pass)) {
         stop(
             accounting,
@@ -64,7 +97,10 @@ static void take_pass(void *context, const struct tp_recorded_pass *recorded)
     }
     *(entry->first_pass ? &entry->last_pass->next : &entry->first_pass) = costed;
     entry->last_pass = costed;
-    if (recorded->picture && accounting->output.screenshot_path)
+    show_progress(accounting, entry);
+    if (recorded->picture && costed->pass.view.cell_px > 0)
+        costed->pass.view.thumbnail = tp_make_thumbnail(recorded->picture, &entry->arena);
+    if (recorded->picture && accounting->output.screenshot_path && tp_suits_screenshot(recorded->picture))
         keep_picture(accounting, recorded->picture);
 }
 

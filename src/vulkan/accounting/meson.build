@@ -1,3 +1,3 @@
 frame_sources = files('frames.c')
-vulkan_sources += files('accounting.c', 'output.c') + frame_sources
+vulkan_sources += files('accounting.c', 'output.c', 'pictures.c') + frame_sources
 vulkan_dependencies += model_dep

@@ -1,13 +1,16 @@
 /* Where a device's frames go: to the journal of `tilepipe run`, or to a report of the driver's own. */
 #include "vulkan/accounting/output.h"
 
+#include "report/html.h"
 #include "report/journal.h"
 #include "report/json.h"
 #include "report/output.h"
-#include "report/picture.h"
+#include "report/views.h"
+
 #include "report/table.h"
 #include "util/log.h"
 #include "util/text.h"
+#include "vulkan/accounting/pictures.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -56,7 +59,7 @@ static bool open_journal(struct tp_frame_output *output, const struct tp_options
         !resolve(&output->screenshot_path, folder,
                  options->values[TP_OPTION_SCREENSHOT] ? TP_JOURNAL_PICTURE : NULL))
         return false;
-    output->journal = tp_journal_open(folder, program_invocation_short_name);
+    output->journal = tp_journal_open(folder, program_invocation_short_name, output->findings_path);
     if (!output->journal)
         tp_log("cannot write to %s: %s", folder, strerror(errno));
     return output->journal != NULL;
@@ -65,10 +68,12 @@ static bool open_journal(struct tp_frame_output *output, const struct tp_options
 bool tp_frame_output_open(struct tp_frame_output *output)
 {
     const struct tp_options options = tp_options_from_environment();
+    output->wants_views = options.values[TP_OPTION_JSON] || options.values[TP_OPTION_HTML];
     if (journal_folder())
         return open_journal(output, &options, journal_folder());
     if (!tp_request_read(&output->request, &options) ||
         !resolve(&output->json_path, NULL, options.values[TP_OPTION_JSON]) ||
+        !resolve(&output->html_path, NULL, options.values[TP_OPTION_HTML]) ||
         !resolve(&output->screenshot_path, NULL, options.values[TP_OPTION_SCREENSHOT]))
         return false;
     struct tp_report *report = &output->request.report;
@@ -76,28 +81,6 @@ bool tp_frame_output_open(struct tp_frame_output *output)
     if (device)
         device->program = tp_text_copy(&report->arena, program_invocation_short_name);
     return device != NULL;
-}
-
-static bool save_screenshot(const struct tp_surface *surface, const char *path)
-{
-    const bool is_srgb = surface->format->channels[0].type == TP_CHANNEL_SRGB;
-    const bool is_integer = surface->format->channels[0].type == TP_CHANNEL_UINT ||
-                            surface->format->channels[0].type == TP_CHANNEL_SINT;
-    const VkFormat shown = is_srgb ? VK_FORMAT_R8G8B8_SRGB : VK_FORMAT_R8G8B8_UNORM;
-    const struct tp_format *format = tp_format_get(is_integer ? VK_FORMAT_R8G8B8_UINT : shown);
-    const size_t pixel_count = (size_t)surface->width_px * surface->height_px;
-    struct tp_picture picture = {surface->width_px, surface->height_px,
-                                 malloc(pixel_count * format->block_size_B)};
-    if (!picture.rgb)
-        return false;
-    for (size_t pixel = 0; pixel < pixel_count; pixel++) {
-        VkClearColorValue color;
-        tp_format_unpack(surface->format, surface->data + pixel * surface->format->block_size_B, &color);
-        tp_format_pack(format, &color, picture.rgb + pixel * format->block_size_B);
-    }
-    const bool saved = tp_picture_save(&picture, path);
-    free(picture.rgb);
-    return saved;
 }
 
 static bool gather_passes(struct tp_report_frame *frame, const struct tp_entry *entries,
@@ -116,6 +99,18 @@ static bool gather_passes(struct tp_report_frame *frame, const struct tp_entry *
     return frame->passes != NULL;
 }
 
+/* Writes the files of the driver's own report. A stream cannot be written again, so it waits for the end. */
+static bool save_own_report(struct tp_frame_output *output, bool is_final)
+{
+    struct tp_report *report = &output->request.report;
+    const char *json = output->json_path;
+    const char *html = output->html_path;
+    if (is_final)
+        tp_keep_best_views(report);
+    return (!json || (!is_final && tp_output_is_stream(json)) || tp_report_save(report, json)) &&
+           (!html || (!is_final && tp_output_is_stream(html)) || tp_report_save_html(report, html));
+}
+
 /* The frame takes the same way through text as it does under the command, so both give the same report. */
 static bool keep_frame(struct tp_frame_output *output, const struct tp_report_frame *frame)
 {
@@ -130,11 +125,28 @@ static bool keep_frame(struct tp_frame_output *output, const struct tp_report_fr
     output->pass_count += frame->pass_count;
     const bool is_due = output->pass_count <= SHORT_REPORT_PASSES ||
                         output->pass_count - output->saved_pass_count >= output->pass_count / GROWTH_DIVISOR;
-    /* A stream cannot be written again, so it gets the report at the end. */
-    if (!kept || !output->json_path || !is_due || tp_output_is_stream(output->json_path))
+    if (!kept || !is_due)
         return kept;
     output->saved_pass_count = output->pass_count;
-    return tp_report_save(&output->request.report, output->json_path);
+    return save_own_report(output, false);
+}
+
+bool tp_frame_output_set_findings(struct tp_frame_output *output, const struct tp_findings *findings)
+{
+    struct tp_report *report = &output->request.report;
+    if (output->journal)
+        return tp_journal_replace_findings(output->findings_path, report, findings);
+
+    char *line = NULL;
+    size_t size_B = 0;
+    FILE *text = open_memstream(&line, &size_B);
+    const bool written = text && tp_findings_write_line(text, report, findings);
+    report->findings = (struct tp_findings){0};
+    const bool kept =
+        text && fclose(text) == 0 && written && tp_findings_read_line(report, line, 0, "the findings");
+    free(line);
+    tp_rank_findings(report);
+    return kept;
 }
 
 bool tp_frame_output_add(struct tp_frame_output *output, uint64_t index, const struct tp_entry *entries)
@@ -145,8 +157,9 @@ bool tp_frame_output_add(struct tp_frame_output *output, uint64_t index, const s
 
     struct tp_arena arena = {0};
     struct tp_report_frame frame = {.index = index};
-    bool added = (!picture || save_screenshot(picture, output->screenshot_path)) &&
+    bool added = (!picture || tp_save_screenshot(picture, output->screenshot_path)) &&
                  (!entries || gather_passes(&frame, entries, &arena));
+    tp_keep_costliest_views(&output->request.report, &frame);
     if (output->journal) {
         added = added && tp_journal_append(output->journal, index + 1, &output->request.report,
                                            entries ? &frame : NULL);
@@ -166,14 +179,14 @@ void tp_frame_output_close(struct tp_frame_output *output)
     } else if (report->device_count > 0 && report->devices[0].frame_count > 0) {
         /* Programs make devices just to look at them, and those must not replace the report of one that drew.
          */
-        if (output->json_path)
-            tp_report_save(report, output->json_path);
+        save_own_report(output, true);
         if (report->frame_count == 0)
             tp_log("no frame was analysed: choose earlier ones with TILEPIPE_FRAMES.");
-        else if (!output->json_path)
+        else if (!output->json_path && !output->html_path)
             tp_report_print(stderr, report, tp_report_typical_frame(report), true);
     }
     free(output->json_path);
+    free(output->html_path);
     free(output->screenshot_path);
     tp_request_free(&output->request);
 }

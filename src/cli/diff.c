@@ -1,0 +1,61 @@
+/* `tilepipe diff`: what changed between two reports. */
+#include "report/diff.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "report/json.h"
+#include "report/output.h"
+
+enum {
+    FLAG_HTML,
+    FLAG_MARKDOWN,
+    FLAG_COUNT
+};
+
+static const struct tp_flag flags[FLAG_COUNT] = {
+    {"--html", "FILE", "also write the diff as a web page"},
+    {"--markdown", "FILE", "also write it as Markdown, for a pull request"},
+};
+
+static const struct tp_syntax syntax = {
+    .usage = "diff BEFORE.json AFTER.json [--html FILE] [--markdown FILE]",
+    .about = "Compares the median frames of two reports: each GPU, each pass that changed, and the findings.",
+    .flags = flags,
+    .flag_count = FLAG_COUNT,
+    .take = tp_take_value,
+};
+
+static bool write_html(FILE *file, const void *diff)
+{
+    return tp_diff_print(file, diff, TP_DIFF_HTML);
+}
+
+static bool write_markdown(FILE *file, const void *diff)
+{
+    return tp_diff_print(file, diff, TP_DIFF_MARKDOWN);
+}
+
+int tp_command_diff(int argument_count, char **arguments)
+{
+    const char *values[FLAG_COUNT] = {0};
+    const struct tp_operands operands = tp_arguments_read(&syntax, argument_count, arguments, (void *)values);
+    if (operands.stops)
+        return operands.status;
+    if (operands.count != TP_SIDE_COUNT)
+        return tp_misuse(&syntax, "name two reports");
+
+    struct tp_report before = {0};
+    struct tp_report after = {0};
+    struct tp_diff diff = {0};
+    const char *const paths[TP_SIDE_COUNT] = {operands.words[TP_BEFORE], operands.words[TP_AFTER]};
+    const struct tp_report *const reports[TP_SIDE_COUNT] = {&before, &after};
+    const bool is_done =
+        tp_report_load(&before, paths[TP_BEFORE]) && tp_report_load(&after, paths[TP_AFTER]) &&
+        tp_diff_init(&diff, reports, paths) &&
+        (!values[FLAG_HTML] || tp_output_write(values[FLAG_HTML], write_html, &diff)) &&
+        (!values[FLAG_MARKDOWN] || tp_output_write(values[FLAG_MARKDOWN], write_markdown, &diff)) &&
+        tp_diff_print(stdout, &diff, TP_DIFF_TEXT);
+    tp_arena_free(&diff.arena);
+    tp_report_free(&before);
+    tp_report_free(&after);
+    return is_done ? 0 : TP_EXIT_MISUSE;
+}

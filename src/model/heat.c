@@ -1,0 +1,88 @@
+#include "model/heat.h"
+
+#include "model/memory/memory.h"
+#include "report/views.h"
+
+static size_t cell_count(const struct tp_report_view *view)
+{
+    return (size_t)view->columns * view->rows;
+}
+
+static size_t cell_at(const struct tp_report_view *view, uint32_t cell_column, uint32_t cell_row)
+{
+    const uint32_t column = TP_MIN(cell_column * TP_CELL_PX / view->cell_px, view->columns - 1);
+    return (size_t)TP_MIN(cell_row * TP_CELL_PX / view->cell_px, view->rows - 1) * view->columns + column;
+}
+
+struct tp_report_view tp_view_of(const struct tp_trace_pass *pass, struct tp_store_cursor *scratch,
+                                 struct tp_arena *arena)
+{
+    struct tp_report_view view = {.cell_px = TP_CELL_PX, .thumbnail = ""};
+    while (TP_MAX(pass->width_px, pass->height_px) > view.cell_px * TP_MAX_MAP_CELLS_ACROSS)
+        view.cell_px *= 2;
+    view.columns = (uint32_t)tp_divide_up(TP_MAX(pass->width_px, 1), view.cell_px);
+    view.rows = (uint32_t)tp_divide_up(TP_MAX(pass->height_px, 1), view.cell_px);
+
+    const struct tp_trace_render *render = &pass->render;
+    uint64_t *counts = TP_STORE_NEW(scratch, uint64_t, cell_count(&view));
+    uint32_t *latest =
+        TP_STORE_NEW(scratch, uint32_t, cell_count(&view)); /* One more than its last triangle. */
+    if (!counts || !latest)
+        return view;
+    for (uint32_t triangle = 0; triangle < render->triangle_count; triangle++) {
+        for (uint32_t run = render->run_starts[triangle]; run < render->run_starts[triangle + 1]; run++) {
+            const size_t cell = cell_at(&view, render->runs[run].cell_column, render->runs[run].cell_row);
+            counts[cell] += latest[cell] != triangle + 1;
+            latest[cell] = triangle + 1;
+        }
+    }
+    view.triangles = tp_heat_map_pack(arena, counts, cell_count(&view));
+    return view;
+}
+
+struct tp_heat *tp_heat_create(const struct tp_report_view *view, struct tp_store_cursor *scratch)
+{
+    struct tp_heat *heat = TP_STORE_NEW(scratch, struct tp_heat, 1);
+    for (uint32_t kind = 0; heat && kind < TP_MAP_KIND_COUNT; kind++) {
+        heat->view = view;
+        heat->counts[kind] = TP_STORE_NEW(scratch, uint64_t, cell_count(view));
+        if (!heat->counts[kind])
+            return NULL;
+    }
+    return heat;
+}
+
+void tp_heat_pack(const struct tp_heat *heat, struct tp_arena *arena, struct tp_cost *cost)
+{
+    for (uint32_t kind = 0; kind < TP_MAP_KIND_COUNT; kind++)
+        cost->maps[kind] = tp_heat_map_pack(arena, heat->counts[kind], cell_count(heat->view));
+}
+
+void tp_heat_add(const struct tp_replay *replay, enum tp_map_kind kind, uint32_t cell_column,
+                 uint32_t cell_row, uint64_t amount)
+{
+    if (replay->heat)
+        replay->heat->counts[kind][cell_at(replay->heat->view, cell_column, cell_row)] += amount;
+}
+
+void tp_heat_add_store(const struct tp_replay *replay, const struct tp_trace_access *box)
+{
+    if (!replay->heat)
+        return;
+    /* The store is priced again cell by cell, on a copy, so that it is not counted twice. */
+    struct tp_replay copy = *replay;
+    const uint32_t cell_px = replay->heat->view->cell_px;
+    const uint32_t end_x = (uint32_t)box->x + box->width;
+    const uint32_t end_y = (uint32_t)box->y + box->height;
+    struct tp_trace_access part = *box;
+    for (uint32_t y = box->y; y < end_y; y += part.height) {
+        part.y = (uint16_t)y;
+        part.height = (uint16_t)TP_MIN(cell_px - y % cell_px, end_y - y);
+        for (uint32_t x = box->x; x < end_x; x += part.width) {
+            part.x = (uint16_t)x;
+            part.width = (uint16_t)TP_MIN(cell_px - x % cell_px, end_x - x);
+            tp_heat_add(replay, TP_MAP_WRITTEN, x / TP_CELL_PX, y / TP_CELL_PX,
+                        tp_memory_stream_B(&copy, &part, TP_CONTENTS_NOW));
+        }
+    }
+}

@@ -1,0 +1,219 @@
+#include "report/budget.h"
+
+#include "report/ini_file.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#define MAX_VALUE_B 1024
+
+const char *const tp_measure_keys[TP_MEASURE_COUNT] = {
+    "color_B", "depth_B", "geometry_B", "vertex_B",         "texture_B",       "buffer_B",
+    "total_B", "read_B",  "write_B",    "fragments_shaded", "partial_renders", "power_mW",
+};
+
+struct unit {
+    const char *name;
+    double size;
+};
+
+struct parser {
+    struct tp_ini ini;
+    struct tp_budget *budget;
+    struct tp_limits *last;
+};
+
+static size_t find_name(const char *text, const char *const *names, size_t count)
+{
+    size_t index = 0;
+    while (index < count && strcasecmp(text, names[index]) != 0)
+        index++;
+    return index;
+}
+
+static bool refuse_name(const struct parser *parser, const char *what, const char *text,
+                        const char *const *names, size_t count)
+{
+    tp_log("%s: unknown %s '%s'. Did you mean '%s'?", parser->ini.place, what, text,
+           tp_text_nearest(text, names, count));
+    return false;
+}
+
+/* A number, then one of the units, which end with one that has no name. */
+static bool read_quantity(const struct parser *parser, const char *value, const struct unit *units,
+                          double *quantity)
+{
+    char number[MAX_VALUE_B];
+    size_t length = 0;
+    const char *rest = value;
+    for (; *rest != '\0' && strchr("0123456789._eE+", *rest) && length + 1 < sizeof(number); rest++) {
+        if (*rest != '_')
+            number[length++] = *rest;
+    }
+    number[length] = '\0';
+    rest += strspn(rest, " \t");
+
+    const struct unit *unit = units;
+    while (unit->name[0] != '\0' && strcasecmp(rest, unit->name) != 0)
+        unit++;
+    if (strcasecmp(rest, unit->name) == 0 && tp_text_to_real(number, quantity) && isfinite(*quantity)) {
+        *quantity *= unit->size;
+        return true;
+    }
+    tp_log("%s: '%s' is not a number such as 12.5%s%s. Write it with a decimal point, and with no commas or "
+           "spaces in it.",
+           parser->ini.place, value, units->name[0] != '\0' ? " " : "", units->name);
+    return false;
+}
+
+static bool read_measure(const struct parser *parser, struct tp_limits *limits, enum tp_measure measure,
+                         const char *value)
+{
+    static const struct unit bytes[] = {{"MB", 1e6},     {"B", 1},        {"kB", 1e3},     {"GB", 1e9},
+                                        {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"", 1}};
+    static const struct unit power[] = {{"mW", 1}, {"W", 1e3}, {"", 1}};
+    static const struct unit none[] = {{"", 1}};
+    if ((limits->measures >> measure) & 1) {
+        tp_log("%s: [%s] sets %s twice. Give each section a name of its own.", parser->ini.place,
+               limits->name, tp_measure_keys[measure]);
+        return false;
+    }
+    limits->measures |= 1U << measure;
+    const struct unit *units = measure == TP_MEASURE_POWER ? power : none;
+    return read_quantity(parser, value, measure <= TP_MEASURE_WRITTEN ? bytes : units,
+                         &limits->most[measure]);
+}
+
+static bool read_pattern(const struct parser *parser, const char *key, const char *value,
+                         const char **pattern)
+{
+    if (*pattern) {
+        tp_log("%s: [%s] sets %s twice. Use a pattern with *, or a section for each.", parser->ini.place,
+               parser->last->name, key);
+        return false;
+    }
+    *pattern = tp_text_copy(&parser->budget->arena, value);
+    return true;
+}
+
+static bool read_limit(struct parser *parser, const char *section, const char *key, const char *value)
+{
+    struct tp_budget *budget = parser->budget;
+    if (!parser->last || parser->ini.starts_section) {
+        struct tp_limits *limits = TP_ARENA_NEW(&budget->arena, struct tp_limits, 1);
+        if (!limits)
+            return true;
+        limits->name = tp_text_copy(&budget->arena, section[0] != '\0' ? section : "frame");
+        *(parser->last ? &parser->last->next : &budget->limits) = limits;
+        parser->last = limits;
+    }
+    if (strcasecmp(key, "gpu") == 0)
+        return read_pattern(parser, key, value, &parser->last->gpu);
+    if (strcasecmp(key, "pass") == 0)
+        return read_pattern(parser, key, value, &parser->last->pass);
+    const size_t measure = find_name(key, tp_measure_keys, TP_MEASURE_COUNT);
+    if (measure < TP_MEASURE_COUNT)
+        return read_measure(parser, parser->last, (enum tp_measure)measure, value);
+
+    const char *keys[TP_MEASURE_COUNT + 2] = {[TP_MEASURE_COUNT] = "gpu", "pass"};
+    memcpy((void *)keys, (const void *)tp_measure_keys, sizeof(tp_measure_keys));
+    return refuse_name(parser, "key", key, keys, TP_COUNT_OF(keys));
+}
+
+static bool read_kind(const struct parser *parser, const char *id, enum tp_finding_kind *kind)
+{
+    *kind = (enum tp_finding_kind)find_name(id, tp_finding_ids, TP_FINDING_KIND_COUNT);
+    return *kind < TP_FINDING_KIND_COUNT ||
+           refuse_name(parser, "finding", id, tp_finding_ids, TP_FINDING_KIND_COUNT);
+}
+
+static bool read_forbidden(const struct parser *parser, char *list)
+{
+    char *rest = NULL;
+    for (char *id = strtok_r(list, ", \t", &rest); id; id = strtok_r(NULL, ", \t", &rest)) {
+        enum tp_finding_kind kind = TP_FINDING_KIND_COUNT;
+        if (strcasecmp(id, "all") == 0)
+            parser->budget->forbids_all = true;
+        else if (read_kind(parser, id, &kind))
+            parser->budget->forbidden |= 1U << kind;
+        else
+            return false;
+    }
+    return true;
+}
+
+/* An id, and perhaps a colon and the pattern of a pass. */
+static bool read_accepted(const struct parser *parser, char *text)
+{
+    struct tp_budget *budget = parser->budget;
+    char *colon = strchr(text, ':');
+    if (colon)
+        *colon = '\0';
+    struct tp_acceptance acceptance = {
+        .pass = tp_text_copy(&budget->arena, colon ? tp_text_trim(colon + 1) : "*"),
+        .next = budget->acceptances,
+    };
+    if (!read_kind(parser, tp_text_trim(text), &acceptance.kind))
+        return false;
+    budget->acceptances = tp_arena_copy(&budget->arena, &acceptance, sizeof(acceptance));
+    return true;
+}
+
+static bool read_findings(const struct parser *parser, const char *key, const char *value)
+{
+    static const char *const keys[] = {"forbid", "accept"};
+    char text[MAX_VALUE_B];
+    snprintf(text, sizeof(text), "%s", value);
+    const size_t index = find_name(key, keys, TP_COUNT_OF(keys));
+    if (index == TP_COUNT_OF(keys))
+        return refuse_name(parser, "key", key, keys, TP_COUNT_OF(keys));
+    return index == 0 ? read_forbidden(parser, text) : read_accepted(parser, text);
+}
+
+static bool read_setting(const struct parser *parser, const char *key, const char *value)
+{
+    static const char *const keys[] = {"growth", "first_frame"};
+    static const struct unit percent[] = {{"%", 1}, {"", 1}};
+    struct tp_budget *budget = parser->budget;
+    const size_t index = find_name(key, keys, TP_COUNT_OF(keys));
+    if (index == TP_COUNT_OF(keys))
+        return refuse_name(parser, "key", key, keys, TP_COUNT_OF(keys));
+    if (index == 0) {
+        budget->sets_growth = true;
+        return read_quantity(parser, value, percent, &budget->growth_percent);
+    }
+    if (tp_text_to_count(value, &budget->first_frame))
+        return true;
+    tp_log("%s: first_frame takes the number of a frame, such as 1; not '%s'.", parser->ini.place, value);
+    return false;
+}
+
+static bool read_entry(void *context, const char *section, const char *key, const char *value)
+{
+    struct parser *parser = context;
+    if (strcasecmp(section, "findings") == 0)
+        return read_findings(parser, key, value);
+    if (strcasecmp(section, "check") == 0)
+        return read_setting(parser, key, value);
+    return read_limit(parser, section, key, value);
+}
+
+bool tp_budget_load(struct tp_budget *budget, const char *path)
+{
+    struct parser parser = {
+        .ini = {.file = fopen(path, "re"), .path = path, .read_entry = read_entry, .context = &parser},
+        .budget = budget};
+    if (!parser.ini.file) {
+        tp_log("cannot read %s: %s", path, strerror(errno));
+        return false;
+    }
+    const bool is_read = tp_ini_read(&parser.ini);
+    fclose(parser.ini.file);
+    if (is_read && budget->arena.failed)
+        tp_log("there is not enough memory to read %s", path);
+    return is_read && !budget->arena.failed;
+}

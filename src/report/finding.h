@@ -1,0 +1,57 @@
+/* Advice, as a report holds it. */
+#pragma once
+
+#include "util/macros.h"
+
+/* Every kind of finding, with the id that reports and budgets know it by. docs/findings.md describes them. */
+#define TP_FINDING_KINDS(KIND)                   \
+    KIND(NEEDLESS_LOAD, "needless-load")         \
+    KIND(NEEDLESS_STORE, "needless-store")       \
+    KIND(NOT_TRANSIENT, "not-transient")         \
+    KIND(SEPARATE_RESOLVE, "separate-resolve")   \
+    KIND(SPLIT_PASS, "split-pass")               \
+    KIND(INTERLEAVED_BLEND, "interleaved-blend") \
+    KIND(UNSORTED_OPAQUE, "unsorted-opaque")     \
+    KIND(DEPTH_PREPASS, "depth-prepass")         \
+    KIND(DEFEATED_HSR, "defeated-hsr")           \
+    KIND(HEAVY_GEOMETRY, "heavy-geometry")       \
+    KIND(VARYING_LIMIT, "varying-limit")         \
+    KIND(FAT_GBUFFER, "fat-gbuffer")             \
+    KIND(LOST_COMPRESSION, "lost-compression")   \
+    KIND(LOST_ELIMINATION, "lost-elimination")   \
+    KIND(BLOCKING_BARRIER, "blocking-barrier")   \
+    KIND(UNDEFINED_READ, "undefined-read")
+
+enum tp_finding_kind {
+#define TP_FINDING_ENUMERATOR(identifier, id) TP_FINDING_##identifier,
+    TP_FINDING_KINDS(TP_FINDING_ENUMERATOR)
+#undef TP_FINDING_ENUMERATOR
+    TP_FINDING_KIND_COUNT,
+};
+
+extern const char *const tp_finding_ids[TP_FINDING_KIND_COUNT];
+
+/* What the change would save in one frame on one GPU; negative where it would cost. */
+struct tp_saving {
+    bool matters; /* Some findings matter without saving anything that is counted. */
+    int64_t bytes_B;
+    int64_t fragments;
+};
+
+struct tp_finding {
+    const char *id; /* Text, since a later release may know more kinds. */
+    uint32_t device;
+    uint64_t frame; /* Where it was first seen: the frame's index, and the pass's place in it. */
+    uint64_t pass;
+    const char *subject; /* The attachment, image or draw; may be empty. */
+    const char *message; /* The evidence. */
+    const char *change;
+    uint64_t repeats;          /* In how many analysed frames it was seen. */
+    uint64_t frames_watched;   /* Behind advice to discard; else 0. */
+    struct tp_saving *savings; /* One for each of the report's GPUs. */
+};
+
+struct tp_findings {
+    size_t count;
+    struct tp_finding *items;
+};

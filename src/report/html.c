@@ -1,0 +1,57 @@
+/* The report's page: its JSON, and a script that draws it. */
+#include "report/html.h"
+
+#include "report/json.h"
+#include "report/output.h"
+#include "report/table.h"
+
+#include <stdlib.h>
+
+void tp_html_begin(FILE *file, const char *title)
+{
+    fprintf(file,
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+            "<title>%s</title>\n<style>\n%s</style>\n<body>\n",
+            title, tp_page_style_css);
+}
+
+/* In JSON a '<' can only be inside a string, so its escape is the same text, and cannot end the element. */
+static bool embed_json(FILE *file, const struct tp_report *report)
+{
+    char *json = NULL;
+    size_t size_B = 0;
+    FILE *text = open_memstream(&json, &size_B);
+    const bool written = text && tp_report_write(text, report);
+    const bool is_whole = text && fclose(text) == 0 && written;
+    for (size_t index = 0; is_whole && index < size_B; index++) {
+        if (json[index] == '<')
+            fputs("\\u003c", file);
+        else
+            putc_unlocked(json[index], file);
+    }
+    free(json);
+    return is_whole;
+}
+
+static bool write_page(FILE *file, const void *contents)
+{
+    const struct tp_report *report = contents;
+    const struct tp_report_frame *typical = tp_report_typical_frame(report);
+    tp_html_begin(file, "tilepipe report");
+    fprintf(file,
+            "<noscript>This report is drawn by a script.</noscript>\n<main></main>\n"
+            "<script type=\"application/json\" id=\"report\" data-typical-frame=\"%td\">",
+            typical ? typical - report->frames : 0);
+    const bool embedded = embed_json(file, report);
+    fprintf(file, "</script>\n<script>\n%s%s%s%s</script>\n", tp_page_common_js, tp_page_graph_js,
+            tp_page_pass_js, tp_page_report_js);
+    return embedded;
+}
+
+bool tp_report_save_html(const struct tp_report *report, const char *path)
+{
+    return tp_output_write(path, write_page, report);
+}

@@ -1,0 +1,74 @@
+// The report's data, and the pieces that every part of the page is made of. Text is only ever set as text.
+"use strict";
+
+const source = document.getElementById("report");
+const report = JSON.parse(source.textContent);
+const gpuNames = Object.keys(report.gpus);
+const TRAFFIC = ["color", "depth", "geometry", "vertex", "texture", "buffer"];
+const chosen = { frame: 0, gpu: "", pass: 0, map: "fragments" };
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else node.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) {
+    if (child !== null && child !== false) node.append(child);
+  }
+  return node;
+}
+
+function element(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+function shape(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+const currentFrame = () => report.frames[chosen.frame];
+const totalBytes = (cost) => cost.read.total + cost.write.total;
+const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
+const grouped = (count) => Math.round(count).toLocaleString("en-US");
+const passName = (pass) => pass.label || pass.command || pass.kind;
+const plural = (count, word, ending = "s") => `${grouped(count)} ${word}${count === 1 ? "" : ending}`;
+
+function bytes(count) {
+  if (Math.abs(count) >= 1e5) return `${(count / 1e6).toFixed(2)} MB`;
+  return Math.abs(count) >= 1e3 ? `${(count / 1e3).toFixed(1)} kB` : `${Math.round(count)} B`;
+}
+
+function passShape(pass) {
+  const size = pass.width > 0 ? ` ${pass.width}\u00d7${pass.height}` : "";
+  return pass.kind + size + (pass.samples > 1 ? `, ${pass.samples}x` : "");
+}
+
+function gpuTitle(name) {
+  return name + (report.gpus[name].hypothesis ? " (hypothesis)" : "");
+}
+
+function stackedBar(cost, mostBytes) {
+  const parts = TRAFFIC.filter((kind) => cost.read[kind] + cost.write[kind] > 0).map((kind) =>
+    element("span", {
+      style: `width:${(100 * (cost.read[kind] + cost.write[kind])) / mostBytes}%;background:var(--${kind})`,
+      title: `${kind}: ${bytes(cost.read[kind])} read, ${bytes(cost.write[kind])} written`,
+    }));
+  return element("div", { class: "bar" }, parts);
+}
+
+function legend() {
+  const keys = TRAFFIC.map((kind) => element("span", {}, element("i", { style: `background:var(--${kind})` }), kind));
+  return element("div", { class: "legend" }, keys);
+}
+
+// A column is its heading and, if it holds no numbers, its class. A row has cells, and may be chosen.
+function table(columns, rows) {
+  const heading = columns.map(([name, kind = ""]) => element("th", { class: kind }, name));
+  const body = rows.map((row) => {
+    const cells = row.cells.map((cell, index) => element("td", { class: columns[index][1] ?? "" }, cell));
+    const pressed = (event) => event.key === "Enter" && row.choose();
+    const attributes = { class: row.isChosen ? "choice chosen" : "choice", tabindex: 0, click: row.choose, keydown: pressed };
+    return element("tr", row.choose ? attributes : {}, cells);
+  });
+  return element("table", {}, element("tr", {}, heading), body);
+}

@@ -1,0 +1,15 @@
+/* Screenshots and thumbnails of attachments, as a screen would show them. */
+#pragma once
+
+#include "image/image.h"
+#include "util/arena.h"
+
+/* Returns false after a message, or when memory has run out. */
+bool tp_save_screenshot(const struct tp_surface *surface, const char *path);
+/* For a struct tp_report_view. */
+const char *tp_make_thumbnail(const struct tp_surface *surface, struct tp_arena *arena);
+
+static inline bool tp_suits_screenshot(const struct tp_surface *surface)
+{
+    return surface->sample_count == 1 && (surface->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) != 0;
+}

@@ -1,0 +1,105 @@
+"""`tilepipe check`, on reports whose figures are known."""
+
+import unittest
+from xml.etree import ElementTree
+
+from made_reports import HOSTILE, finding, made_pass, save
+from support import CommandTest
+
+
+class Check(CommandTest):
+    def setUp(self):
+        super().setUp()
+        first = [made_pass("upload", 50, "transfer"), made_pass("scene", 10, read_MB=2)]
+        steady = [made_pass("scene", 10, read_MB=2), made_pass("blur [1]", 3)]
+        found = [finding("needless-load", 1), finding("split-pass", 0)]
+        save(self.folder / "report.json", first, steady, steady, findings=found)
+
+    def check(self, budget, status, *more):
+        (self.folder / "budget.ini").write_bytes(budget.encode())
+        return self.tilepipe("check", "report.json", "--budget", "budget.ini", *more, status=status).stdout
+
+    def test_a_limit_holds_the_worst_frame_of_each_gpu(self):
+        self.check("gpu = phone\ntotal_B = 62 MB", 0)
+        self.assertIn("62000000 in frame 0", self.check("gpu = phone\ntotal_B = 61_999_999", 1))
+        self.assertRegex(self.check("total_B = 62MB", 1), r"ok .* on phone.*\nFAIL .* on desktop")
+        self.check("[check]\nfirst_frame = 1\n[steady]\ngpu = ph*\ntotal_B = 15e6", 0)
+
+    def test_each_measure(self):
+        steady = "[check]\nfirst_frame = 1\n[limits]\ngpu = phone\n"
+        # 15 MB at 60 frames a second and 100 pJ a byte are 90 mW.
+        figures = {
+            "read_B": 2e6,
+            "write_B": 13e6,
+            "color_B": 13e6,
+            "texture_B": 2e6,
+            "fragments_shaded": 2000,
+            "power_mW": 90.001,
+        }
+        for key, value in figures.items():
+            self.check(f"{steady}{key} = {value}", 0)
+            self.check(f"{steady}{key} = {value - 1}", 1)
+
+    def test_a_limit_on_passes(self):
+        self.check("[blur]\ngpu = phone\npass = blur [*]\ntotal_B = 3 MB", 0)
+        self.assertIn("pass scene", self.check("[a]\ngpu = phone\npass = SCENE\ntotal_B = 11 MiB", 1))
+
+    def test_what_matches_nothing_fails(self):
+        for budget, phrase in [
+            ("pass = bloom\ntotal_B = 1 GB", "no pass is named 'bloom'"),
+            ("gpu = tablet\ntotal_B = 1 GB", "no GPU"),
+            ("gpu = phone", "no limit"),
+            ("gpu = desktop\npower_mW = 5", "no model of power"),
+            ("[check]\nfirst_frame = 9\n[a]\ntotal_B = 1 GB", "no frame"),
+            ("; nothing\n", "nothing was checked"),
+        ]:
+            self.assertIn(phrase, self.check(budget, 1))
+        save(self.folder / "report.json")
+        self.assertIn("empty", self.check("total_B = 1 GB", 1))
+
+    def test_findings_are_forbidden_and_accepted(self):
+        self.check("[findings]\nforbid = undefined-read, needless-store", 0)
+        self.assertIn("needless-load in scene", self.check("[findings]\nforbid = needless-load", 1))
+        self.check("[findings]\nforbid = all\naccept = needless-load: sc*\naccept = split-pass", 0)
+        self.check("[findings]\nforbid = all\naccept = needless-load: blur\naccept = split-pass", 1)
+
+    def test_growth_over_a_baseline(self):
+        words = ["check", "report.json", "--baseline", "old.json"]
+        for old_MB, status in [(15, 0), (14.8, 0), (14.6, 1), (30, 0)]:
+            save(self.folder / "old.json", [made_pass("scene", old_MB, fragments=2000)])
+            self.tilepipe(*words, status=status)
+        save(self.folder / "old.json", [made_pass("scene", 14, fragments=2000)])
+        self.check("[check]\ngrowth = 10%", 0, *words[2:])
+        save(self.folder / "old.json", [made_pass("scene", 15, fragments=2000)], set=["compression=none"])
+        self.assertIn("--set", self.tilepipe(*words, status=1).stdout)
+
+    def test_a_file_as_people_save_it(self):
+        clean = self.check("[Phone]\ngpu = phone\ntotal_B = 61 MB\n", 1)
+        saved = "\ufeff# ours\r\n\r\n  [Phone]\r\n\tGPU=Phone \r\n  Total_b : 61mb ; a note\r\n\r\n"
+        self.assertEqual(self.check(saved, 1), clean)
+
+    def test_a_bad_budget_names_the_line(self):
+        for budget, phrase in [
+            ("\ntotl_B = 1", "'total_B'"),
+            ("\ntotal_B = 1,500", "commas"),
+            ("\ntotal_B = -1", "not a number"),
+            ("[findings]\nforbid = needles-load", "'needless-load'"),
+            ("total_B = 1\ntotal_B = 2", "twice"),
+            ("\ntotal_B", "KEY = VALUE"),
+        ]:
+            (self.folder / "budget.ini").write_text(budget)
+            self.assert_refused(["check", "report.json", "--budget", "budget.ini"], "budget.ini:2", phrase)
+        self.assert_refused(["check", "report.json", "--budget", "missing.ini"], "missing.ini")
+        self.assert_refused(["check", "report.json"], "--budget")
+
+    def test_junit_keeps_labels_as_text(self):
+        save(self.folder / "report.json", [made_pass(HOSTILE, 10)])
+        printed = self.check("pass = *\ntotal_B = 15 MB", 1, "--junit", "results.xml")
+        self.assertNotIn("\x1b", printed)
+        suite = ElementTree.parse(self.folder / "results.xml").find("testsuite")
+        self.assertEqual((suite.get("tests"), suite.get("failures")), ("2", "1"))
+        self.assertIn(HOSTILE.replace("\x1b", "?"), suite.find("testcase/failure").get("message"))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,79 @@
+"""The HTML report, as headless Chromium draws it."""
+
+import base64
+import html
+import os
+import re
+import struct
+import unittest
+
+from made_reports import HOSTILE, finding, made_pass, save
+from support import CommandTest, example
+
+DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+
+class Page(CommandTest):
+    def drawn(self, script=""):
+        """The page's main element once its own script has run, and then this one."""
+        page = self.folder / "report.html"
+        page.write_text(f"{page.read_text()}<script>{script}</script>")
+        quiet = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-quic",
+        ]
+        flags = [
+            "--headless",
+            "--disable-gpu",
+            "--no-first-run",
+            f"--user-data-dir={self.folder}/profile",
+            *quiet,
+        ]
+        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+        done = self.execute(["chromium", *flags, "--dump-dom", page.as_uri()])
+        self.assertIn("<title>tilepipe report</title>", done.stdout)
+        return re.search(r"<main>(.*?)</main>", done.stdout, re.S)[1]
+
+    def test_a_real_run_has_pictures_maps_and_a_graph(self):
+        options = "--gpu native,imr-uncached,mali-g76 --html report.html"
+        report = self.report(options, example("layers"))
+        drawn = [each for each in report["frames"][0]["passes"] if each["kind"] == "render"][0]
+        self.assertEqual([image["uses"] for image in drawn["images"]], [["clear", "store"], ["clear"]])
+        picture = base64.b64decode(drawn["view"]["thumbnail"], validate=True)
+        self.assertEqual(struct.unpack(">II", picture[16:24]), (128, 96))
+        # Three opaque layers, in cells of 16x16 pixels of four bytes.
+        for gpu, kind, most in [
+            ("native", "fragments", 256),
+            ("imr-uncached", "fragments", 768),
+            ("native", "written_B", 1024),
+        ]:
+            self.assertEqual(drawn["gpus"][gpu]["maps"][kind], {"most": most, "cells": DIGITS[-1] * 48})
+
+        self.tilepipe("show", "report.json", "--html", "shown.html")
+        self.assertEqual((self.folder / "shown.html").read_text(), (self.folder / "report.html").read_text())
+        main = self.drawn("choose({gpu: 'imr-uncached'})")
+        for part in [
+            "<canvas",
+            "data:image/png;base64,",
+            "clear, store",
+            "clear, discard",
+            "3.00 fragments a pixel",
+        ]:
+            self.assertIn(part, main)
+
+    def test_500_passes_with_hostile_text_and_a_finding_that_links_to_its_pass(self):
+        passes = [made_pass(f"{HOSTILE} {index}", 1 + index) for index in range(500)]
+        found = finding("needless-load", 7, message=HOSTILE, change=HOSTILE, subject=HOSTILE)
+        save(self.folder / "report.json", passes, findings=[found])
+        self.tilepipe("show", "report.json", "--html", "report.html")
+        main = self.drawn("document.querySelector('.finding a').click()")
+        self.assertEqual(len(re.findall(r'<g class="pass', main)), 500)
+        self.assertNotIn("<img", main)
+        self.assertIn(f"Pass 7: {HOSTILE} 7", html.unescape(main))
+        self.assertIn("saves 5.0 kB", main)
+
+
+if __name__ == "__main__":
+    unittest.main()
