@@ -109,6 +109,22 @@ static bool read_device_type(bool *integrated)
     return false;
 }
 
+static bool read_conformance_version(uint8_t version[4])
+{
+    const char *text = variable("TILEPIPE_CONFORMANCE_VERSION");
+    for (uint32_t part = 0; text && part < 4; part++) {
+        char *rest = NULL;
+        const unsigned long number = strtoul(text, &rest, 10);
+        if (rest == text || number > UINT8_MAX || *rest != (part < 3 ? '.' : '\0')) {
+            tp_log("TILEPIPE_CONFORMANCE_VERSION must be four numbers up to 255, such as 1.0.0.0");
+            return false;
+        }
+        version[part] = (uint8_t)number;
+        text = rest + 1;
+    }
+    return true;
+}
+
 static bool read_debug_flags(uint32_t *flags)
 {
 #define NAME(identifier, name) name,
@@ -140,7 +156,7 @@ bool tp_settings_read(struct tp_settings *settings)
         read_number("TILEPIPE_PARAMETER_BUFFER_B", MAX_PARAMETER_BUFFER_B, &settings->parameter_buffer_B) &&
         read_number("TILEPIPE_WATCHDOG_MS", MAX_WATCHDOG_MS, &settings->watchdog_ms) &&
         read_isa(&settings->isa) && read_device_type(&settings->poses_as_integrated) &&
-        read_debug_flags(&settings->debug_flags);
+        read_conformance_version(settings->conformance_version) && read_debug_flags(&settings->debug_flags);
     settings->thread_count = (uint32_t)thread_count;
     return valid;
 }

@@ -29,6 +29,15 @@ bool tp_device_is_lost(const struct tp_device *device)
     return device->is_lost || tp_device_belongs_to_parent(device);
 }
 
+VkResult tp_device_status(struct tp_device *device)
+{
+    if (!tp_device_is_lost(device))
+        return VK_SUCCESS;
+    if (!tp_device_belongs_to_parent(device) && !pthread_equal(pthread_self(), device->queue->thread))
+        tp_queue_drain(device->queue, device->queue->submitted_count);
+    return VK_ERROR_DEVICE_LOST;
+}
+
 void tp_device_lose(struct tp_device *device, const char *reason)
 {
     if (!atomic_exchange(&device->is_lost, true))

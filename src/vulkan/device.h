@@ -42,6 +42,11 @@ void tp_device_lose(struct tp_device *device, const char *reason);
 /* True in the child of a fork, which has none of the device's threads. It is lost there. */
 bool tp_device_belongs_to_parent(const struct tp_device *device);
 bool tp_device_is_lost(const struct tp_device *device);
+/*
+ * VK_SUCCESS or VK_ERROR_DEVICE_LOST, for the program. Told of the loss, it may destroy what it has
+ * submitted, so the answer waits until the queue has let go of all that.
+ */
+VkResult tp_device_status(struct tp_device *device);
 
 static inline struct tp_resource tp_device_new_resource(struct tp_device *device)
 {

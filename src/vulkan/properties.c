@@ -295,6 +295,8 @@ void tp_properties_init(struct tp_properties *properties, const struct tp_settin
     (void)snprintf(properties->deviceName, sizeof(properties->deviceName), "tilepipe");
     properties->deviceType =
         settings->poses_as_integrated ? VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU;
+    const uint8_t *claimed = settings->conformance_version;
+    properties->conformanceVersion = (VkConformanceVersion){claimed[0], claimed[1], claimed[2], claimed[3]};
     properties->driverVersion = driver_version();
     make_uuid(properties->deviceUUID, "tilepipe device");
     make_uuid(properties->driverUUID, "tilepipe driver " TP_VERSION);

@@ -213,7 +213,7 @@ VkResult tp_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uin
 {
     *value = payload_of(semaphore)->counter->value;
     observe(device, semaphore, *value);
-    return tp_device_is_lost(tp_device_from_handle(device)) ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    return tp_device_status(tp_device_from_handle(device));
 }
 
 static bool host_wait_is_over(const void *context)

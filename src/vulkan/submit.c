@@ -80,7 +80,7 @@ static void free_list(struct tp_submission *first)
 static VkResult submit(struct tp_queue *queue, const struct batch_form *form, const void *batches,
                        uint32_t batch_count, VkFence fence)
 {
-    if (tp_device_is_lost(queue->device))
+    if (tp_device_status(queue->device) != VK_SUCCESS)
         return VK_ERROR_DEVICE_LOST;
 
     /* With no batch, an empty submission carries the fence. */

@@ -45,7 +45,7 @@ VkResult tp_wait(struct tp_device *device, const struct tp_wait *wait)
         uint32_t sequence = wakeup->sequence;
         bool is_over = wait->is_over(wait->context);
         if (!wait->outlasts_device && tp_device_is_lost(device))
-            return VK_ERROR_DEVICE_LOST;
+            return tp_device_status(device);
         if (is_over)
             return VK_SUCCESS;
         uint64_t now_ns = tp_clock_ns();

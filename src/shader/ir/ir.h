@@ -198,4 +198,4 @@ void tp_ir_resolve(struct tp_ir_function *function);
 
 void tp_ir_print(const struct tp_ir_function *function, FILE *file);
 /* Logs the first broken rule, with `when` to say what has just run, and returns false. */
-bool tp_ir_validate(const struct tp_ir_function *function, const char *when);
+bool tp_ir_validate(struct tp_ir_function *function, const char *when);

@@ -194,12 +194,12 @@ static bool check_list(const struct validator *validator, const struct tp_ir_lis
     return true;
 }
 
-bool tp_ir_validate(const struct tp_ir_function *function, const char *when)
+bool tp_ir_validate(struct tp_ir_function *function, const char *when)
 {
     struct validator validator = {.function = function, .when = when};
     validator.in_scope = (const struct tp_ir_node **)calloc(function->node_count + 1, sizeof(tp_value));
-    if (!validator.in_scope) /* Callers tell a lack of memory from broken IR by this flag. */
-        ((struct tp_ir_function *)function)->arena.failed = true;
+    /* Callers tell a lack of memory from broken IR by this flag. */
+    function->arena.failed |= !validator.in_scope;
     bool valid = validator.in_scope && check_list(&validator, &function->body);
     free((void *)validator.in_scope);
     return valid;

@@ -6,8 +6,7 @@ enum {
     UNROLL_BUDGET_NODES = 6000,
 };
 
-static bool is_sound(const struct tp_ir_function *function, struct tp_ir_optimization options,
-                     const char *when)
+static bool is_sound(struct tp_ir_function *function, struct tp_ir_optimization options, const char *when)
 {
     return !function->arena.failed && (!options.validate || tp_ir_validate(function, when));
 }

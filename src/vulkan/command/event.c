@@ -35,7 +35,7 @@ void tp_DestroyEvent(VkDevice device, VkEvent event, const VkAllocationCallbacks
 
 VkResult tp_GetEventStatus(VkDevice device, VkEvent event)
 {
-    if (tp_device_is_lost(tp_device_from_handle(device)))
+    if (tp_device_status(tp_device_from_handle(device)) != VK_SUCCESS)
         return VK_ERROR_DEVICE_LOST;
     if (!atomic_load(&tp_event_from_handle(event)->is_set))
         return VK_EVENT_RESET;

@@ -187,11 +187,11 @@ static void wait_until_available(const struct tp_device *device, struct tp_query
 VkResult tp_GetQueryPoolResults(VkDevice device_handle, VkQueryPool handle, uint32_t first, uint32_t count,
                                 size_t size_B, void *data, VkDeviceSize stride_B, VkQueryResultFlags flags)
 {
-    const struct tp_device *device = tp_device_from_handle(device_handle);
+    struct tp_device *device = tp_device_from_handle(device_handle);
     struct tp_query_pool *pool = tp_query_pool_from_handle(handle);
     for (uint32_t index = 0; (flags & VK_QUERY_RESULT_WAIT_BIT) && index < count; index++)
         wait_until_available(device, pool, first + index);
-    if (tp_device_is_lost(device))
+    if (tp_device_status(device) != VK_SUCCESS)
         return VK_ERROR_DEVICE_LOST;
 
     struct tp_query_read read = {.pool = pool,

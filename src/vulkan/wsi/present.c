@@ -129,7 +129,7 @@ static VkResult present_image(struct tp_queue *queue, struct tp_swapchain_image 
 VkResult tp_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
     struct tp_queue *queue = tp_queue_from_handle(handle);
-    if (tp_device_is_lost(queue->device))
+    if (tp_device_status(queue->device) != VK_SUCCESS)
         return VK_ERROR_DEVICE_LOST;
     VkResult overall = VK_SUCCESS;
     for (uint32_t i = 0; i < info->swapchainCount; i++) {

@@ -139,6 +139,11 @@ void tp_device_lose(struct tp_device *device, const char *reason)
     fail_msg("%s", reason);
 }
 
+VkResult tp_device_status(struct tp_device *device)
+{
+    return VK_SUCCESS;
+}
+
 bool tp_device_is_lost(const struct tp_device *device)
 {
     return false;

@@ -1,10 +1,12 @@
 """Holds what the driver advertises against vk.xml: test_interface.py DRIVER VK_XML."""
 
 import ctypes
+import os
 import re
 import subprocess
 import sys
 import unittest
+import unittest.mock
 from ctypes import byref, c_uint32, c_void_p
 
 from driver import Driver, is_vulkan
@@ -108,6 +110,21 @@ class Interface(unittest.TestCase):
         sparse = driver.new("VkPhysicalDeviceFeatures2")
         sparse.features.sparseBinding = 1
         self.assertEqual(create_device(driver.instance, [], sparse)[0], ERROR_FEATURE_NOT_PRESENT)
+
+    def test_no_conformance_is_claimed_unless_the_user_asks(self):
+        def version_with(text):
+            with unittest.mock.patch.dict(os.environ, TILEPIPE_CONFORMANCE_VERSION=text):
+                answer = Driver(library_path, registry_path).query(
+                    "vkGetPhysicalDeviceProperties2",
+                    "VkPhysicalDeviceProperties2",
+                    "VkPhysicalDeviceDriverProperties",
+                )
+            return list(bytes(answer.conformanceVersion))
+
+        self.assertEqual(version_with(""), [0, 0, 0, 0])
+        self.assertEqual(version_with("1.2.3.255"), [1, 2, 3, 255])
+        for wrong in "1", "1.2.3.4.5", "1..2.3", "1.2.3.256":
+            self.assertRaises(AssertionError, version_with, wrong)
 
     def test_zink_may_ask_for_feedback_loops(self):
         words = ["SAMPLED_BIT", "COLOR_ATTACHMENT_BIT", "ATTACHMENT_FEEDBACK_LOOP_BIT_EXT"]
