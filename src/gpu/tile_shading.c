@@ -1,6 +1,7 @@
 /* Takes down the commands of tile shading, and readies the workers for a sweep that has them. */
 #include "gpu/compute/lower.h"
 #include "gpu/draw_code.h"
+#include "gpu/record/tile_dispatch.h"
 #include "gpu/tile/per_tile.h"
 #include "util/log.h"
 
@@ -16,7 +17,9 @@ void tp_gpu_dispatch_per_tile(struct tp_gpu *gpu, const struct tp_tile_dispatch 
         TP_ARENA_NEW(&render->arena, struct tp_prepared_tile_dispatch, 1);
     if (prepared) {
         const struct tp_variant_request request = {.lower = tp_lower_compute,
-                                                   .bindings = dispatch->dispatch.bindings};
+                                                   .bindings = dispatch->dispatch.bindings,
+                                                   .recording =
+                                                       gpu->recorder ? TP_RECORDING_ON : TP_RECORDING_OFF};
         *prepared = (struct tp_prepared_tile_dispatch){
             *dispatch, tp_shader_variant(dispatch->dispatch.shader, &request)};
     }
@@ -27,6 +30,8 @@ void tp_gpu_dispatch_per_tile(struct tp_gpu *gpu, const struct tp_tile_dispatch 
 
     for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++)
         tp_note_write(render, dispatch->subpass->colors[location]);
+    if (gpu->recorder)
+        prepared->first_part = tp_record_add_tile_parts(gpu->recorder, render->grid.bin_count);
     render->takes_tiles_in_turn |= dispatch->group_counts != NULL;
     tp_add_tile_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_DISPATCH, .dispatch = prepared});
 }

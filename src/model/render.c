@@ -1,5 +1,6 @@
 /* Takes a render pass through its hardware passes, each in the mode that the GPU gives it. */
 #include "model/dataflow.h"
+#include "model/memory/memory.h"
 #include "model/tiles/flexible.h"
 #include "model/tiles/load_store.h"
 #include "model/tiles/tile_size.h"
@@ -52,4 +53,8 @@ void tp_replay_render(struct tp_replay *replay)
             tp_replay_immediate(replay, &plan);
         tp_end_attachments(replay, &plan);
     }
+
+    /* What its per-tile dispatches read and write outside the tile. */
+    for (size_t part = 0; part < replay->pass->part_count; part++)
+        tp_memory_access_all(replay, replay->pass->parts[part]);
 }

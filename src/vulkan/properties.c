@@ -222,6 +222,7 @@ static const struct tp_properties fixed_properties = {
     .dynamicRenderingLocalReadMultisampledAttachments = true,
     .shaderTileImageCoherentReadAccelerated = true,
     .shaderTileImageReadSampleFromPixelRateInvocation = true,
+    .shaderTileImageReadFromHelperInvocation = true,
 };
 
 static void add_tessellation_limits(VkPhysicalDeviceLimits *out)

@@ -75,6 +75,13 @@ class TileShaders(unittest.TestCase):
         self.assertEqual(traffic_B(result), SURFACE_B)
         self.assertEqual(only_render_pass(result, "native")["write"]["texture"], 0)
 
+    def test_a_dispatch_reads_the_same_lights_on_the_tile_as_after_the_pass(self):
+        def buffer_reads_B(way):
+            result = draw(f"tile_lights --way {way} --size 256x128", TILEPIPE, "--gpu native --frames all")
+            return sum(each["gpus"]["native"]["read"]["buffer"] for each in result.passes())
+
+        self.assertAlmostEqual(buffer_reads_B("tile") / buffer_reads_B("memory"), 1, delta=0.01)
+
     def test_mean_luminance_is_the_picture_s(self):
         for way in ("tile", "memory"):
             with self.subTest(way=way):

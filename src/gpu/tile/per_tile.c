@@ -4,6 +4,7 @@
 #include "gpu/compute/lower.h"
 #include "gpu/geometry/worker.h"
 #include "gpu/kernels.h"
+#include "gpu/record/tile_dispatch.h"
 #include "gpu/tile/shade.h"
 
 #include <stdlib.h>
@@ -79,6 +80,25 @@ static void count_groups(const struct tp_tile_dispatch *given, struct tp_compute
     }
 }
 
+static void run_groups(const struct tp_tile_groups *groups)
+{
+    const struct tp_dispatch *dispatch = &groups->dispatch->given.dispatch;
+    struct tp_compute_context *context = (struct tp_compute_context *)groups->context;
+    const uint32_t *counts = context->group_count;
+    const uint64_t group_count = (uint64_t)counts[0] * counts[1] * counts[2];
+    for (uint64_t group = 0; group < group_count; group++) {
+        uint64_t rest = group;
+        for (size_t axis = 0; axis < 3; axis++) {
+            context->group[axis] = dispatch->first_group[axis] + (uint32_t)(rest % counts[axis]);
+            rest /= counts[axis];
+        }
+        groups->dispatch->code(&context->base);
+    }
+    if (dispatch->statistics)
+        dispatch->statistics->compute_invocations +=
+            group_count * tp_invocations_per_group(tp_shader_info(dispatch->shader));
+}
+
 static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_dispatch *prepared)
 {
     const struct tp_dispatch *dispatch = &prepared->given.dispatch;
@@ -97,18 +117,14 @@ static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_prepared_tile
     };
     count_groups(&prepared->given, &context);
 
-    const uint64_t group_count =
-        (uint64_t)context.group_count[0] * context.group_count[1] * context.group_count[2];
-    for (uint64_t group = 0; group < group_count; group++) {
-        uint64_t rest = group;
-        for (size_t axis = 0; axis < 3; axis++) {
-            context.group[axis] = dispatch->first_group[axis] + (uint32_t)(rest % context.group_count[axis]);
-            rest /= context.group_count[axis];
-        }
-        prepared->code(&context.base);
-    }
-    if (dispatch->statistics)
-        dispatch->statistics->compute_invocations += group_count * tp_invocations_per_group(info);
+    const struct tp_tile_groups groups = {run_groups, prepared, &context.base};
+    const struct tp_grid *grid = tile->sweep->grid;
+    const uint32_t bin = tp_grid_bin(grid, (uint32_t)tile->origin_px[0] >> grid->width_shift,
+                                     (uint32_t)tile->origin_px[1] >> grid->height_shift, tile->layer);
+    if (tile->context.base.recorder)
+        tp_record_tile_groups(tile->context.base.recorder, &groups, prepared->first_part + bin);
+    else
+        run_groups(&groups);
     return true;
 }
 

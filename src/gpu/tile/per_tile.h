@@ -11,6 +11,7 @@
 struct tp_prepared_tile_dispatch {
     struct tp_tile_dispatch given;
     tp_shader_code code;
+    uint32_t first_part; /* Of the trace, when the code records. */
 };
 
 struct tp_prepared_tile_draw {

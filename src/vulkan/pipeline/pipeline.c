@@ -165,6 +165,7 @@ static VkResult create_pipeline(const struct request *request, VkPipeline *handl
     uint64_t start_ns = tp_clock_ns();
     const VkPipelineCreationFeedbackCreateInfo *feedback =
         TP_FIND(request->chain, PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+    /* Caches hold machine code, not IR, so every pipeline has its SPIR-V translated. */
     if (request->flags & VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
         return VK_PIPELINE_COMPILE_REQUIRED;
 
