@@ -25,6 +25,11 @@ PER_TILE_FALSE_ALARMS = {
     "luminance --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556",
     "tile_lights --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556,VUID-vkCmdDispatch-None-10672",
 }
+# Debian 12's and Ubuntu 24.04's layers are older than local reads, and take them for these mistakes.
+LOCAL_READ_FALSE_ALARMS = (
+    "VUID-VkDeviceCreateInfo-pNext-pNext,VUID-VkGraphicsPipelineCreateInfo-pNext-pNext,"
+    "VUID-VkGraphicsPipelineCreateInfo-renderPass-06061,VUID-vkCmdPipelineBarrier2-None-06191"
+)
 
 
 class Result(NamedTuple):
@@ -91,6 +96,8 @@ def draw_validated(command, variables):
         for form, identifiers in PER_TILE_FALSE_ALARMS.items():
             if command.startswith(form):
                 validation["VK_LAYER_MESSAGE_ID_FILTER"] = identifiers
+        if "local-read" in command and layer["layer"]["api_version"].startswith("1.3."):
+            validation["VK_LAYER_MESSAGE_ID_FILTER"] = LOCAL_READ_FALSE_ALARMS
         result = draw(command, TILEPIPE | IGNORING_LEAKS | validation | variables)
     # The loader carries on without a layer that it cannot open.
     assert f'Insert instance layer "{VALIDATION_LAYER}"' in result.errors, result.errors

@@ -16,4 +16,9 @@ foreach name : example_sources.keys()
 endforeach
 test('tools', python, args: files('test_tools.py'), env: example_test_env, kwargs: example_test)
 test('windows', python, args: files('test_windows.py'), env: example_test_env, kwargs: example_test)
-test('figures', python, args: files('test_figures.py'), env: example_test_env, kwargs: example_test)
+test('figures', python, args: [files('test_figures.py'), 'Layers', 'OnTheTile', 'Compute'],
+     env: example_test_env, kwargs: example_test)
+if 'tile_lights' in example_sources
+  test('tile shader figures', python, args: [files('test_figures.py'), 'TileShaders'],
+       env: example_test_env, kwargs: example_test)
+endif

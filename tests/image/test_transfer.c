@@ -331,10 +331,12 @@ int main(void)
     if (!tp_settings_read(&settings))
         return EXIT_FAILURE;
     settings.thread_count = 3;
-    gpu = tp_gpu_create(&settings, NULL);
+    struct tp_compiler *compiler = tp_compiler_create(&settings);
+    gpu = compiler ? tp_gpu_create(&settings, compiler) : NULL;
     if (!gpu)
         return EXIT_FAILURE;
     int failure_count = cmocka_run_group_tests(tests, NULL, NULL);
     tp_gpu_destroy(gpu);
+    tp_compiler_destroy(compiler);
     return failure_count;
 }
