@@ -6,7 +6,7 @@ MESON_OPTIONS ?=
 CONFIGURE = scripts/configure '$(BUILD)' $(MESON_OPTIONS)
 COMPILE = ninja -C '$(BUILD)'
 
-.PHONY: all demo test sanitize fuzz bench lint format install uninstall deb dist clean help
+.PHONY: all demo test sanitize fuzz bench validate lint format install uninstall deb dist clean help
 .NOTPARALLEL:
 
 all: ## Build the driver and the command; install nothing
@@ -43,6 +43,14 @@ bench: ## Time the examples on tilepipe and on lavapipe
 	@$(CONFIGURE) -Dexamples=enabled
 	@$(COMPILE)
 	@$(COMPILE) bench
+
+validate: ## Set the GPU models beside published measurements, and sweep the triangle count
+	@scripts/setup demo
+	@$(CONFIGURE) -Dexamples=enabled
+	@$(COMPILE)
+	@TEST_BUILD_FOLDER='$(BUILD)' python3 -B tests/accuracy/validate.py
+	@echo
+	@TEST_BUILD_FOLDER='$(BUILD)' python3 -B tests/accuracy/sweep.py '$(BUILD)/sweep.svg'
 
 lint: ## Run clang-format, shellcheck, ruff, mypy and clang-tidy
 	@scripts/setup lint

@@ -1,6 +1,8 @@
 # One folder for each program: its C files, then its shaders.
 example_sources = {
+  'bandwidth': [['bandwidth.c'], ['combine_inputs.frag', 'combine_samples.frag', 'noise.frag', 'noise_gbuffer.frag']],
   'blur': [['blur.c'], ['blur.frag']],
+  'compression': [['compression.c'], ['pattern.frag', 'resample.frag']],
   'deferred': [['deferred.c'], ['gbuffer.frag', 'gbuffer_lighting.frag']],
   'demo': [['demo.c', 'post.c', 'renderer.c', 'scene.c', 'shapes.c'],
            ['bloom_blur.frag', 'bloom_gather.frag', 'bubble.frag', 'contact_shadow.frag', 'final.frag', 'sky.frag',
@@ -18,6 +20,7 @@ example_sources = {
   'tiny_passes': [['tiny_passes.c'], ['swatch.vert', 'swatch.frag']],
   'transparency': [['transparency.c'],
                    ['insert_in_list.frag', 'insert_on_tile.frag', 'composite_list.frag', 'composite_tile.frag']],
+  'varyings': [['varyings.c'], ['ball_16.vert', 'ball_32.vert', 'paint_16.frag', 'paint_32.frag']],
 }
 tile_shader_sources = {
   'luminance': [['luminance.c'], ['exposed.frag', 'luminance_in_memory.comp', 'luminance_on_tile.comp']],

@@ -66,7 +66,8 @@ struct tp_shader_info {
     /* Per location, a bit for each 32-bit component. */
     uint8_t inputs[TP_MAX_VARYING_LOCATIONS];
     uint8_t outputs[TP_MAX_VARYING_LOCATIONS];
-    uint64_t builtins_read; /* A bit for each enum tp_builtin. */
+    uint8_t narrow_inputs[TP_MAX_VARYING_LOCATIONS]; /* Declared with 16 bits, and perhaps not read. */
+    uint64_t builtins_read;                          /* A bit for each enum tp_builtin. */
     uint64_t builtins_written;
     uint8_t clip_distance_count;
     uint8_t cull_distance_count;

@@ -8,9 +8,28 @@ from pathlib import Path
 
 from support import ROOT, CommandTest, check_schema
 
-GPUS = """native apple-m1 apple-m1-moltenvk apple-m5 mali-g71 mali-g72 mali-g76 mali-g57 mali-g710 mali-g925
-adreno-650 adreno-750 adreno-840 powervr-gx6250 powervr-bxs powervr-bxm imr-uncached desktop-imr desktop-tiled
-dcr""".split()
+GPUS = [
+    "native",
+    "apple-m1",
+    "apple-m1-moltenvk",
+    "apple-m5",
+    "mali-g71",
+    "mali-g72",
+    "mali-g76",
+    "mali-g57",
+    "mali-g710",
+    "mali-g925",
+    "adreno-650",
+    "adreno-750",
+    "adreno-840",
+    "powervr-gx6250",
+    "powervr-bxs",
+    "powervr-bxm",
+    "imr-uncached",
+    "desktop-imr",
+    "desktop-tiled",
+    "dcr",
+]
 # The least that a report of version 1 holds, and one with all that the first release wrote.
 LEAST_REPORT = Path(__file__).with_name("least-version-1.json")
 FULL_REPORT = Path(__file__).with_name("version-1.json")
@@ -205,14 +224,34 @@ class Estimate(CommandTest):
 
     def test_case_b(self):
         text = self.tilepipe(
-            *"estimate --passes 25 --geometry-bytes 192e6 --pixels 8.29e6 --hit-rate 0.9".split()
+            *[
+                "estimate",
+                "--passes",
+                "25",
+                "--geometry-bytes",
+                "192e6",
+                "--pixels",
+                "8.29e6",
+                "--hit-rate",
+                "0.9",
+            ]
         ).stdout
         self.assertAlmostEqual(float(re.search(r"discriminant +(\S+) B", text)[1]), 214.55e6, delta=0.005e6)
         self.assertIn("does not pay", text)
         self.assertNotIn("lesson", text)
 
     def test_both_move_the_same_at_the_crossover(self):
-        options = "estimate --model worked --size 1000x1000 --overdraw 2 --vertices-per-triangle 0.25".split()
+        options = [
+            "estimate",
+            "--model",
+            "worked",
+            "--size",
+            "1000x1000",
+            "--overdraw",
+            "2",
+            "--vertices-per-triangle",
+            "0.25",
+        ]
         triangles = re.search(r"at (\d+) triangles", self.tilepipe(*options).stdout)[1]
         text = self.tilepipe(*options, "--triangles", triangles).stdout
         self.assertEqual(re.findall(r"(?:mode|tiled) +([\d.]+) MB", text), ["32.000", "32.000"])

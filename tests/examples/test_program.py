@@ -9,7 +9,12 @@ from harness import LAVAPIPE, TILEPIPE, PictureTest, draw, draw_validated
 
 # The forms of each program. Those in one list draw the same picture, and lavapipe draws the last of them.
 FORMS = {
+    "bandwidth": [
+        [f"--experiment {name}" for name in group.split()]
+        for group in ("load-color msaa-in-pass msaa-by-command plain", "post", "subpasses two-passes")
+    ],
     "blur": [[""]],
+    "compression": [["--width 822 --rows 462"], ["--width 822 --rows 462 --pattern storage --format rg16f"]],
     "deferred": [["--way subpasses", "--way local-read", "--way two-passes"]],
     "demo": [["--style careless", "--style careful"]],
     "forward": [
@@ -30,9 +35,19 @@ FORMS = {
     "tile_lights": [["--way tile", "--way memory"]],
     "tiny_passes": [[""]],
     "transparency": [["--way tile", "--way memory"]],
+    "varyings": [["--detail 8 --bits 16", "--detail 8 --bits 32"]],
 }
 # These have too little geometry to fill any parameter buffer.
-NEVER_SPILL = {"blur", "layers", "materials", "matrix_product", "reduction", "tiny_passes"}
+NEVER_SPILL = {
+    "bandwidth",
+    "compression",
+    "blur",
+    "layers",
+    "materials",
+    "matrix_product",
+    "reduction",
+    "tiny_passes",
+}
 WITHOUT_RENDER_PASSES = {"matrix_product", "reduction"}
 
 PROGRAM = os.environ["TEST_PROGRAM"]

@@ -70,8 +70,9 @@ static void test_bins_agree_with_those_published_for_the_quest(void **state)
         "dataflow=binned,tile_memory_B=1048576,tile_memory_reserved_B=0,tile_step_x_px=32,tile_step_y_px=32";
     assert_tiles(empty_pass("adreno-650", "dataflow=binned", (struct shape){1440, 1584, 4, .view_mask = 3}),
                  96, 176, 135);
-    assert_in_range(empty_pass("adreno-650", first_quest, (struct shape){1216, 1344, 4}).tiles, 50, 60);
-    assert_in_range(empty_pass("adreno-650", first_quest, (struct shape){1216, 1344, 2}).tiles, 25, 28);
+    /* Meta gives 60 and 28 bins; docs/accuracy.md explains the difference. */
+    assert_tiles(empty_pass("adreno-650", first_quest, (struct shape){1216, 1344, 4}), 256, 128, 55);
+    assert_tiles(empty_pass("adreno-650", first_quest, (struct shape){1216, 1344, 2}), 96, 672, 26);
 }
 
 static void test_a_needless_load_costs_one_attachment(void **state)

@@ -99,6 +99,9 @@ static void describe_inputs(struct tp_trace_state *traced, const struct tp_subpa
 static void describe_shading(struct tp_trace_state *traced, const struct tp_fragment_state *fragment)
 {
     const struct tp_shader_info *shader = fragment->shader;
+    for (uint32_t location = 0; location < TP_MAX_VARYING_LOCATIONS; location++)
+        traced->varying_B -=
+            tp_count_bits(shader->narrow_inputs[location] & shader->inputs[location]) * COMPONENT_B / 2;
     traced->has_fragment_shader = true;
     traced->shades_samples = fragment->runs_per_sample;
     traced->changes_coverage = shader->fragment.discards || fragment->key.output.alpha_to_coverage ||

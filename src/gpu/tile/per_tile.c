@@ -213,13 +213,13 @@ static bool draw_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_dra
     return true;
 }
 
-/* Its chunks never leave the worker, so neither the counters nor the trace hear of its geometry. */
+/* Its chunks never leave the worker, so neither the counters nor the trace hear of it. */
 static bool draw_unrecorded(struct tp_tile *tile, const struct tp_prepared_tile_draw *prepared)
 {
     struct tp_fragment_context *context = &tile->context;
     const struct tp_shader_context base = context->base;
     void (*const test_late)(struct tp_fragment_context *) = context->test_late;
-    const uint64_t geometry_read_B = tile->counters.geometry_read_B;
+    const struct tp_counters counters = tile->counters;
     context->base.recorder = NULL;
     context->base.tile_place = place_of(tile, prepared->draw.draw.state->subpass);
     context->test_late = tile->kernels->test_late;
@@ -227,7 +227,7 @@ static bool draw_unrecorded(struct tp_tile *tile, const struct tp_prepared_tile_
     const bool succeeded = draw_on_tile(tile, prepared);
     context->base = base;
     context->test_late = test_late;
-    tile->counters.geometry_read_B = geometry_read_B;
+    tile->counters = counters;
     return succeeded;
 }
 

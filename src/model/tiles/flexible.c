@@ -10,6 +10,7 @@ struct survey {
     uint64_t draw_B;    /* For one sample, summed over the draws. */
     uint64_t resolve_B; /* For one pixel. */
     bool amplifies;
+    bool shades_tiles;
 };
 
 static uint64_t texel_B(const struct tp_replay *replay, uint16_t attachment)
@@ -41,6 +42,7 @@ static struct survey survey_commands(const struct tp_replay *replay, const struc
         if (command->kind == TP_TRACE_RESOLVE)
             survey.resolve_B +=
                 pixel_B(replay, command->resolve.source) + pixel_B(replay, command->resolve.destination);
+        survey.shades_tiles |= command->kind == TP_TRACE_PER_TILE;
         if (command->kind != TP_TRACE_DRAW)
             continue;
         survey.draws++;
@@ -86,6 +88,8 @@ struct tp_mode_choice tp_choose_mode(const struct tp_replay *replay, const struc
     const struct survey survey = survey_commands(replay, plan);
     if (!fits)
         return (struct tp_mode_choice){TP_MODE_DIRECT, "the attachments do not fit in tile memory"};
+    if (survey.shades_tiles)
+        return (struct tp_mode_choice){TP_MODE_BINNED, "tile shading"};
     if (render->layer_count > 1 && render->view_mask == 0)
         return (struct tp_mode_choice){TP_MODE_DIRECT, "the framebuffer has layers"};
     if (survey.amplifies)

@@ -68,6 +68,9 @@ static tp_value load_slot(struct tp_spirv *spirv, const struct tp_spirv_pointer 
         load.operands[1] = pointer->interpolate_at[0];
         load.operands[2] = pointer->interpolate_at[1];
     }
+    if (load.op == TP_OP_LOAD_INPUT && slot->location < TP_MAX_VARYING_LOCATIONS &&
+        tp_ir_type_bits(slot->type) == 16)
+        spirv->info->narrow_inputs[slot->location] |= 1U << slot->component;
     tp_value halves[2] = {tp_emit(builder, &load)};
     if (tp_ir_type_bits(slot->type) < 64)
         return tp_convert(builder, tp_ir_is_float(slot->type) ? TP_OP_F2F : TP_OP_U2U, slot->type, halves[0]);

@@ -1,0 +1,5 @@
+// paint.glsl with 32-bit varyings.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#define VARYING vec3
+#include "varyings/paint.glsl"
