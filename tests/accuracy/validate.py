@@ -1,4 +1,4 @@
-"""Sets the models beside published measurements, as the tables of docs/accuracy.md. Fails when a bound is broken."""
+"""Sets the models beside published measurements, as in docs/accuracy.md. Fails when a bound is broken."""
 
 import sys
 from typing import NamedTuple
@@ -107,7 +107,8 @@ def check_differences():
 
 
 def halving_MB(gpu, texel_format, direction, pattern):
-    command = f"compression --format {texel_format} --pattern {pattern} --width {SIDE_PX} --rows {STRIP_PX} --size 16x16"
+    command = f"compression --format {texel_format} --pattern {pattern} --width {SIDE_PX} --rows {STRIP_PX}"
+    command += " --size 16x16"
     (halving,) = (
         each for each in frame(command, "mali-g57,powervr-bxm")["passes"] if each["label"] == "halve"
     )

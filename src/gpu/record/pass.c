@@ -195,15 +195,29 @@ static void put_together(struct tp_recorder *recorder)
     tp_runs_sort(render, piles, recorder->worker_count, &pass->cursor);
 }
 
+/* 0 for an attachment that shows nothing. */
+static uint32_t rank_as_picture(const struct tp_attachment *attachment)
+{
+    const struct tp_surface *surface = &attachment->surface;
+    if (!attachment->store || !surface->data)
+        return 0;
+    if ((surface->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) != 0)
+        return surface->sample_count == 1 ? 3 : 2;
+    return (surface->format->aspects & VK_IMAGE_ASPECT_DEPTH_BIT) != 0;
+}
+
 static const struct tp_surface *find_picture(const struct tp_pass_description *description)
 {
-    for (uint32_t index = description->attachment_count; index-- > 0;) {
-        const struct tp_surface *surface = &description->attachments[index].surface;
-        if (description->attachments[index].store && surface->data && surface->sample_count == 1 &&
-            (surface->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT) != 0)
-            return surface;
+    const struct tp_surface *picture = NULL;
+    uint32_t best = 1;
+    for (uint32_t index = 0; index < description->attachment_count; index++) {
+        const uint32_t rank = rank_as_picture(&description->attachments[index]);
+        if (rank >= best) {
+            best = rank;
+            picture = &description->attachments[index].surface;
+        }
     }
-    return NULL;
+    return picture;
 }
 
 void tp_record_end_pass(struct tp_gpu *gpu)

@@ -14,7 +14,8 @@ struct tp_recorded_pass {
     const struct tp_trace_pass *trace; /* NULL when the pass did not fit in the store. */
     struct tp_store *store;            /* The trace's, which the sink may use for scratch. */
     struct tp_pool *pool;              /* Idle. */
-    const struct tp_surface *picture;  /* The last colour attachment of one sample that it stored, or NULL. */
+    const struct tp_surface
+        *picture; /* What it stored, or NULL: best is colour of one sample, then any colour, then depth. */
 };
 
 /* It is called on the thread that drives the engine, in execution order. */

@@ -1,6 +1,7 @@
 /* Attachments that move whole: loads, stores, spills, and clears and resolves that go to memory. */
 #include "model/tiles/load_store.h"
 
+#include "model/heat.h"
 #include "model/memory/memory.h"
 #include "model/tiles/elimination.h"
 #include "trace/slices.h"
@@ -37,6 +38,8 @@ static void move(struct tp_replay *replay, uint32_t attachment, enum movement mo
     for (struct tp_slices slices = tp_slices_of(replay->pass, &render->attachments[attachment]);
          tp_slices_next(&slices);) {
         const struct tp_trace_access box = area_of(render, attachment, slices.slice);
+        if (movement == STORE)
+            tp_heat_add_store(replay, &box);
         if (movement == STORE_CHANGES)
             tp_store_changed_cells(replay, &box);
         else
