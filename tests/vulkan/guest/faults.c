@@ -41,7 +41,7 @@ static bool may_allocate(void)
 static void *remember(void *block)
 {
     pthread_mutex_lock(&mutex);
-    if (block && block != MAP_FAILED && live_block_count < MAX_LIVE)
+    if (block && live_block_count < MAX_LIVE)
         live_blocks[live_block_count++] = (uintptr_t)block;
     pthread_mutex_unlock(&mutex);
     return block;
@@ -91,7 +91,8 @@ void counting_free(void *block)
 
 void *failing_mmap(void *address, size_t size_B, int protection, int flags, int file, off_t offset_B)
 {
-    return may_allocate() ? remember(mmap(address, size_B, protection, flags, file, offset_B)) : MAP_FAILED;
+    void *mapping = may_allocate() ? mmap(address, size_B, protection, flags, file, offset_B) : MAP_FAILED;
+    return mapping == MAP_FAILED ? mapping : remember(mapping);
 }
 
 int counting_munmap(void *address, size_t size_B)

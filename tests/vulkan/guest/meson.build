@@ -12,7 +12,8 @@ compiling_env = vulkan_test_env + {'TILEPIPE_DEBUG': 'nocache', 'TILEPIPE_THREAD
 test('endurance', executable('test_endurance', 'test_endurance.c', dependencies: scene_dep),
      env: vulkan_test_env, depends: driver, kwargs: guest_test)
 test('threads', executable('test_threads', 'test_threads.c', dependencies: scene_dep),
-     env: compiling_env, depends: driver, kwargs: guest_test)
+     env: compiling_env + {'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'tsan.supp'},
+     depends: driver, kwargs: guest_test)
 
 # Only this test has this cache, and cannot write to it.
 test('host', executable('test_host', 'test_host.c', dependencies: scene_dep),

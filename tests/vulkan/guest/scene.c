@@ -42,7 +42,8 @@ VkResult scene_device_create(struct scene_device *device)
     VkPhysicalDeviceFeatures2 features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &fourth, {.textureCompressionBC = true}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queue};
-    if (THEN(result, vkCreateDevice(physical_device, &info, NULL, &device->device)) == VK_SUCCESS)
+    THEN(result, vkCreateDevice(physical_device, &info, NULL, &device->device));
+    if (result == VK_SUCCESS)
         vkGetDeviceQueue(device->device, 0, 0, &device->queue);
     return result;
 }
@@ -113,7 +114,8 @@ static VkResult create_descriptors(struct scene *scene)
     THEN(result, vkCreateDescriptorPool(device, &pool, NULL, &scene->descriptor_pool));
     VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
                                        scene->descriptor_pool, 1, &scene->set_layout};
-    if (THEN(result, vkAllocateDescriptorSets(device, &set, &scene->set)) != VK_SUCCESS)
+    THEN(result, vkAllocateDescriptorSets(device, &set, &scene->set));
+    if (result != VK_SUCCESS)
         return result;
 
     VkDescriptorImageInfo image = {scene->sampler, scene->views[SCENE_TEXTURE], VK_IMAGE_LAYOUT_GENERAL};
