@@ -1,6 +1,6 @@
 tile_test_shaders = []
 foreach shader : ['add_neighbor.frag', 'arguments.comp', 'blocks.comp', 'corners.comp', 'depth.comp',
-                  'pattern.frag', 'place.comp']
+                  'pattern.frag', 'place.comp', 'samples.comp', 'samples.frag']
     tile_test_shaders += custom_target(input: shader, output: shader + '.h', depend_files: 'common.glsl',
                                        command: [compile_glsl, '--vn', shader.underscorify(),
                                                  '-o', '@OUTPUT@', '@INPUT@'])

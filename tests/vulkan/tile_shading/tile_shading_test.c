@@ -8,6 +8,8 @@
 #include "depth.comp.h"
 #include "pattern.frag.h"
 #include "place.comp.h"
+#include "samples.comp.h"
+#include "samples.frag.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -43,6 +45,8 @@ static int open_device(void **state)
         .tileShadingFragmentStage = VK_TRUE,
         .tileShadingColorAttachments = VK_TRUE,
         .tileShadingDepthAttachments = VK_TRUE,
+        .tileShadingStencilAttachments = VK_TRUE,
+        .tileShadingInputAttachments = VK_TRUE,
         .tileShadingSampledAttachments = VK_TRUE,
         .tileShadingPerTileDraw = VK_TRUE,
         .tileShadingPerTileDispatch = VK_TRUE,
@@ -55,8 +59,10 @@ static int open_device(void **state)
     struct ex_needs needs = ex_need_local_read(&features, &shading);
     needs.extensions[1] = VK_QCOM_TILE_SHADING_EXTENSION_NAME;
     needs.extensions[2] = VK_QCOM_TILE_PROPERTIES_EXTENSION_NAME;
-    needs.features =
-        (VkPhysicalDeviceFeatures){.fragmentStoresAndAtomics = VK_TRUE, .occlusionQueryPrecise = VK_TRUE};
+    needs.features = (VkPhysicalDeviceFeatures){.fragmentStoresAndAtomics = VK_TRUE,
+                                                .sampleRateShading = VK_TRUE,
+                                                .shaderStorageImageMultisample = VK_TRUE,
+                                                .occlusionQueryPrecise = VK_TRUE};
     app = ex_open(&(struct ex_settings){.name = "tile shading", .size = {WIDTH_PX, HEIGHT_PX}}, &needs);
 
     const VkImageUsageFlags color_usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
@@ -88,6 +94,32 @@ static int close_device(void **state)
     return 0;
 }
 
+/* The info needs only its attachments. */
+static void begin_shading_tiles(VkRenderingInfo info, VkExtent2D apron_px)
+{
+    const VkRenderPassTileShadingCreateInfoQCOM shading = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_TILE_SHADING_CREATE_INFO_QCOM,
+        .flags = VK_TILE_SHADING_RENDER_PASS_ENABLE_BIT_QCOM,
+        .tileApronSize = apron_px,
+    };
+    info.sType = VK_STRUCTURE_TYPE_RENDERING_INFO;
+    info.pNext = &shading;
+    info.renderArea.extent = app->settings.size;
+    info.layerCount = 1;
+    tiles = (VkTilePropertiesQCOM){.sType = VK_STRUCTURE_TYPE_TILE_PROPERTIES_QCOM};
+    assert_int_equal(EX_FUNCTION(app, vkGetDynamicRenderingTilePropertiesQCOM)(app->device, &info, &tiles),
+                     VK_SUCCESS);
+    assert_true(tiles.tileSize.width < WIDTH_PX && tiles.tileSize.height < HEIGHT_PX);
+
+    memset(notes.data, 0, NOTES_B);
+    EX_FUNCTION(app, vkCmdBeginRendering)(app->commands, &info);
+    vkCmdSetViewport(app->commands, 0, 1,
+                     &(VkViewport){.width = WIDTH_PX, .height = HEIGHT_PX, .maxDepth = 1});
+    vkCmdSetScissor(app->commands, 0, 1, &info.renderArea);
+    ex_push(app, &(struct ex_pipeline){.bindings = bindings}, &app->settings.size,
+            sizeof(app->settings.size));
+}
+
 static void begin_pass(VkAttachmentLoadOp source_load, VkExtent2D apron_px)
 {
     VkRenderingAttachmentInfo attachments[EX_COUNT(images)];
@@ -101,31 +133,10 @@ static void begin_pass(VkAttachmentLoadOp source_load, VkExtent2D apron_px)
     }
     attachments[0].clearValue.color.uint32[0] = CLEAR_VALUE;
     attachments[2].clearValue.depthStencil.depth = 1;
-    const VkRenderingInfo info = {
-        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-        .pNext =
-            &(VkRenderPassTileShadingCreateInfoQCOM){
-                .sType = VK_STRUCTURE_TYPE_RENDER_PASS_TILE_SHADING_CREATE_INFO_QCOM,
-                .flags = VK_TILE_SHADING_RENDER_PASS_ENABLE_BIT_QCOM,
-                .tileApronSize = apron_px},
-        .renderArea.extent = app->settings.size,
-        .layerCount = 1,
-        .colorAttachmentCount = 2,
-        .pColorAttachments = attachments,
-        .pDepthAttachment = &attachments[2],
-    };
-    tiles = (VkTilePropertiesQCOM){.sType = VK_STRUCTURE_TYPE_TILE_PROPERTIES_QCOM};
-    assert_int_equal(EX_FUNCTION(app, vkGetDynamicRenderingTilePropertiesQCOM)(app->device, &info, &tiles),
-                     VK_SUCCESS);
-    assert_true(tiles.tileSize.width < WIDTH_PX && tiles.tileSize.height < HEIGHT_PX);
-
-    memset(notes.data, 0, NOTES_B);
-    EX_FUNCTION(app, vkCmdBeginRendering)(app->commands, &info);
-    vkCmdSetViewport(app->commands, 0, 1,
-                     &(VkViewport){.width = WIDTH_PX, .height = HEIGHT_PX, .maxDepth = 1});
-    vkCmdSetScissor(app->commands, 0, 1, &info.renderArea);
-    ex_push(app, &(struct ex_pipeline){.bindings = bindings}, &app->settings.size,
-            sizeof(app->settings.size));
+    begin_shading_tiles((VkRenderingInfo){.colorAttachmentCount = 2,
+                                          .pColorAttachments = attachments,
+                                          .pDepthAttachment = &attachments[2]},
+                        apron_px);
 }
 
 static void end_pass(void)
@@ -207,17 +218,17 @@ static void a_dispatch_runs_once_on_each_tile_and_knows_which(void **state)
     const uint32_t columns = (WIDTH_PX + size_px.width - 1) / size_px.width;
     const uint32_t rows = (HEIGHT_PX + size_px.height - 1) / size_px.height;
     const uint32_t *words = notes.data;
-    uint64_t seen = 0;
+    bool seen[NOTES_B / sizeof(uint32_t[NOTE_WORDS])] = {0};
     assert_int_equal(words[0], 2 * columns * rows);
-    assert_true(words[0] < 64);
     for (const uint32_t *note = words + 1; note < words + 1 + (size_t)words[0] * NOTE_WORDS;
          note += NOTE_WORDS) {
         const uint32_t sizes[] = {size_px.width, size_px.height, size_px.depth, 1, 2};
         assert_memory_equal(note + 2, sizes, sizeof(sizes));
         assert_true(note[0] % size_px.width == 0 && note[1] % size_px.height == 0);
-        seen |= UINT64_C(1) << (2 * (note[1] / size_px.height * columns + note[0] / size_px.width) + note[7]);
+        const uint32_t group = 2 * (note[1] / size_px.height * columns + note[0] / size_px.width) + note[7];
+        assert_true(group < words[0] && !seen[group]);
+        seen[group] = true;
     }
-    assert_int_equal(seen, (UINT64_C(1) << words[0]) - 1);
     assert_true(tiles.apronSize.width == 1 && tiles.apronSize.height == 2);
 }
 
@@ -360,6 +371,85 @@ static void each_tile_draws_what_its_own_dispatch_asked_for(void **state)
     assert_result(neighbors_by_column);
 }
 
+static struct ex_image create_stencil(void)
+{
+    struct ex_image image = {.format = VK_FORMAT_S8_UINT, .resting_layout = VK_IMAGE_LAYOUT_GENERAL};
+    const VkImageCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = image.format,
+        .extent = {WIDTH_PX, HEIGHT_PX, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_4_BIT,
+        .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT,
+    };
+    VkMemoryRequirements needs;
+    EX_CHECK(vkCreateImage(app->device, &info, NULL, &image.handle));
+    vkGetImageMemoryRequirements(app->device, image.handle, &needs);
+    const VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                         .allocationSize = needs.size,
+                                         .memoryTypeIndex = (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
+    EX_CHECK(vkAllocateMemory(app->device, &memory, NULL, &image.memory));
+    EX_CHECK(vkBindImageMemory(app->device, image.handle, image.memory, 0));
+    const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                        .image = image.handle,
+                                        .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                        .format = image.format,
+                                        .subresourceRange = {VK_IMAGE_ASPECT_STENCIL_BIT, 0, 1, 0, 1}};
+    EX_CHECK(vkCreateImageView(app->device, &view, NULL, &image.view));
+    ex_own(app, VK_OBJECT_TYPE_DEVICE_MEMORY, image.memory);
+    ex_own(app, VK_OBJECT_TYPE_IMAGE, image.handle);
+    ex_own(app, VK_OBJECT_TYPE_IMAGE_VIEW, image.view);
+
+    const VkImageMemoryBarrier transition = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                             .newLayout = image.resting_layout,
+                                             .image = image.handle,
+                                             .subresourceRange = view.subresourceRange};
+    vkCmdPipelineBarrier(app->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &transition);
+    return image;
+}
+
+static void every_sample_of_an_input_and_of_stencil_can_be_read(void **state)
+{
+    const struct ex_image values =
+        ex_create_attachment(app, VK_FORMAT_R32_UINT, VK_SAMPLE_COUNT_4_BIT,
+                             VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+    const struct ex_image stencil = create_stencil();
+    const struct ex_binding resources[] = {
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &notes},
+        {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, .image = &values},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = &stencil,
+         .sampler = ex_create_sampler(app, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, false)},
+    };
+    bindings = ex_create_bindings(app, resources, EX_COUNT(resources));
+    pass = ex_describe_rendering(&(struct ex_pass_info){"samples", {{&values, EX_DONT_LOAD, EX_STORE}}});
+    ex_begin_rendering(app, &pass, NULL);
+    bind_graphics(EX_SHADER(samples_frag), EX_DEPTH_OFF);
+    vkCmdDraw(app->commands, 3, 1, 0, 0);
+    ex_end_rendering(app, &pass);
+
+    const VkRenderingAttachmentInfo color = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                             .imageView = values.view,
+                                             .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                             .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD};
+    VkRenderingAttachmentInfo cleared = color;
+    cleared.imageView = stencil.view;
+    cleared.loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR;
+    cleared.clearValue.depthStencil.stencil = CLEAR_VALUE;
+    begin_shading_tiles((VkRenderingInfo){.colorAttachmentCount = 1,
+                                          .pColorAttachments = &color,
+                                          .pStencilAttachment = &cleared},
+                        (VkExtent2D){0, 0});
+    dispatch_over_tiles(EX_SHADER(samples_comp));
+    end_pass();
+
+    const uint32_t *words = notes.data;
+    assert_int_equal(words[0], 4 * WIDTH_PX * HEIGHT_PX);
+    assert_int_equal(words[1], 4 * WIDTH_PX * HEIGHT_PX * CLEAR_VALUE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -371,6 +461,8 @@ int main(void)
         cmocka_unit_test(depth_is_sampled_from_the_tile),
         cmocka_unit_test(fragments_read_the_tile_in_rasterization_order),
         cmocka_unit_test(each_tile_draws_what_its_own_dispatch_asked_for),
+        /* Last, since it replaces the bindings and the pass. */
+        cmocka_unit_test(every_sample_of_an_input_and_of_stencil_can_be_read),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }
