@@ -19,7 +19,8 @@ instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
 endif
-vectorize = cc.get_supported_arguments('-fvect-cost-model=dynamic')
+# Asked for by name, GCC also vectorises loops whose length it does not know.
+vectorize = ['-ftree-vectorize']
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels_' + name, kernel_sources, c_args: flags + vectorize + ['-fwrapv'],
