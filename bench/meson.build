@@ -12,3 +12,4 @@ peer_manifests = [lavapipe_manifest] + (import('fs').exists(swiftshader_manifest
 
 bench = executable('tilepipe-bench', 'bench.c', 'measure.c', dependencies: [dependency('libpng'), libm])
 run_target('bench', command: [bench, examples_folder, driver_manifest, peer_manifests], depends: examples + [driver])
+run_target('bench-programs', command: [files('programs.sh'), driver_manifest, peer_manifests], depends: driver)

@@ -25,7 +25,7 @@ static struct memory_access describe(const struct tp_ir_node *node, enum tp_ir_o
     struct memory_access access = {.op = op, .source = node};
     for (uint32_t i = 0; i < node->operand_count; i++)
         access.operands[i] = tp_ir_current(node->operands[i]);
-    access.size_B = tp_ir_type_bits(op == TP_OP_STORE ? access.operands[VALUE]->type : node->type) / 8;
+    access.size_B = tp_ir_type_bits(access.operands[VALUE] ? access.operands[VALUE]->type : node->type) / 8;
     return access;
 }
 

@@ -106,7 +106,7 @@ void tp_filter(const struct tp_image_access *access, const struct tp_footprint *
     struct tp_builder *builder = access->builder;
     /* Like a binary counter, this blends as soon as it can, which keeps few texels in registers. */
     tp_value pending[4][4];
-    tp_value first[4];
+    tp_value first[4] = {0};
     for (uint32_t texel = 0; texel < 1u << footprint->axis_count; texel++) {
         uint32_t depth = (uint32_t)__builtin_popcount(texel);
         tp_footprint_texel(access, footprint, texel, pending[depth]);

@@ -49,8 +49,9 @@ static double clamp(double value, double low, double high)
 static int size_px(const struct lane *lane, uint32_t level, uint32_t axis)
 {
     const VkExtent3D extent = lane->sampling->view.extent_px;
-    const uint32_t sizes[3] = {extent.width, extent.height, extent.depth};
-    return (int)TP_MAX(sizes[axis] >> level, 1);
+    uint32_t size = axis == 0 ? extent.width : extent.height;
+    size = axis == 2 ? extent.depth : size;
+    return (int)TP_MAX(size >> level, 1);
 }
 
 static double along(uint32_t face, uint32_t axis, const double vector[3])
@@ -96,7 +97,7 @@ static double scale_factor(const struct lane *lane, uint32_t direction)
         ahead[axis] = here[axis] + step * gradient[axis];
     }
     double sum = 0;
-    for (uint32_t axis = 0; axis < lane->axis_count; axis++) {
+    for (uint32_t axis = 0; axis < TP_MIN(lane->axis_count, 3); axis++) {
         const double change =
             is_cube(lane) ? (on_face(lane->face, axis, ahead) - on_face(lane->face, axis, here)) / step
                           : gradient[axis];
