@@ -6,19 +6,25 @@ foreach shader : files('seeds/everything.comp', 'seeds/images.comp', '../shader/
                                 command: [compile_glsl, '--target-env', 'spirv1.5', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
+fuzzes = get_option('fuzz')
+# Every build compiles it, so that it is checked; only libFuzzer calls it.
+spirv_mutator = static_library('spirv_mutator', 'mutate_spirv.c', dependencies: khronos)
+shader_target_uses = [gpu_dep, declare_dependency(link_whole: fuzzes ? spirv_mutator : [])]
 fuzz_targets = {
-  'spirv': {'source': 'shader.c', 'uses': gpu_dep, 'flags': '-DFUZZ_COMPILES=0', 'seeds': shader_seeds},
-  'compiler': {'source': 'shader.c', 'uses': gpu_dep, 'flags': '-DFUZZ_COMPILES=1', 'seeds': shader_seeds},
+  'spirv': {'source': 'shader.c', 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=0',
+            'seeds': shader_seeds},
+  'compiler': {'source': 'shader.c', 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=1',
+               'seeds': shader_seeds},
   'cache': {'source': 'cache.c', 'uses': shader_dep, 'seeds': shader_seeds},
   'blocks': {'source': 'blocks.c', 'uses': image_dep, 'seeds': shader_seeds},
   'report': {'source': 'report.c', 'uses': report_dep, 'seeds': files('seeds/report.json')},
   'profile': {'source': 'profile.c', 'uses': model_dep, 'seeds': profile_files},
 }
 
-fuzzes = get_option('fuzz')
 foreach name, target : fuzz_targets
-  program = executable('fuzz_' + name, target['source'], fuzzes ? [] : 'replay.c', dependencies: target['uses'],
-                       c_args: target.get('flags', []), link_args: fuzzes ? '-fsanitize=fuzzer' : [])
+  program = executable('fuzz_' + name, target['source'], 'arena.c', fuzzes ? [] : 'replay.c',
+                       dependencies: target['uses'], c_args: target.get('flags', []),
+                       link_args: fuzzes ? '-fsanitize=fuzzer' : [])
   runner = [files('run.py'), program, meson.current_source_dir() / 'cases' / name, target['seeds']]
   test('fuzz cases: ' + name, python, args: runner, suite: 'fuzz', timeout: 300)
   if fuzzes

@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 #include "gpu/compute/lower.h"
-#include "shader/ir/ir.h"
+#include "shader/backend/backend.h"
 #include "shader/spirv/spirv.h"
 
 #include <spirv/unified1/spirv.h>
@@ -39,11 +39,20 @@ static struct tp_compiler *shared_compiler(void)
     return compiler;
 }
 
-static void compile(struct tp_shader *shader)
+/* The back end may refuse a shader for the size of its arrays, and for nothing else. */
+static bool has_small_arrays(const struct tp_ir_function *function)
+{
+    uint64_t count = 0;
+    for (const struct tp_ir_variable *variable = function->variables; variable; variable = variable->next)
+        count += variable->length;
+    return count * sizeof(uint64_t) * TP_SPIRV_MAX_INVOCATIONS <= TP_MAX_PRIVATE_MEMORY_B;
+}
+
+static bool compiles(struct tp_shader *shader)
 {
     static const struct tp_bindings nothing_bound;
-    tp_shader_variant(shader,
-                      &(struct tp_variant_request){.lower = tp_lower_compute, .bindings = &nothing_bound});
+    return tp_shader_variant(
+        shader, &(struct tp_variant_request){.lower = tp_lower_compute, .bindings = &nothing_bound});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
@@ -68,11 +77,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
     struct tp_ir_function *function;
     struct tp_shader_info info;
     if (tp_spirv_translate(&description, &function, &info) == VK_SUCCESS) {
+        bool must_compile = has_small_arrays(function);
         tp_ir_function_destroy(function);
         struct tp_shader *shader;
         FUZZ_REQUIRE(tp_shader_create(shared_compiler(), &description, &shader) == VK_SUCCESS);
         if (FUZZ_COMPILES && description.stage == VK_SHADER_STAGE_COMPUTE_BIT)
-            compile(shader);
+            FUZZ_REQUIRE(compiles(shader) || !must_compile);
         tp_shader_destroy(shader);
     }
     free(words);

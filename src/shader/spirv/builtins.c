@@ -1,45 +1,80 @@
 /* Built-in variables: those that the engine supplies, and those that are computed from them. */
 #include "shader/spirv/translator.h"
 
-static const SpvBuiltIn engine_builtins[TP_BUILTIN_COUNT] = {
-    [TP_BUILTIN_VERTEX_INDEX] = SpvBuiltInVertexIndex,
-    [TP_BUILTIN_INSTANCE_INDEX] = SpvBuiltInInstanceIndex,
-    [TP_BUILTIN_BASE_VERTEX] = SpvBuiltInBaseVertex,
-    [TP_BUILTIN_BASE_INSTANCE] = SpvBuiltInBaseInstance,
-    [TP_BUILTIN_DRAW_INDEX] = SpvBuiltInDrawIndex,
-    [TP_BUILTIN_VIEW_INDEX] = SpvBuiltInViewIndex,
-    [TP_BUILTIN_POSITION] = SpvBuiltInPosition,
-    [TP_BUILTIN_POINT_SIZE] = SpvBuiltInPointSize,
-    [TP_BUILTIN_CLIP_DISTANCE] = SpvBuiltInClipDistance,
-    [TP_BUILTIN_CULL_DISTANCE] = SpvBuiltInCullDistance,
-    [TP_BUILTIN_LAYER] = SpvBuiltInLayer,
-    [TP_BUILTIN_VIEWPORT_INDEX] = SpvBuiltInViewportIndex,
-    [TP_BUILTIN_PRIMITIVE_ID] = SpvBuiltInPrimitiveId,
-    [TP_BUILTIN_INVOCATION_ID] = SpvBuiltInInvocationId,
-    [TP_BUILTIN_PATCH_VERTICES] = SpvBuiltInPatchVertices,
-    [TP_BUILTIN_TESS_LEVEL_OUTER] = SpvBuiltInTessLevelOuter,
-    [TP_BUILTIN_TESS_LEVEL_INNER] = SpvBuiltInTessLevelInner,
-    [TP_BUILTIN_TESS_COORD] = SpvBuiltInTessCoord,
-    [TP_BUILTIN_FRAG_COORD] = SpvBuiltInFragCoord,
-    [TP_BUILTIN_FRONT_FACING] = SpvBuiltInFrontFacing,
-    [TP_BUILTIN_POINT_COORD] = SpvBuiltInPointCoord,
-    [TP_BUILTIN_SAMPLE_ID] = SpvBuiltInSampleId,
-    [TP_BUILTIN_SAMPLE_POSITION] = SpvBuiltInSamplePosition,
-    [TP_BUILTIN_SAMPLE_MASK] = SpvBuiltInSampleMask,
-    [TP_BUILTIN_FRAG_DEPTH] = SpvBuiltInFragDepth,
-    [TP_BUILTIN_FRAG_STENCIL_REF] = SpvBuiltInFragStencilRefEXT,
-    [TP_BUILTIN_HELPER_INVOCATION] = SpvBuiltInHelperInvocation,
-    [TP_BUILTIN_WORKGROUP_ID] = SpvBuiltInWorkgroupId,
-    [TP_BUILTIN_NUM_WORKGROUPS] = SpvBuiltInNumWorkgroups,
-    [TP_BUILTIN_SUBGROUP_ID] = SpvBuiltInSubgroupId,
+enum stages {
+    VERTEX = VK_SHADER_STAGE_VERTEX_BIT,
+    CONTROL = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+    EVALUATION = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+    GEOMETRY = VK_SHADER_STAGE_GEOMETRY_BIT,
+    FRAGMENT = VK_SHADER_STAGE_FRAGMENT_BIT,
+    COMPUTE = VK_SHADER_STAGE_COMPUTE_BIT,
+    AFTER_VERTEX = CONTROL | EVALUATION | GEOMETRY,
+    SHAPING = VERTEX | AFTER_VERTEX,
+};
+
+static const struct {
+    SpvBuiltIn name;
+    uint32_t component_count;
+    VkShaderStageFlags input_of;
+    VkShaderStageFlags output_of;
+} engine_builtins[TP_BUILTIN_COUNT] = {
+    [TP_BUILTIN_VERTEX_INDEX] = {SpvBuiltInVertexIndex, 1, VERTEX, 0},
+    [TP_BUILTIN_INSTANCE_INDEX] = {SpvBuiltInInstanceIndex, 1, VERTEX, 0},
+    [TP_BUILTIN_BASE_VERTEX] = {SpvBuiltInBaseVertex, 1, VERTEX, 0},
+    [TP_BUILTIN_BASE_INSTANCE] = {SpvBuiltInBaseInstance, 1, VERTEX, 0},
+    [TP_BUILTIN_DRAW_INDEX] = {SpvBuiltInDrawIndex, 1, VERTEX, 0},
+    [TP_BUILTIN_VIEW_INDEX] = {SpvBuiltInViewIndex, 1, SHAPING | FRAGMENT, 0},
+    [TP_BUILTIN_POSITION] = {SpvBuiltInPosition, 4, AFTER_VERTEX, SHAPING},
+    [TP_BUILTIN_POINT_SIZE] = {SpvBuiltInPointSize, 1, AFTER_VERTEX, SHAPING},
+    [TP_BUILTIN_CLIP_DISTANCE] = {SpvBuiltInClipDistance, TP_MAX_CLIP_DISTANCES, AFTER_VERTEX | FRAGMENT,
+                                  SHAPING},
+    [TP_BUILTIN_CULL_DISTANCE] = {SpvBuiltInCullDistance, TP_MAX_CLIP_DISTANCES, AFTER_VERTEX | FRAGMENT,
+                                  SHAPING},
+    [TP_BUILTIN_LAYER] = {SpvBuiltInLayer, 1, FRAGMENT, SHAPING & ~CONTROL},
+    [TP_BUILTIN_VIEWPORT_INDEX] = {SpvBuiltInViewportIndex, 1, FRAGMENT, SHAPING & ~CONTROL},
+    [TP_BUILTIN_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, 1, AFTER_VERTEX | FRAGMENT, GEOMETRY},
+    [TP_BUILTIN_INVOCATION_ID] = {SpvBuiltInInvocationId, 1, CONTROL | GEOMETRY, 0},
+    [TP_BUILTIN_PATCH_VERTICES] = {SpvBuiltInPatchVertices, 1, CONTROL | EVALUATION, 0},
+    [TP_BUILTIN_TESS_LEVEL_OUTER] = {SpvBuiltInTessLevelOuter, 4, EVALUATION, CONTROL},
+    [TP_BUILTIN_TESS_LEVEL_INNER] = {SpvBuiltInTessLevelInner, 2, EVALUATION, CONTROL},
+    [TP_BUILTIN_TESS_COORD] = {SpvBuiltInTessCoord, 3, EVALUATION, 0},
+    [TP_BUILTIN_FRAG_COORD] = {SpvBuiltInFragCoord, 4, FRAGMENT, 0},
+    [TP_BUILTIN_FRONT_FACING] = {SpvBuiltInFrontFacing, 1, FRAGMENT, 0},
+    [TP_BUILTIN_POINT_COORD] = {SpvBuiltInPointCoord, 2, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_ID] = {SpvBuiltInSampleId, 1, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_POSITION] = {SpvBuiltInSamplePosition, 2, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_MASK] = {SpvBuiltInSampleMask, 2, FRAGMENT, FRAGMENT},
+    [TP_BUILTIN_FRAG_DEPTH] = {SpvBuiltInFragDepth, 1, 0, FRAGMENT},
+    [TP_BUILTIN_FRAG_STENCIL_REF] = {SpvBuiltInFragStencilRefEXT, 1, 0, FRAGMENT},
+    [TP_BUILTIN_HELPER_INVOCATION] = {SpvBuiltInHelperInvocation, 1, FRAGMENT, 0},
+    [TP_BUILTIN_WORKGROUP_ID] = {SpvBuiltInWorkgroupId, 3, COMPUTE, 0},
+    [TP_BUILTIN_NUM_WORKGROUPS] = {SpvBuiltInNumWorkgroups, 3, COMPUTE, 0},
+    [TP_BUILTIN_SUBGROUP_ID] = {SpvBuiltInSubgroupId, 1, COMPUTE, 0},
 };
 
 enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
 {
     enum tp_builtin found = 0;
-    while (found < TP_BUILTIN_COUNT && engine_builtins[found] != builtin)
+    while (found < TP_BUILTIN_COUNT && engine_builtins[found].name != builtin)
         found++;
     return found;
+}
+
+void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slot, SpvStorageClass storage)
+{
+    if (slot->builtin == SpvBuiltInMax) {
+        if (spirv->info->stage == VK_SHADER_STAGE_COMPUTE_BIT)
+            tp_spirv_fail(spirv, "a compute shader has no inputs or outputs of its own");
+        return;
+    }
+    enum tp_builtin builtin = tp_spirv_engine_builtin(slot->builtin);
+    if (builtin == TP_BUILTIN_COUNT)
+        tp_spirv_unsupported(spirv, "built-in", slot->builtin);
+    bool is_input = storage == SpvStorageClassInput;
+    VkShaderStageFlags stages =
+        is_input ? engine_builtins[builtin].input_of : engine_builtins[builtin].output_of;
+    if (!(stages & spirv->info->stage) || slot->component >= engine_builtins[builtin].component_count)
+        tp_spirv_unsupported(spirv, "built-in", slot->builtin);
 }
 
 static tp_value load_builtin(struct tp_spirv *spirv, enum tp_builtin builtin, uint32_t component)

@@ -54,6 +54,7 @@ static tp_value load_slot(struct tp_spirv *spirv, const struct tp_spirv_pointer 
     struct tp_builder *builder = &spirv->builder;
     if (slot->location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_COUNT)
         return tp_spirv_compute_builtin(spirv, slot->builtin, slot->component);
+    tp_spirv_check_slot(spirv, slot, pointer->variable->storage);
     if (slot->builtin == SpvBuiltInHelperInvocation && (pointer->access & TP_SPIRV_COHERENT))
         return TP_EMIT(builder, IS_HELPER, TP_IR_BOOL);
 
@@ -95,8 +96,7 @@ static void store_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slot,
                        tp_value value)
 {
     struct tp_builder *builder = &spirv->builder;
-    if (slot->location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_COUNT)
-        tp_spirv_unsupported(spirv, "writing built-in", slot->builtin);
+    tp_spirv_check_slot(spirv, slot, SpvStorageClassOutput);
     if (spirv->info->stage == VK_SHADER_STAGE_FRAGMENT_BIT && slot->builtin == SpvBuiltInMax &&
         slot->location >= TP_MAX_COLOR_TARGETS)
         return;

@@ -124,9 +124,7 @@ static void place_builtin(struct tp_spirv *spirv, struct cursor *cursor, struct 
     slot->flags &= TP_IR_CENTROID | TP_IR_PER_SAMPLE;
     if (slot->builtin == SpvBuiltInTessLevelOuter || slot->builtin == SpvBuiltInTessLevelInner)
         slot->flags |= TP_IR_PER_PATCH;
-    bool is_distance = slot->builtin == SpvBuiltInClipDistance || slot->builtin == SpvBuiltInCullDistance;
-    if (slot->component >= (is_distance ? TP_MAX_CLIP_DISTANCES : LOCATION_COMPONENTS) ||
-        components_of(slot->type) > 1)
+    if (slot->component >= TP_MAX_CLIP_DISTANCES || components_of(slot->type) > 1)
         tp_spirv_fail(spirv, "built-in %u is too large", (unsigned)slot->builtin);
 }
 

@@ -9,7 +9,7 @@
 #define TP_SPIRV_MAX_NESTING 2200u          /* A call counts once, an `if` twice, a loop four times. */
 #define TP_SPIRV_MAX_SCALARS (1u << 20)     /* In one value or private variable. */
 #define TP_SPIRV_MAX_STEPS (1u << 23)       /* Instructions and scalars handled, with every call inlined. */
-#define TP_SPIRV_MAX_NODES (1u << 21)       /* IR nodes made. */
+#define TP_SPIRV_MAX_NODES (1u << 20)       /* IR nodes made. */
 #define TP_SPIRV_MAX_SHARED_B (1u << 20)    /* Workgroup memory. */
 #define TP_SPIRV_MAX_INVOCATIONS (1u << 10) /* In a workgroup. */
 

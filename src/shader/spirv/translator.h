@@ -379,6 +379,8 @@ void tp_spirv_note_distances(struct tp_spirv *spirv, const struct tp_spirv_slot 
 void tp_spirv_store_outputs(struct tp_spirv *spirv);
 /* TP_BUILTIN_COUNT for one that is computed from others. */
 enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin);
+/* Refuses an input or output that the engine does not have in this stage. */
+void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slot, SpvStorageClass storage);
 /* The first word of one of the subgroup masks. */
 tp_value tp_spirv_lane_mask(struct tp_builder *builder, SpvBuiltIn builtin);
 tp_value tp_spirv_compute_builtin(struct tp_spirv *spirv, SpvBuiltIn builtin, uint32_t component);
