@@ -102,5 +102,5 @@ bool tp_gpu_finish(struct tp_gpu *gpu)
     tp_finish_tiles(gpu);
     if (gpu->recorder)
         tp_record_drain(gpu->recorder);
-    return !gpu->failed && !gpu->compiler->watchdog.has_fired;
+    return !gpu->failed && !gpu->compiler->watchdog.has_fired && !gpu->compiler->lacks_image_routine;
 }

@@ -80,7 +80,10 @@ static struct tp_code *compile_image_routine(const void *argument)
 static tp_shader_code find_image_routine(struct tp_compiler *compiler, const struct tp_image_routine_key *key)
 {
     struct tp_slot *slot = tp_slots_add(&compiler->image_routines, tp_hash_bytes(key, sizeof(*key), 0));
-    return tp_slot_code(slot, compile_image_routine, &(struct routine_job){compiler, key});
+    tp_shader_code code = tp_slot_code(slot, compile_image_routine, &(struct routine_job){compiler, key});
+    if (!code)
+        atomic_store(&compiler->lacks_image_routine, true);
+    return code;
 }
 
 struct tp_compiler *tp_compiler_create(const struct tp_settings *settings)

@@ -11,6 +11,7 @@ struct tp_compiler {
     struct tp_backend *backend;
     struct tp_code_cache *cache;
     struct tp_slots image_routines;
+    atomic_bool lacks_image_routine; /* One did not compile, so an image operation was left out. */
     struct tp_watchdog watchdog;
 };
 

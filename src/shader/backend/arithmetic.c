@@ -234,16 +234,17 @@ static LLVMValueRef to_signed(struct tp_emitter *emitter, const struct tp_ir_nod
                            tp_llvm_integer(type, UINT64_C(1) << sign_bit), "");
 }
 
-static LLVMValueRef choose(struct tp_emitter *emitter, LLVMRealPredicate predicate, LLVMValueRef a,
-                           LLVMValueRef b)
+static LLVMValueRef choose(struct tp_emitter *emitter, enum tp_ir_type number, LLVMRealPredicate predicate,
+                           LLVMValueRef a, LLVMValueRef b)
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMValueRef takes_a = LLVMBuildFCmp(builder, predicate, a, b, "");
     LLVMTypeRef type = LLVMTypeOf(a);
-    if (type != tp_type_like(emitter->types[TP_IR_F16], a))
+    if (IS_X86 && number != TP_IR_F16)
         return LLVMBuildSelect(builder, takes_a, a, b, "");
-    /* Choosing between halves, LLVM would call fminf, which treats zeros and NaNs otherwise. */
-    LLVMTypeRef bits = tp_type_like(emitter->types[TP_IR_I16], a);
+    /* Elsewhere LLVM would turn a choice between floats into a minimum that treats zeros and NaNs otherwise.
+     */
+    LLVMTypeRef bits = tp_type_like(LLVMIntTypeInContext(emitter->context, tp_ir_type_bits(number)), a);
     LLVMValueRef chosen = LLVMBuildSelect(builder, takes_a, LLVMBuildBitCast(builder, a, bits, ""),
                                           LLVMBuildBitCast(builder, b, bits, ""), "");
     return LLVMBuildBitCast(builder, chosen, type, "");
@@ -253,7 +254,8 @@ static LLVMValueRef to_unsigned(struct tp_emitter *emitter, const struct tp_ir_n
 {
     LLVMBuilderRef builder = emitter->builder;
     LLVMTypeRef type = tp_type_like(emitter->types[node->type], a);
-    a = choose(emitter, LLVMRealOGT, a, LLVMConstNull(LLVMTypeOf(a)));
+    a = choose(emitter, TP_MAX(node->operands[0]->type, TP_IR_F32), LLVMRealOGT, a,
+               LLVMConstNull(LLVMTypeOf(a)));
     LLVMValueRef limit = tp_llvm_real(LLVMTypeOf(a), ldexp(1, (int)tp_ir_type_bits(node->type)));
     LLVMValueRef fits = LLVMBuildFCmp(builder, LLVMRealOLT, a, limit, "");
     return LLVMBuildSelect(builder, fits, LLVMBuildFPToUI(builder, a, type, ""), LLVMConstAllOnes(type), "");
@@ -337,9 +339,9 @@ LLVMValueRef tp_emit_arithmetic(struct tp_emitter *emitter, const struct tp_ir_n
     case TP_OP_DOT_PAIR:
         return emit_pair(emitter, op, a, b);
     case TP_OP_FMIN:
-        return choose(emitter, LLVMRealOLT, a, b);
+        return choose(emitter, node->type, LLVMRealOLT, a, b);
     case TP_OP_FMAX:
-        return choose(emitter, LLVMRealOGT, a, b);
+        return choose(emitter, node->type, LLVMRealOGT, a, b);
     case TP_OP_FMA:
         return emit_fma(emitter, node->type, operands);
     case TP_OP_SELECT:

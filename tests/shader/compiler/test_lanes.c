@@ -20,6 +20,7 @@ enum row {
     INCLUSIVE_SUM,
     EXCLUSIVE_MINIMUM,
     ODD_LANES,
+    ANY_IS_ONE,
     ROW_COUNT
 };
 
@@ -59,6 +60,7 @@ static struct tp_ir_function *build(enum tp_ir_type type)
         [CLUSTER_MAXIMUM] = scan(&builder, value, TP_OP_UMAX, TP_IR_REDUCE, CLUSTER),
         [INCLUSIVE_SUM] = scan(&builder, value, TP_OP_IADD, TP_IR_INCLUSIVE_SCAN, TP_LANES),
         [EXCLUSIVE_MINIMUM] = scan(&builder, value, TP_OP_UMIN, TP_IR_EXCLUSIVE_SCAN, TP_LANES),
+        [ANY_IS_ONE] = TP_EMIT(&builder, ANY, TP_IR_BOOL, .operands = {tp_ieq(&builder, value, one)}),
         [ODD_LANES] = TP_EMIT(&builder, BALLOT, TP_IR_I32,
                               .operands = {tp_ieq(&builder, tp_bit_and(&builder, value, one), one)}),
     };
@@ -82,6 +84,7 @@ static void check_lane(const struct context *context, uint64_t mask, uint32_t la
     };
     TP_FOR_EACH_BIT (other, context->lanes_on) {
         expected[SUM] = (expected[SUM] + values[other]) & mask;
+        expected[ANY_IS_ONE] |= values[other] == 1;
         expected[ODD_LANES] |= (values[other] & 1) << other;
         if (other / CLUSTER == lane / CLUSTER)
             expected[CLUSTER_MAXIMUM] = TP_MAX(expected[CLUSTER_MAXIMUM], values[other]);

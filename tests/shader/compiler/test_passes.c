@@ -153,6 +153,21 @@ static void exact_arithmetic_is_not_fused(void **state)
     }
 }
 
+static void quotients_share_a_reciprocal_unless_exact(void **state)
+{
+    for (int exact = 0; exact < 2; exact++) {
+        struct tp_builder builder = new_function();
+        builder.exact = exact;
+        for (size_t i = 1; i <= 3; i++) {
+            tp_value dividend = parameter(&builder, TP_IR_F32, i);
+            output(&builder, NULL, tp_fdiv(&builder, dividend, parameter(&builder, TP_IR_F32, 0)));
+        }
+        optimize(builder.function);
+        assert_int_equal(count_of(builder.function, TP_OP_FDIV), exact ? 3 : 1);
+        tp_ir_function_destroy(builder.function);
+    }
+}
+
 static void loads_are_shared_only_until_a_store(void **state)
 {
     struct tp_builder builder = new_function();
@@ -201,6 +216,7 @@ int run_pass_tests(void)
         cmocka_unit_test(an_early_return_becomes_a_select),
         cmocka_unit_test(a_loop_with_no_effect_goes_unless_it_waits),
         cmocka_unit_test(exact_arithmetic_is_not_fused),
+        cmocka_unit_test(quotients_share_a_reciprocal_unless_exact),
         cmocka_unit_test(loads_are_shared_only_until_a_store),
         cmocka_unit_test(the_validator_refuses_a_value_out_of_scope),
         cmocka_unit_test(arrays_too_large_for_the_stack_are_refused),
