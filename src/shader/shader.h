@@ -21,6 +21,7 @@ struct tp_shader_description {
     uint32_t place_count;
     bool robust_buffers; /* To the standard of robustBufferAccess2. */
     bool robust_images;
+    bool view_is_device; /* ViewIndex reads as DeviceIndex. */
 };
 
 /* What tessellation and geometry shaders take in and give out. */

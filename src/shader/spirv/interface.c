@@ -55,6 +55,8 @@ static tp_value load_slot(struct tp_spirv *spirv, const struct tp_spirv_pointer 
     if (slot->location == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_COUNT)
         return tp_spirv_compute_builtin(spirv, slot->builtin, slot->component);
     tp_spirv_check_slot(spirv, slot, pointer->variable->storage);
+    if (slot->builtin == SpvBuiltInViewIndex && spirv->description->view_is_device)
+        return tp_spirv_compute_builtin(spirv, SpvBuiltInDeviceIndex, 0);
     if (slot->builtin == SpvBuiltInHelperInvocation && (pointer->access & TP_SPIRV_COHERENT))
         return TP_EMIT(builder, IS_HELPER, TP_IR_BOOL);
 

@@ -92,6 +92,7 @@ static VkResult create_stage(const struct request *request, const VkPipelineShad
         .place_count = layout->place_count,
         .robust_buffers = robustness.buffers,
         .robust_images = robustness.images,
+        .view_is_device = (request->flags & VK_PIPELINE_CREATE_2_VIEW_INDEX_FROM_DEVICE_INDEX_BIT) != 0,
     };
 
     const struct tp_shader_module *module = tp_shader_module_from_handle(stage->module);

@@ -1,5 +1,6 @@
 // Two streams, transform feedback, a double, and an output that nothing writes.
 #version 460
+#extension GL_EXT_multiview : require
 layout(lines_adjacency, invocations = 3) in;
 layout(points, max_vertices = 5) out;
 
@@ -21,6 +22,6 @@ void main()
         gl_Position = gl_in[i].gl_Position;
         gl_ClipDistance[i] = 1;
         EmitStreamVertex(0);
-        late.y = 1;
+        late.y = gl_ViewIndex;
     }
 }

@@ -29,6 +29,7 @@ static const struct tp_shader_description fragment = DESCRIBE(varied_frag, FRAGM
 
 struct translation {
     struct tp_shader_info info;
+    bool reads_view;
     uint8_t stored[TP_MAX_VARYING_LOCATIONS]; /* A bit for each component. */
     uint8_t stored_per_patch[TP_MAX_VARYING_LOCATIONS];
 };
@@ -39,6 +40,8 @@ static struct translation translate(const struct tp_shader_description *descript
     struct tp_ir_function *function;
     assert_int_equal(tp_spirv_translate(description, &function, &result.info), VK_SUCCESS);
     TP_IR_FOR_EACH (node, function) {
+        result.reads_view |= node->op == TP_OP_LOAD_INPUT &&
+                             node->immediates[0] == TP_IR_BUILTIN_LOCATION + TP_BUILTIN_VIEW_INDEX;
         if (node->op != TP_OP_STORE_OUTPUT || node->immediates[0] >= TP_MAX_VARYING_LOCATIONS)
             continue;
         uint8_t *masks = node->immediates[2] & TP_IR_PER_PATCH ? result.stored_per_patch : result.stored;
@@ -77,6 +80,14 @@ static void transform_feedback_layout(void **state)
         assert_int_equal(info.feedback.components[i].buffer, expected[i].buffer);
         assert_int_equal(info.feedback.components[i].offset_B, expected[i].offset_B);
     }
+}
+
+static void the_view_can_come_from_the_device(void **state)
+{
+    struct tp_shader_description description = geometry;
+    assert_true(translate(&description).reads_view);
+    description.view_is_device = true;
+    assert_false(translate(&description).reads_view);
 }
 
 static void patch_outputs(void **state)
@@ -165,6 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(geometry_modes_and_outputs),
         cmocka_unit_test(transform_feedback_layout),
+        cmocka_unit_test(the_view_can_come_from_the_device),
         cmocka_unit_test(patch_outputs),
         cmocka_unit_test(specialisation_sizes_an_array),
         cmocka_unit_test(cut_or_misnamed_modules_are_refused),
