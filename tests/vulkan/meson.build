@@ -9,6 +9,8 @@ vulkan_test_env = {
     'VK_LOADER_LAYERS_DISABLE': '~implicit~',
     'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'cache',
 }
+# For tests that end with a device alive, or that load a sanitized driver into Python.
+ignoring_leaks = {'LSAN_OPTIONS': 'detect_leaks=0'}
 
 subdir('command')
 if examples.length() > 0

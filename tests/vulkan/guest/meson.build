@@ -18,7 +18,8 @@ test('threads', executable('test_threads', 'test_threads.c', dependencies: scene
 # Only this test has this cache, and cannot write to it.
 test('host', executable('test_host', 'test_host.c', dependencies: scene_dep),
      args: [driver, run_command(llvm_config, '--libdir', check: true).stdout().strip() / 'libLLVM.so'],
-     env: compiling_env + {'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'unwritten'}, kwargs: guest_test)
+     env: compiling_env + ignoring_leaks + {'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'unwritten'},
+     kwargs: guest_test)
 
 # The driver's own code is linked first by itself, so that its allocations are redirected and LLVM's are not.
 wrapped = []

@@ -41,7 +41,6 @@ static void run_in_child(void (*run)(uint32_t argument), uint32_t argument)
     assert_int_equal(status, W_EXITCODE(CHILD_SUCCESS, 0));
 }
 
-/* They are static so that a leak checker finds them at exit. */
 static struct scene_device device;
 static struct scene scene;
 
