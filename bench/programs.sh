@@ -101,9 +101,9 @@ capture_supertuxkart() {
 # replay MANIFEST [PICTURE]
 replay() {
     local options=(--wsi xcb -m rebind --remove-unsupported)
-    [ $# -eq 1 ] || options+=(--screenshots 95 --screenshot-prefix shot)
+    [ $# -eq 1 ] || options+=(--screenshots "$picture_frame" --screenshot-prefix shot)
     on_driver "$1" gfxrecon-replay "${options[@]}" capture.gfxr || return
-    [ $# -eq 1 ] || convert shot_frame_95.bmp -alpha off "$2"
+    [ $# -eq 1 ] || convert "shot_frame_$picture_frame.bmp" -alpha off "$2"
 }
 
 # browse MANIFEST [PICTURE]
@@ -125,7 +125,7 @@ median() {
 # The first run on each driver fills its caches and leaves its picture. A peer that cannot run it drops out.
 time_program() {
     local run=$1 driver round working=()
-    rm -f -- *.times
+    rm -f -- *.times *.png *.bmp
     for driver in "${!manifests[@]}"; do
         if "$run" "${manifests[driver]}" "$driver.png" >log 2>&1; then
             working+=("$driver")
@@ -170,6 +170,8 @@ for program in "${programs[@]}"; do
         time_program browse
     else
         "capture_$program" >log 2>&1 || fail "$program cannot be captured: $(tail -n 5 log)"
+        # A game draws as many frames as it has time for.
+        picture_frame=$(gfxrecon-info capture.gfxr | awk '/Total frames/ { print int(3 * $NF / 4) }')
         time_program replay
     fi
     print_row "$program"
