@@ -105,8 +105,9 @@ static void remove_folder(const char *path)
     DIR *folder = opendir(path);
     if (!folder)
         return;
-    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        unlinkat(dirfd(folder), entry->d_name, 0);
+    const int descriptor = dirfd(folder);
+    for (const struct dirent *entry = readdir(folder); entry && descriptor >= 0; entry = readdir(folder))
+        unlinkat(descriptor, entry->d_name, 0);
     closedir(folder);
     rmdir(path);
 }

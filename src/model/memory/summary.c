@@ -72,8 +72,8 @@ static void code_patch_row(struct tp_summary *summary, const uint8_t *texels, si
 {
     const size_t patch_row_B = TP_PATCH_PX * texel_B;
     const size_t strip_B = TP_PATCH_PX * (TP_CELL_PX * texel_B);
-    uint8_t least[MAX_ROW_B];
-    uint8_t most[MAX_ROW_B];
+    uint8_t least[MAX_ROW_B] = {0};
+    uint8_t most[MAX_ROW_B] = {0};
     bound_columns(texels + row * strip_B, TP_CELL_PX * texel_B, least, most);
     for (uint32_t column = 0; column < TP_CELL_PATCHES; column++) {
         const uint32_t patch = row * TP_CELL_PATCHES + column;
