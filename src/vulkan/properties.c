@@ -133,6 +133,7 @@ static const struct tp_properties fixed_properties = {
     .maxSubgroupSize = TP_LANES,
     .maxComputeWorkgroupSubgroups = TP_MAX_WORKGROUP_INVOCATIONS / TP_LANES,
     .subgroupSupportedStages = VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT,
+    .subgroupQuadOperationsInAllStages = VK_TRUE,
     .requiredSubgroupSizeStages = VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT,
     .subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
                                    VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
