@@ -58,6 +58,7 @@ subdir('src/gpu')
 subdir('src/report')
 subdir('profiles')
 subdir('src/model')
+subdir('src/advice')
 subdir('src/vulkan')
 driver_manifest = configure_file(input: 'src/vulkan/icd.json.in', output: 'tilepipe_icd.json',
                                  configuration: {'LIBRARY_PATH': driver.full_path()})

@@ -49,7 +49,8 @@ static VkAttachmentDescription describe_attachment(const struct ex_attachment *a
         .storeOp = store_operations[attachment->store],
         .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
         .stencilStoreOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
-        .initialLayout = attachment->load == EX_LOAD ? image->resting_layout : VK_IMAGE_LAYOUT_UNDEFINED,
+        .initialLayout = attachment->load == EX_LOAD || attachment->keeps_layout ? image->resting_layout
+                                                                                 : VK_IMAGE_LAYOUT_UNDEFINED,
         .finalLayout = image->resting_layout,
     };
 }

@@ -28,6 +28,8 @@ struct ex_attachment {
     enum ex_load load;
     enum ex_store store;
     VkClearColorValue clear_color;
+    // Starts in its resting layout even when it is not loaded, so a GPU may skip tiles that do not change.
+    bool keeps_layout;
 };
 
 struct ex_subpass {

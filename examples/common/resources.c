@@ -127,6 +127,18 @@ struct ex_image ex_create_attachment(struct ex_app *app, VkFormat format, VkSamp
                            &(struct ex_image_info){.format = format, .usage = usage, .samples = samples});
 }
 
+void ex_name_image(const struct ex_app *app, const struct ex_image *image, const char *name)
+{
+    VkDebugUtilsObjectNameInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+        .objectType = VK_OBJECT_TYPE_IMAGE,
+        .objectHandle = (uint64_t)image->handle,
+        .pObjectName = name,
+    };
+    EX_CHECK(((PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(
+        app->instance, "vkSetDebugUtilsObjectNameEXT"))(app->device, &info));
+}
+
 VkSampler ex_create_sampler(struct ex_app *app, VkSamplerAddressMode address_mode, bool compare)
 {
     VkSamplerCreateInfo info = {

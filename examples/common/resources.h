@@ -32,6 +32,8 @@ struct ex_image ex_create_image(struct ex_app *app, const struct ex_image_info *
 // A colour or depth attachment of the picture's size, with any `usage` besides.
 struct ex_image ex_create_attachment(struct ex_app *app, VkFormat format, VkSampleCountFlagBits samples,
                                      VkImageUsageFlags usage);
+// For profilers and debuggers.
+void ex_name_image(const struct ex_app *app, const struct ex_image *image, const char *name);
 // Trilinear. With `compare` it is a shadow sampler.
 VkSampler ex_create_sampler(struct ex_app *app, VkSamplerAddressMode address_mode, bool compare);
 bool ex_is_depth(VkFormat format);

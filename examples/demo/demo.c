@@ -4,7 +4,7 @@
 //   2. it stores depth and samples, and resolves with a separate command;
 //   3. it splits the scene's pass with a dispatch;
 //   4. it mixes blended draws in among opaque ones;
-//   5. it draws a depth pre-pass;
+//   5. it draws a depth pre-pass for the reflection;
 //   6. its shaders discard and write depth without need;
 //   7. it cuts flat water into 720,000 triangles;
 //   8. it writes positions and normals to wide targets that nothing reads.
@@ -78,6 +78,12 @@ static void draw_shadow_map_and_reflection(const struct demo *demo)
     draw_props(demo, &renderer->shadow.pipeline, true);
     ex_end_pass(demo->app);
 
+    if (renderer->careless) {
+        // Mistake 5.
+        ex_begin_pass(demo->app, &renderer->depth_prepass.pass);
+        draw_props(demo, &renderer->depth_prepass.pipeline, false);
+        ex_end_pass(demo->app);
+    }
     ex_begin_pass(demo->app, &renderer->mirror.pass);
     draw_props(demo, &renderer->mirror.pipeline, false);
     ex_draw_screen(demo->app, &renderer->mirror_sky);
@@ -97,6 +103,7 @@ static void draw_carefully(const struct demo *demo)
     draw_props(demo, &renderer->solid, false);
     ex_draw_objects(app, &renderer->water, &scene->shapes[SHAPE_FLAT], &scene->water, 1);
     ex_draw_screen(app, &renderer->sky);
+    ex_draw_screen(app, &renderer->mist);
     for (uint32_t index = 0; index < scene->prop_count; index++)
         draw_contact_shadow(demo, &scene->props[index]);
     draw_bubbles_and_sparks(demo);
@@ -110,19 +117,18 @@ static void draw_carelessly(const struct demo *demo)
     const struct scene *scene = &demo->scene;
     draw_shadow_map_and_reflection(demo);
 
-    // Mistake 5.
-    ex_begin_pass(app, &renderer->depth_prepass.pass);
-    draw_props(demo, &renderer->depth_prepass.pipeline, false);
-    ex_end_pass(app);
-
     ex_begin_pass(app, &renderer->scene_pass);
-    ex_draw_screen(app, &renderer->sky);
     ex_draw_objects(app, &renderer->water, &renderer->fine_water, &scene->water, 1);
+    ex_draw_screen(app, &renderer->sky);
     // Mistake 4.
+    ex_draw_screen(app, &renderer->mist);
     for (uint32_t index = 0; index < scene->prop_count; index++) {
         draw_contact_shadow(demo, &scene->props[index]);
-        ex_bind(app, &renderer->solid);
-        draw_prop(demo, &renderer->solid, &scene->props[index]);
+        const enum shape shape = scene->props[index].shape;
+        const bool is_scenery = shape == SHAPE_ROCK || shape == SHAPE_CYPRESS || shape == SHAPE_MOUNTAINS;
+        const struct ex_pipeline *pipeline = is_scenery ? &renderer->alpha_tested : &renderer->solid;
+        ex_bind(app, pipeline);
+        draw_prop(demo, pipeline, &scene->props[index]);
     }
     ex_end_pass(app);
 

@@ -16,8 +16,10 @@ struct stage_info {
 
 void create_post(struct ex_app *app, struct post *post, const struct ex_image *source, enum ex_load load)
 {
+    static const char *const names[BLOOM_STAGE_COUNT] = {"bright parts", "half-blurred bloom", "bloom"};
     for (uint32_t index = 0; index < BLOOM_STAGE_COUNT; index++)
-        post->images[index] = create_scene_image(app, BLOOM_DIVISOR);
+        post->images[index] = create_scene_image(app, names[index], BLOOM_DIVISOR);
+    ex_name_image(app, &app->target, "picture");
     const struct stage_info stages[BLOOM_STAGE_COUNT + 1] = {
         {"bloom: gather", EX_SHADER(bloom_gather_frag), source, &post->images[0]},
         {"bloom: across", EX_SHADER(bloom_blur_frag), &post->images[0], &post->images[1]},
@@ -28,10 +30,9 @@ void create_post(struct ex_app *app, struct post *post, const struct ex_image *s
     for (uint32_t index = 0; index < EX_COUNT(stages); index++) {
         const struct stage_info *info = &stages[index];
         struct stage *stage = index < BLOOM_STAGE_COUNT ? &post->bloom[index] : &post->final;
-        if (load == EX_LOAD)
-            prepare_for_loading(app, info->target);
-        stage->pass =
-            ex_create_pass(app, &(struct ex_pass_info){info->label, {{info->target, load, EX_STORE}}});
+        prepare_for_loading(app, info->target);
+        stage->pass = ex_create_pass(
+            app, &(struct ex_pass_info){info->label, {{info->target, load, EX_STORE, .keeps_layout = true}}});
         const struct ex_binding pictures[] = {
             {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = info->source, sampler},
             {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = source, sampler},

@@ -3,8 +3,10 @@
 
 #include "bubble.frag.h"
 #include "contact_shadow.frag.h"
+#include "mist.frag.h"
 #include "sky.frag.h"
 #include "sky_careless.frag.h"
+#include "sky_wide.frag.h"
 #include "solid.frag.h"
 #include "solid_careless.frag.h"
 #include "spark.frag.h"
@@ -23,7 +25,7 @@ static const VkFormat scene_format = VK_FORMAT_A2B10G10R10_UNORM_PACK32;
 static const VkFormat depth_format = VK_FORMAT_D32_SFLOAT;
 static const VkSampleCountFlagBits sample_count = VK_SAMPLE_COUNT_4_BIT;
 
-struct ex_image create_scene_image(struct ex_app *app, uint32_t divisor)
+struct ex_image create_scene_image(struct ex_app *app, const char *name, uint32_t divisor)
 {
     struct ex_image_info info = {
         .format = scene_format,
@@ -31,7 +33,17 @@ struct ex_image create_scene_image(struct ex_app *app, uint32_t divisor)
                  VK_IMAGE_USAGE_TRANSFER_DST_BIT,
         .size = ex_blocks(app->settings.size, divisor),
     };
-    return ex_create_image(app, &info);
+    struct ex_image image = ex_create_image(app, &info);
+    ex_name_image(app, &image, name);
+    return image;
+}
+
+static struct ex_image create_samples(struct ex_app *app, const char *name, VkFormat format,
+                                      VkImageUsageFlags usage)
+{
+    struct ex_image image = ex_create_attachment(app, format, sample_count, usage);
+    ex_name_image(app, &image, name);
+    return image;
 }
 
 void prepare_for_loading(const struct ex_app *app, const struct ex_image *image)
@@ -47,20 +59,24 @@ static void create_side_passes(struct ex_app *app, struct renderer *renderer)
         .size = {SHADOW_MAP_WIDTH_PX, SHADOW_MAP_HEIGHT_PX},
     };
     renderer->shadow_map = ex_create_image(app, &shadow_map);
+    ex_name_image(app, &renderer->shadow_map, "shadow map");
     renderer->shadow.pass = ex_create_pass(
         app, &(struct ex_pass_info){"shadow map", {{&renderer->shadow_map, EX_CLEAR, EX_STORE}}});
 
-    renderer->reflection = create_scene_image(app, 2);
+    renderer->reflection = create_scene_image(app, "reflection", 2);
+    prepare_for_loading(app, &renderer->reflection);
     struct ex_image_info depth = {
         .format = depth_format,
-        .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT,
+        .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                 (renderer->careless ? 0 : VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT),
         .size = renderer->reflection.size,
     };
     renderer->reflection_depth = ex_create_image(app, &depth);
+    ex_name_image(app, &renderer->reflection_depth, "reflection depth");
     struct ex_pass_info mirror = {
         .label = "reflection",
-        .attachments = {{&renderer->reflection, EX_DONT_LOAD, EX_STORE},
-                        {&renderer->reflection_depth, EX_CLEAR, EX_DISCARD}},
+        .attachments = {{&renderer->reflection, EX_DONT_LOAD, EX_STORE, .keeps_layout = true},
+                        {&renderer->reflection_depth, renderer->careless ? EX_LOAD : EX_CLEAR, EX_DISCARD}},
     };
     renderer->mirror.pass = ex_create_pass(app, &mirror);
 }
@@ -69,13 +85,14 @@ static void create_side_passes(struct ex_app *app, struct renderer *renderer)
 static void create_careful_pass(struct ex_app *app, struct renderer *renderer)
 {
     const VkImageUsageFlags transient = VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
-    renderer->samples = ex_create_attachment(app, scene_format, sample_count, transient);
-    renderer->depth = ex_create_attachment(app, depth_format, sample_count, transient);
+    renderer->samples = create_samples(app, "samples", scene_format, transient);
+    renderer->depth = create_samples(app, "depth", depth_format, transient);
+    prepare_for_loading(app, &renderer->resolved);
     struct ex_pass_info info = {
         .label = "scene",
         .attachments = {{&renderer->samples, EX_DONT_LOAD, EX_DISCARD},
                         {&renderer->depth, EX_CLEAR, EX_DISCARD},
-                        {&renderer->resolved, EX_DONT_LOAD, EX_STORE}},
+                        {&renderer->resolved, EX_DONT_LOAD, EX_STORE, .keeps_layout = true}},
         .subpasses = {{.outputs = EX_BIT(0) | EX_BIT(1), .resolves = EX_BIT(2)}},
     };
     renderer->scene_pass = ex_create_pass(app, &info);
@@ -83,25 +100,24 @@ static void create_careful_pass(struct ex_app *app, struct renderer *renderer)
 
 static void create_careless_passes(struct ex_app *app, struct renderer *renderer)
 {
-    renderer->samples =
-        ex_create_attachment(app, scene_format, sample_count, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-    renderer->depth = ex_create_attachment(app, depth_format, sample_count, 0);
+    renderer->samples = create_samples(app, "samples", scene_format, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    renderer->depth = create_samples(app, "depth", depth_format, 0);
     prepare_for_loading(app, &renderer->samples);
     // Mistake 8.
-    renderer->positions = ex_create_attachment(app, VK_FORMAT_R16G16B16A16_SFLOAT, sample_count, 0);
-    renderer->normals = ex_create_attachment(app, VK_FORMAT_R16G16B16A16_SFLOAT, sample_count, 0);
+    renderer->positions = create_samples(app, "positions", VK_FORMAT_R16G16B16A16_SFLOAT, 0);
+    renderer->normals = create_samples(app, "normals", VK_FORMAT_R16G16B16A16_SFLOAT, 0);
     // Mistake 7.
     renderer->fine_water = create_flat(app, FINE_WATER_CELLS);
 
     renderer->depth_prepass.pass = ex_create_pass(
-        app, &(struct ex_pass_info){"depth pre-pass", {{&renderer->depth, EX_CLEAR, EX_STORE}}});
-    // Mistakes 1 and 2: everything is loaded and stored.
+        app, &(struct ex_pass_info){"depth pre-pass", {{&renderer->reflection_depth, EX_CLEAR, EX_STORE}}});
+    // Mistakes 1 and 2: the samples are always loaded, and everything is stored.
     const struct ex_attachment samples = {&renderer->samples, EX_LOAD, EX_STORE};
     const struct ex_attachment depth = {&renderer->depth, EX_LOAD, EX_STORE};
     struct ex_pass_info scene = {
         .label = "scene",
         .attachments = {samples,
-                        depth,
+                        {&renderer->depth, EX_CLEAR, EX_STORE},
                         {&renderer->positions, EX_CLEAR, EX_STORE},
                         {&renderer->normals, EX_CLEAR, EX_STORE}},
     };
@@ -161,7 +177,13 @@ static void create_side_pipelines(struct ex_app *app, struct renderer *renderer,
     mirror.cull = VK_CULL_MODE_FRONT_BIT;
     renderer->mirror.pipeline = create_with(app, mirror, EX_SHADER(solid_frag));
     struct ex_pipeline_info sky = {.bindings = &from_below, .pass = mirror.pass, .depth = EX_DEPTH_WRITE};
-    renderer->mirror_sky = create_with(app, sky, EX_SHADER(sky_frag));
+    // Mistake 6, first half.
+    renderer->mirror_sky =
+        create_with(app, sky, renderer->careless ? EX_SHADER(sky_careless_frag) : EX_SHADER(sky_frag));
+    if (renderer->careless) {
+        mirror.pass = &renderer->depth_prepass.pass;
+        renderer->depth_prepass.pipeline = ex_create_pipeline(app, &mirror);
+    }
 }
 
 static void create_scene_pipelines(struct ex_app *app, struct renderer *renderer, const struct scene *scene)
@@ -169,21 +191,27 @@ static void create_scene_pipelines(struct ex_app *app, struct renderer *renderer
     bool careless = renderer->careless;
     struct ex_bindings bindings = create_bindings(app, renderer, scene, FROM_EYE);
     renderer->move_sparks = ex_create_compute_pipeline(app, EX_SHADER(sparks_comp), &bindings);
-    if (careless)
-        renderer->depth_prepass.pipeline =
-            create_with(app, for_meshes(&bindings, &renderer->depth_prepass.pass), (struct ex_shader){0});
 
-    // Mistake 6 is in the two careless shaders.
     struct ex_pipeline_info info = for_meshes(&bindings, &renderer->scene_pass);
     renderer->solid =
         create_with(app, info, careless ? EX_SHADER(solid_careless_frag) : EX_SHADER(solid_frag));
+    if (careless) {
+        // Mistake 6, second half.
+        const VkBool32 tests_alpha = VK_TRUE;
+        const VkSpecializationMapEntry entry = {.size = sizeof tests_alpha};
+        const VkSpecializationInfo constants = {1, &entry, sizeof tests_alpha, &tests_alpha};
+        struct ex_pipeline_info tested = info;
+        tested.specialization = &constants;
+        renderer->alpha_tested = create_with(app, tested, EX_SHADER(solid_careless_frag));
+    }
     info.untouched_colors = EX_BIT(1) | EX_BIT(2);
     renderer->water = create_with(app, info, EX_SHADER(water_frag));
-    struct ex_pipeline_info sky = {.bindings = &bindings,
-                                   .pass = info.pass,
-                                   .depth = EX_DEPTH_WRITE,
-                                   .untouched_colors = info.untouched_colors};
-    renderer->sky = create_with(app, sky, careless ? EX_SHADER(sky_careless_frag) : EX_SHADER(sky_frag));
+    struct ex_pipeline_info sky = {.bindings = &bindings, .pass = info.pass, .depth = EX_DEPTH_WRITE};
+    renderer->sky = create_with(app, sky, careless ? EX_SHADER(sky_wide_frag) : EX_SHADER(sky_frag));
+    sky.untouched_colors = info.untouched_colors;
+    sky.depth = EX_DEPTH_TEST_ONLY;
+    sky.blend = EX_PREMULTIPLIED_ALPHA;
+    renderer->mist = create_with(app, sky, EX_SHADER(mist_frag));
 
     info.depth = EX_DEPTH_TEST_ONLY;
     info.blend = EX_PREMULTIPLIED_ALPHA;
@@ -199,7 +227,7 @@ static void create_scene_pipelines(struct ex_app *app, struct renderer *renderer
 
 void create_renderer(struct ex_app *app, struct renderer *renderer, const struct scene *scene)
 {
-    renderer->resolved = create_scene_image(app, 1);
+    renderer->resolved = create_scene_image(app, "scene", 1);
     create_side_passes(app, renderer);
     if (renderer->careless)
         create_careless_passes(app, renderer);

@@ -25,12 +25,13 @@ struct renderer {
     struct stage shadow, mirror;
     struct ex_pipeline mirror_sky, move_sparks;
     struct ex_pass scene_pass;
-    struct ex_pipeline solid, water, sky, contact_shadow, bubble, spark;
+    struct ex_pipeline solid, water, sky, mist, contact_shadow, bubble, spark;
     struct post post;
 
     // The careless form alone has these.
     struct ex_image positions, normals;
     struct stage depth_prepass;
+    struct ex_pipeline alpha_tested;
     struct ex_pass translucent_pass;
     struct ex_mesh fine_water;
 };
@@ -41,6 +42,6 @@ void create_post(struct ex_app *app, struct post *post, const struct ex_image *s
 // Adds bloom and a vignette to the source, and writes the target.
 void draw_post(const struct ex_app *app, const struct post *post);
 // An attachment that later passes sample, `divisor` times smaller than the picture.
-struct ex_image create_scene_image(struct ex_app *app, uint32_t divisor);
-// Gives a new image the layout that loading it needs.
+struct ex_image create_scene_image(struct ex_app *app, const char *name, uint32_t divisor);
+// Gives a new image the layout that loading it, or keeping its layout, needs.
 void prepare_for_loading(const struct ex_app *app, const struct ex_image *image);

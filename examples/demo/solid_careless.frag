@@ -1,7 +1,9 @@
-// An opaque prop, with an alpha test that never fails and two outputs that nothing reads.
+// An opaque prop, with two outputs that nothing reads, and perhaps an alpha test that never fails.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "demo/prop.glsl"
+
+layout(constant_id = 0) const bool TESTS_ALPHA = false;
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 out_position;
@@ -10,7 +12,7 @@ layout(location = 2) out vec4 out_normal;
 void main()
 {
     color = vec4(shade_prop(), prop.tint.a);
-    if (color.a < 0.5)
+    if (TESTS_ALPHA && color.a < 0.5)
         discard;
     out_position = vec4(position, 1.0);
     out_normal = vec4(normal, 0.0);

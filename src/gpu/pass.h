@@ -13,7 +13,8 @@
 #define TP_NO_ATTACHMENT UINT16_MAX
 
 enum tp_load_op {
-    TP_LOAD_DONT_CARE, /* Reads nothing; the tile starts as zeros. */
+    TP_LOAD_DONT_CARE, /* Reads nothing; the tile starts as the clear texel, which is zeros unless it is
+                          poison. */
     TP_LOAD_CLEAR,
     TP_LOAD_LOAD,
 };
@@ -27,9 +28,12 @@ struct tp_attachment {
     struct tp_surface surface;
     enum tp_load_op load;
     bool store;
-    uint32_t clear_texel[4];      /* In the surface's format. */
-    uint32_t view_mask;           /* With multiview, the layers that are loaded and stored; else 0. */
-    VkImageLayout initial_layout; /* For accounting. */
+    uint32_t clear_texel[4]; /* In the surface's format. */
+    uint32_t view_mask;      /* With multiview, the layers that are loaded and stored; else 0. */
+    /* For accounting. */
+    VkImageLayout initial_layout;
+    bool keeps_unloaded; /* VK_ATTACHMENT_LOAD_OP_NONE. */
+    bool discards;       /* VK_ATTACHMENT_STORE_OP_DONT_CARE. */
 };
 
 /* The attachments that a run of draws works on, as indices into the pass's, or TP_NO_ATTACHMENT. */
@@ -195,6 +199,7 @@ struct tp_pass_description {
     uint32_t sample_count; /* The most that any draw may use. */
     uint32_t attachment_count;
     const struct tp_attachment *attachments;
+    bool is_part;      /* Of a render pass whose subpasses are not all merged. */
     bool shades_tiles; /* See gpu/tile_shading.h. */
     VkExtent2D apron_px;
     uint64_t tile_heap_B; /* How much tile memory the program has bound, for accounting. */

@@ -15,6 +15,8 @@ struct tp_model {
     const struct tp_profile *profiles;
     size_t profile_count;
     struct tp_cache caches[TP_MAX_GPUS];
+    struct tp_cache earlier_caches[TP_MAX_GPUS]; /* As the pass under review found them. */
+    struct tp_cache trial_caches[TP_MAX_GPUS];
     struct tp_contents_table contents;
     bool follows_render; /* The pass before was a render pass. */
 };
@@ -27,7 +29,9 @@ struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profi
     model->profiles = profiles;
     model->profile_count = profile_count;
     for (size_t gpu = 0; gpu < profile_count; gpu++) {
-        if (profiles[gpu].cache_B > 0 && !tp_cache_init(&model->caches[gpu], &profiles[gpu])) {
+        if (profiles[gpu].cache_B > 0 && !(tp_cache_init(&model->caches[gpu], &profiles[gpu]) &&
+                                           tp_cache_init(&model->earlier_caches[gpu], &profiles[gpu]) &&
+                                           tp_cache_init(&model->trial_caches[gpu], &profiles[gpu]))) {
             tp_model_destroy(model);
             return NULL;
         }
@@ -39,8 +43,11 @@ void tp_model_destroy(struct tp_model *model)
 {
     if (!model)
         return;
-    for (size_t gpu = 0; gpu < model->profile_count; gpu++)
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
         tp_cache_free(&model->caches[gpu]);
+        tp_cache_free(&model->earlier_caches[gpu]);
+        tp_cache_free(&model->trial_caches[gpu]);
+    }
     tp_contents_table_clear(&model->contents);
     free(model);
 }
@@ -67,10 +74,13 @@ void tp_model_forget_signatures(struct tp_model *model, uint32_t resource_id)
     tp_contents_table_forget_signatures(&model->contents, resource_id);
 }
 
+/* Also if it would without some of its flags, which a trial may drop. */
 static bool depends_on_contents(const struct tp_model *model, const struct tp_trace_resource *resource)
 {
+    struct tp_trace_resource plain = *resource;
+    plain.flags &= ~(uint32_t)(TP_RESOURCE_STORAGE | TP_RESOURCE_MUTABLE | TP_RESOURCE_HOST_TRANSFER);
     for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
-        if (tp_compresses(&model->profiles[gpu], resource) ||
+        if (tp_compresses(&model->profiles[gpu], &plain) ||
             tp_keeps_signatures(&model->profiles[gpu], resource))
             return true;
     }
@@ -94,6 +104,8 @@ static struct tp_contents **find_contents(struct tp_model *model, const struct t
 static void replay_on_gpu(void *context, uint32_t gpu, uint32_t worker)
 {
     struct tp_replay replay = ((struct tp_replay *)context)[gpu];
+    if (!replay.pass)
+        return;
     replay.cost.mode = TP_MODE_IMMEDIATE;
     replay.cost.shaders = TP_STORE_NEW(&replay.scratch, struct tp_shader_cost, replay.pass->shader_count);
     if (!replay.cost.shaders || !tp_memory_place(&replay))
@@ -180,10 +192,11 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
             .scratch = {.store = costing->scratch},
             .heat = result->view.cell_px > 0 ? tp_heat_create(&result->view, &scratch) : NULL,
         };
+        if (costing->review && replays[gpu].cache)
+            tp_cache_copy(&model->earlier_caches[gpu], replays[gpu].cache);
     }
     tp_contents_begin_pass(contents, pass);
     tp_pool_run(costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
-    tp_contents_end_pass(contents, pass);
     if (costing->scratch->failed)
         return false;
 
@@ -194,6 +207,44 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
         cost->binning_overlaps = cost->mode == TP_MODE_BINNED && model->profiles[gpu].concurrent_binning &&
                                  model->follows_render && pass->render.may_bin_early;
     }
+    if (costing->review && result->costs)
+        costing->review(costing->review_context,
+                        &(struct tp_model_review){model, costing, result->costs, contents});
+    tp_contents_end_pass(contents, pass);
     model->follows_render = pass->kind == TP_TRACE_RENDER;
     return !costing->arena->failed;
+}
+
+bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *trial, struct tp_cost *costs)
+{
+    struct tp_model *model = review->model;
+    struct tp_store_cursor scratch = {.store = trial->scratch};
+    struct tp_contents **contents =
+        TP_STORE_NEW(&scratch, struct tp_contents *, trial->trace->resource_count + 1);
+    struct tp_replay *replays = TP_STORE_NEW(&scratch, struct tp_replay, model->profile_count);
+    if (!contents || !replays)
+        return false;
+    for (uint32_t index = 0; index < review->costing->trace->resource_count; index++)
+        contents[index] = review->contents[index];
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
+        if (((trial->gpus >> gpu) & 1) == 0)
+            continue;
+        replays[gpu] = (struct tp_replay){
+            .profile = &model->profiles[gpu],
+            .pass = trial->trace,
+            .cache =
+                model->profiles[gpu].cache_B > 0 && !trial->skips_draws ? &model->trial_caches[gpu] : NULL,
+            .contents = contents,
+            .scratch = {.store = trial->scratch},
+            .skips_draws = trial->skips_draws,
+        };
+        if (replays[gpu].cache)
+            tp_cache_copy(replays[gpu].cache, &model->earlier_caches[gpu]);
+    }
+    tp_pool_run(review->costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
+    for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
+        costs[gpu] = replays[gpu].cost;
+        costs[gpu].shaders = NULL;
+    }
+    return !trial->scratch->failed;
 }

@@ -13,13 +13,37 @@ struct tp_model;
 struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profile_count);
 void tp_model_destroy(struct tp_model *model);
 
+struct tp_model_review;
+
 struct tp_costing {
     const struct tp_trace_pass *trace;
     struct tp_pool *pool;     /* Replays the GPUs side by side. */
     struct tp_store *scratch; /* Not needed after the call. */
     struct tp_arena *arena;   /* For what the result points to. */
     bool wants_view;          /* Heat maps, for a render pass. */
+    /* Called once the pass is costed, and free to try changes to it. May be NULL. */
+    void (*review)(void *context, const struct tp_model_review *review);
+    void *review_context;
 };
+
+struct tp_model_review {
+    struct tp_model *model;
+    const struct tp_costing *costing;
+    const struct tp_cost *costs; /* By GPU. */
+    struct tp_contents *const *contents;
+};
+
+/* The pass under review, with a change made. Any resources that it adds come last, and are not attachment
+ * images. */
+struct tp_trial {
+    const struct tp_trace_pass *trace;
+    uint64_t gpus;    /* A bit for each to replay. */
+    bool skips_draws; /* Only loads, stores, clears and resolves are costed. */
+    struct tp_store *scratch;
+};
+
+/* Replays it from the state that the real pass found, and changes none. False when memory has run out. */
+bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *trial, struct tp_cost *costs);
 
 /* Replays a pass on every GPU. Returns false when memory has run out. */
 bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, struct tp_report_pass *result);

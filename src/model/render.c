@@ -34,6 +34,12 @@ static void note_hardware_pass(struct tp_replay *replay, const struct tp_plan *p
     cost->tiles += plan->tile.width_px > 0 ? tp_count_tiles(plan, replay) : 0;
 }
 
+static void run_all_but_draws(struct tp_replay *replay, const struct tp_plan *plan)
+{
+    for (uint32_t command = plan->first_command; command < plan->end_command; command++)
+        tp_clear_or_resolve(replay, plan, &replay->pass->render.commands[command]);
+}
+
 void tp_replay_render(struct tp_replay *replay)
 {
     struct tp_plan plan;
@@ -47,7 +53,9 @@ void tp_replay_render(struct tp_replay *replay)
                 plan.uses[attachment].is_used && choice.mode != TP_MODE_BINNED;
 
         tp_begin_attachments(replay, &plan);
-        if (choice.mode == TP_MODE_BINNED)
+        if (replay->skips_draws)
+            run_all_but_draws(replay, &plan);
+        else if (choice.mode == TP_MODE_BINNED)
             tp_replay_binned(replay, &plan);
         else
             tp_replay_immediate(replay, &plan);

@@ -18,6 +18,7 @@ struct tp_replay {
     struct tp_placement *placements;     /* By resource. */
     struct tp_store_cursor scratch;      /* Its store remembers a failure, so a mechanism just stops. */
     struct tp_heat *heat;                /* NULL unless the pass gets a view. */
+    bool skips_draws;                    /* In a trial of loads and stores. */
     struct tp_cost cost;                 /* Has a shader cost for each of the pass's shaders. */
 };
 

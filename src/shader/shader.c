@@ -135,6 +135,11 @@ const struct tp_shader_info *tp_shader_info(const struct tp_shader *shader)
     return &shader->info;
 }
 
+const struct tp_static_descriptors *tp_shader_static_descriptors(const struct tp_shader *shader)
+{
+    return &shader->statics;
+}
+
 struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader)
 {
     struct tp_shader_statistics statistics = tp_ir_statistics(shader->function);

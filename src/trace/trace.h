@@ -33,6 +33,8 @@ enum tp_resource_flag {
     /* A shader or a transfer of this pass writes it. */
     TP_RESOURCE_WRITTEN = 1 << 15,
     TP_RESOURCE_IN_TILE_HEAP = 1 << 16,
+    /* Only in a trial: no layout has lost the signatures of its tiles. */
+    TP_RESOURCE_KEEPS_SIGNATURES = 1 << 17,
 };
 
 /* Texels as they are after the pass. Slices outside the range are not known. */
@@ -126,7 +128,9 @@ enum tp_trace_compare {
 struct tp_trace_target {
     uint16_t attachment;
     bool writes;
-    bool reads; /* To blend, for a logic operation, or to keep the channels that are masked. */
+    bool reads;  /* To blend, for a logic operation, or to keep the channels that are masked. */
+    bool blends; /* What it writes can really depend on what was there. */
+    bool masks;
 };
 
 /* The state that a run of draws shares. Attachments are indices into the pass's, or TP_TRACE_NONE. */
@@ -142,6 +146,7 @@ struct tp_trace_state {
 
     enum tp_trace_compare depth_compare;
     bool writes_depth;
+    bool tests_depth_bounds;
     bool tests_stencil; /* With a comparison that can fail. */
     bool writes_stencil;
     bool writes_stencil_on_fail;

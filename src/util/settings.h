@@ -19,6 +19,7 @@ enum tp_isa {
     FLAG(GENERAL, "general")   /* Never specialise shaders on bound descriptors. */                    \
     FLAG(DIRECT, "direct")     /* Compile the direct path at once, not when it has become worth it. */ \
     FLAG(NO_CACHE, "nocache")  /* Keep no machine code on disk. */                                     \
+    FLAG(POISON, "poison")     /* Paint undefined contents magenta. */                                 \
     FLAG(COUNTERS, "counters") /* Print the engine's own counters for each pass. */
 
 enum tp_debug_flag {

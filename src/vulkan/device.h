@@ -24,6 +24,7 @@ struct tp_device {
     struct tp_compiler *compiler;
     struct tp_gpu *gpu; /* Only the queue's thread drives it. */
     struct tp_queue *queue;
+    struct tp_advice *advice;         /* The accounting's own; NULL with it. */
     struct tp_accounting *accounting; /* NULL unless a report is asked for. */
 
     struct tp_wakeup progress; /* Told of everything that a host wait or the queue may be waiting for. */

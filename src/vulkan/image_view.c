@@ -2,6 +2,7 @@
 #include "vulkan/image_view.h"
 
 #include "util/log.h"
+#include "vulkan/accounting/watch.h"
 #include "vulkan/device.h"
 #include "vulkan/sampler.h"
 
@@ -43,6 +44,8 @@ VkResult tp_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
     if (ycbcr && ycbcr->conversion)
         description.ycbcr = &tp_ycbcr_conversion_object_from_handle(ycbcr->conversion)->conversion;
     tp_texture_init(&view->texture, &description);
+    view->advice = tp_device_from_handle(device)->advice;
+    tp_tell_view(view->advice, view);
     tp_block_views_add(tp_device_from_handle(device), view);
     *handle = tp_image_view_to_handle(view);
     return VK_SUCCESS;
@@ -50,6 +53,7 @@ VkResult tp_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
 
 void tp_DestroyImageView(VkDevice device, VkImageView view, const VkAllocationCallbacks *allocator)
 {
+    tp_tell_view_end(tp_device_from_handle(device)->advice, tp_image_view_from_handle(view));
     tp_block_views_remove(tp_device_from_handle(device), tp_image_view_from_handle(view));
     tp_object_destroy(tp_device_from_handle(device), allocator, tp_image_view_from_handle(view));
 }

@@ -33,6 +33,7 @@ static void describe_tests(struct tp_trace_state *traced, const struct tp_fragme
     const struct tp_depth_stencil_state *state = &tests->state;
     traced->depth_compare = trace_compare(state);
     traced->writes_depth = state->depth_write;
+    traced->tests_depth_bounds = state->depth_bounds_test;
     traced->tests_stencil = state->stencil_test && (state->front.compare != VK_COMPARE_OP_ALWAYS ||
                                                     state->back.compare != VK_COMPARE_OP_ALWAYS);
     traced->writes_stencil = tests->stencil_write;
@@ -40,15 +41,24 @@ static void describe_tests(struct tp_trace_state *traced, const struct tp_fragme
         tests->stencil_write && (writes_on_fail(&state->front) || writes_on_fail(&state->back));
 }
 
-static bool reads_target(const struct tp_output_state *output, uint32_t location)
+static bool masks_channel(const struct tp_color_target_state *target)
 {
-    const struct tp_color_target_state *target = &output->targets[location];
     const struct tp_format *format = tp_format_get(target->format);
     bool keeps_channel = false;
     for (uint32_t channel = 0; channel < TP_COUNT_OF(format->channels); channel++)
         keeps_channel |=
             format->channels[channel].type != TP_CHANNEL_NONE && ((target->write_mask >> channel) & 1) == 0;
-    return keeps_channel || target->blend_enable ||
+    return keeps_channel;
+}
+
+static bool blends_target(const struct tp_output_state *output, const struct tp_color_target_state *target)
+{
+    const bool replaces = target->source_color_factor == VK_BLEND_FACTOR_ONE &&
+                          target->source_alpha_factor == VK_BLEND_FACTOR_ONE &&
+                          target->destination_color_factor == VK_BLEND_FACTOR_ZERO &&
+                          target->destination_alpha_factor == VK_BLEND_FACTOR_ZERO &&
+                          target->color_op == VK_BLEND_OP_ADD && target->alpha_op == VK_BLEND_OP_ADD;
+    return (target->blend_enable && !replaces) ||
            (output->logic_op_enable && output->logic_op != VK_LOGIC_OP_COPY);
 }
 
@@ -58,12 +68,16 @@ static void describe_targets(struct tp_trace_state *traced, const struct tp_subp
     for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++) {
         if (subpass->colors[location] == TP_NO_ATTACHMENT)
             continue;
-        const bool writes =
-            fragment->shader && fragment->key.output.targets[location].format != VK_FORMAT_UNDEFINED;
+        const struct tp_color_target_state *target = &fragment->key.output.targets[location];
+        const bool writes = fragment->shader && target->format != VK_FORMAT_UNDEFINED;
+        const bool blends = writes && blends_target(&fragment->key.output, target);
+        const bool masks = writes && masks_channel(target);
         traced->targets[traced->target_count++] = (struct tp_trace_target){
             .attachment = subpass->colors[location],
             .writes = writes,
-            .reads = writes && reads_target(&fragment->key.output, location),
+            .reads = blends || masks || (writes && target->blend_enable),
+            .blends = blends,
+            .masks = masks,
         };
     }
 }

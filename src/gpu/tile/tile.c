@@ -171,7 +171,7 @@ static bool is_in_memory(const struct tp_attachment *attachment, uint32_t layer)
 
 static void load_attachments(struct tp_tile *tile)
 {
-    static const uint32_t zeros[4];
+
     /* Whole blocks, so that no lane of a quad ever holds what another tile left. */
     const struct tp_box blocks_px = {tile->box_px.x0 & -TP_BLOCK_PX, tile->box_px.y0 & -TP_BLOCK_PX,
                                      tile->box_px.x1 | (TP_BLOCK_PX - 1),
@@ -181,8 +181,7 @@ static void load_attachments(struct tp_tile *tile)
         const struct tp_attachment *attachment = &tile->sweep->attachments[index];
         const bool loads = attachment->load == TP_LOAD_LOAD && is_in_memory(attachment, tile->layer);
         if (!loads || has_ragged_edge)
-            tp_fill_attachment(
-                tile, index, attachment->load == TP_LOAD_CLEAR ? attachment->clear_texel : zeros, blocks_px);
+            tp_fill_attachment(tile, index, attachment->clear_texel, blocks_px);
         if (loads)
             *(is_color(tile, index) ? &tile->counters.color_read_B : &tile->counters.depth_read_B) +=
                 tp_load_attachment(tile, index);

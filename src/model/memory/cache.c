@@ -36,6 +36,16 @@ void tp_cache_empty(struct tp_cache *cache)
     cache->is_empty = true;
 }
 
+void tp_cache_copy(struct tp_cache *copy, const struct tp_cache *cache)
+{
+    if (cache->is_empty)
+        tp_cache_empty(copy);
+    else
+        memcpy(copy->lines, cache->lines, line_count(cache) * sizeof(*cache->lines));
+    copy->is_empty = cache->is_empty;
+    copy->is_clean = cache->is_clean;
+}
+
 void tp_cache_drop(struct tp_cache *cache, struct tp_cache_space space)
 {
     const uint64_t space_mask = TP_LINE_TAG_MASK >> TP_LINE_NUMBER_BITS << TP_LINE_NUMBER_BITS;

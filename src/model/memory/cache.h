@@ -30,6 +30,8 @@ struct tp_cache_space {
 
 bool tp_cache_init(struct tp_cache *cache, const struct tp_profile *profile);
 void tp_cache_free(struct tp_cache *cache);
+/* Makes a cache of the same profile hold the same. */
+void tp_cache_copy(struct tp_cache *copy, const struct tp_cache *cache);
 
 /* Forgets all lines, or those of one space, without writing them back. */
 void tp_cache_empty(struct tp_cache *cache);

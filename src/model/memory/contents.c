@@ -174,10 +174,10 @@ struct tp_summary tp_contents_summary(struct tp_contents *contents, struct tp_ce
     return summary;
 }
 
-bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell)
+bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell, bool keeps_signatures)
 {
     const struct tp_summary now = tp_contents_summary(contents, cell, TP_CONTENTS_NOW);
     const struct cell_record *record = record_of(contents, cell);
-    return record->before_is_signed && record->before.is_known && now.is_known &&
+    return (record->before_is_signed || keeps_signatures) && record->before.is_known && now.is_known &&
            record->before.signature == now.signature;
 }

@@ -34,4 +34,4 @@ enum tp_moment {
 struct tp_summary tp_contents_summary(struct tp_contents *contents, struct tp_cell cell,
                                       enum tp_moment moment);
 /* Whether a cell of an attachment has a valid signature from an earlier store, and still matches it. */
-bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell);
+bool tp_contents_unchanged(struct tp_contents *contents, struct tp_cell cell, bool keeps_signatures);

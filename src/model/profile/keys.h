@@ -122,6 +122,7 @@ enum tp_posed_type {
     COUNT(bins_per_pipe, 1, 32, 32, streams_visibility, TP_ON(TP_TRAFFIC_GEOMETRY))                          \
     COUNT(pipes, 1, 1024, 32, streams_visibility, TP_ON_VERTICES)                                            \
     COUNT(parameter_buffer_B, 0, UINT64_C(1) << 40, 0, stores_geometry, TP_ON_ATTACHMENTS)                   \
+    COUNT(varying_limit_B, 0, UINT64_C(1) << 40, 0, stores_geometry, 0)                                      \
                                                                                                              \
     CHOICE(visibility, TP_VISIBILITY_CHOICES, TP_VISIBILITY_EARLY_DEPTH, bins, TP_ON_SHADING)                \
     COUNT(kill_queue_quads, 1, 1 << 20, 128, kills_pixels, TP_ON_SHADING)                                    \

@@ -33,7 +33,9 @@ static void store_cell(struct tp_replay *replay, const struct tp_trace_access *b
 {
     struct tp_cost *cost = &replay->cost;
     cost->read_B[TP_TRAFFIC_BUFFER] += replay->profile->signature_B;
-    if (tp_contents_unchanged(replay->contents[box->resource], cell)) {
+    const uint32_t flags = replay->pass->resources[box->resource].flags;
+    if (tp_contents_unchanged(replay->contents[box->resource], cell,
+                              (flags & TP_RESOURCE_KEEPS_SIGNATURES) != 0)) {
         cost->tiles_skipped++;
         tp_heat_add(replay, TP_MAP_SKIPPED, cell.column, cell.row, 1);
         return;

@@ -90,12 +90,14 @@ void tp_list_static_descriptors(const struct tp_ir_function *function, const str
                                 uint32_t place_count, struct tp_static_descriptors *list)
 {
     list->count = 0;
+    list->has_unlisted_images = false;
     TP_IR_FOR_EACH (node, function) {
         for (uint32_t operand = 0; is_image_node(node) && operand < descriptor_count(node); operand++) {
             struct tp_static_descriptor found;
-            if (list->count < TP_MAX_STATIC_DESCRIPTORS &&
-                find_static_descriptor((struct layout){places, place_count}, node, operand, &found) &&
-                index_in_list(list, &found) == list->count)
+            if (list->count == TP_MAX_STATIC_DESCRIPTORS ||
+                !find_static_descriptor((struct layout){places, place_count}, node, operand, &found))
+                list->has_unlisted_images |= operand != TP_IMAGE_SAMPLER;
+            else if (index_in_list(list, &found) == list->count)
                 list->descriptors[list->count++] = found;
         }
     }

@@ -16,11 +16,15 @@ struct tp_static_descriptor {
 
 struct tp_static_descriptors {
     uint32_t count;
+    bool has_unlisted_images; /* Indexed dynamically, or past the limit. */
     struct tp_static_descriptor descriptors[TP_MAX_STATIC_DESCRIPTORS];
 };
 
 void tp_list_static_descriptors(const struct tp_ir_function *function, const struct tp_binding_place *places,
                                 uint32_t place_count, struct tp_static_descriptors *list);
+
+/* Lives as long as the shader. */
+const struct tp_static_descriptors *tp_shader_static_descriptors(const struct tp_shader *shader);
 
 /* The key that code is specialised on; zero for a null descriptor. */
 static inline uint64_t tp_static_descriptor_key(const struct tp_static_descriptor *descriptor,

@@ -8,6 +8,7 @@
 #include "util/log.h"
 #include "vulkan/accounting/output.h"
 #include "vulkan/accounting/pictures.h"
+#include "vulkan/accounting/watch.h"
 #include "vulkan/device.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@
 struct tp_accounting {
     struct tp_gpu *gpu;
     struct tp_recorder *recorder;
+    struct tp_advice *advice;
     atomic_bool has_stopped;
 
     /* The queue's thread's own. */
@@ -76,6 +78,17 @@ static void show_progress(struct tp_accounting *accounting, const struct tp_entr
            accounting->progress_passes);
 }
 
+struct reviewer {
+    struct tp_advice *advice;
+    struct tp_costed_pass *costed;
+};
+
+static void review_pass(void *context, const struct tp_model_review *review)
+{
+    const struct reviewer *reviewer = context;
+    tp_advice_review(reviewer->advice, review, &reviewer->costed->notes);
+}
+
 static void take_pass(void *context, const struct tp_recorded_pass *recorded)
 {
     struct tp_accounting *accounting = context;
@@ -87,8 +100,9 @@ static void take_pass(void *context, const struct tp_recorded_pass *recorded)
     const bool wants_view =
         accounting->output.wants_views &&
         tp_frame_has_views(entry->earliest_frame - TP_MIN(first_frame, entry->earliest_frame));
+    struct reviewer reviewer = {accounting->advice, costed};
     const struct tp_costing costing = {recorded->trace, recorded->pool, recorded->store, &entry->arena,
-                                       wants_view};
+                                       wants_view,      review_pass,    &reviewer};
     if (!costed || !recorded->trace || !tp_model_cost(accounting->model, &costing, &costed->pass)) {
         stop(
             accounting,
@@ -110,7 +124,7 @@ static void lose_signatures(void *context, uint32_t resource_id)
     tp_model_forget_signatures(accounting->model, resource_id);
 }
 
-static bool start(struct tp_accounting *accounting, const struct tp_device *device)
+static bool start(struct tp_accounting *accounting, struct tp_device *device)
 {
     const struct tp_request *request = &accounting->output.request;
     struct tp_trace_sink sink = {
@@ -121,7 +135,8 @@ static bool start(struct tp_accounting *accounting, const struct tp_device *devi
     accounting->frames.has_explicit_ends = device->extensions.EXT_frame_boundary;
     accounting->model = tp_model_create(request->profiles, request->profile_count);
     accounting->recorder = tp_recorder_create(device->settings.thread_count, &sink);
-    return accounting->model && accounting->recorder;
+    device->advice = accounting->advice = tp_advice_create(request->profiles, request->profile_count);
+    return accounting->model && accounting->recorder && accounting->advice;
 }
 
 VkResult tp_accounting_create(struct tp_device *device, struct tp_accounting **accounting)
@@ -138,6 +153,27 @@ VkResult tp_accounting_create(struct tp_device *device, struct tp_accounting **a
     return start(*accounting, device) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
+/* A present belongs to the frame's last pass. */
+static void file_notes(struct tp_advice *advice, const struct tp_entry *entries)
+{
+    uint64_t pass_count = 0;
+    for (const struct tp_entry *entry = entries; entry; entry = entry->next) {
+        for (const struct tp_costed_pass *costed = entry->first_pass; costed; costed = costed->next)
+            tp_advice_file(advice, &costed->notes, pass_count++);
+        tp_advice_file(advice, &entry->present_notes, TP_MAX(pass_count, 1) - 1);
+    }
+}
+
+static void deliver_findings(struct tp_accounting *accounting, bool is_final)
+{
+    struct tp_arena arena = {0};
+    struct tp_findings findings;
+    if (accounting->advice && tp_advice_list(accounting->advice, is_final, &arena, &findings) &&
+        !tp_frame_output_set_findings(&accounting->output, &findings))
+        stop(accounting, "the findings could not be written");
+    tp_arena_free(&arena);
+}
+
 /* With the lock held. */
 static void deliver_frames(struct tp_accounting *accounting, bool is_final)
 {
@@ -145,6 +181,11 @@ static void deliver_frames(struct tp_accounting *accounting, bool is_final)
     for (struct tp_entry *entries; (entries = tp_frames_take(frames, is_final)) != NULL;
          frames->ended_count++) {
         const bool is_chosen = tp_frames_chosen(&frames->choice, frames->ended_count, frames->ended_count);
+        if (!accounting->has_stopped) {
+            file_notes(accounting->advice, is_chosen ? entries : NULL);
+            tp_advice_end_frame(accounting->advice);
+            deliver_findings(accounting, false);
+        }
         if (!accounting->has_stopped &&
             !tp_frame_output_add(&accounting->output, frames->ended_count, is_chosen ? entries : NULL))
             stop(accounting, "a frame could not be written");
@@ -157,9 +198,11 @@ void tp_accounting_destroy(struct tp_accounting *accounting)
     if (!accounting)
         return;
     deliver_frames(accounting, true);
+    deliver_findings(accounting, true);
     tp_entries_free(accounting->frames.first);
     tp_recorder_destroy(accounting->recorder);
     tp_model_destroy(accounting->model);
+    tp_advice_destroy(accounting->advice);
     tp_frame_output_close(&accounting->output);
     pthread_mutex_destroy(&accounting->lock);
     free(accounting);
@@ -231,6 +274,7 @@ void tp_accounting_begin(struct tp_accounting *accounting, bool has_commands)
     accounting->drawn_count = tp_gpu_drawn_count(accounting->gpu);
     for (; accounting->model_frame < entry->earliest_frame; accounting->model_frame++)
         tp_model_end_frame(accounting->model);
+    tp_advice_begin_submission(accounting->advice, entry->earliest_frame);
     if (has_commands && entry->is_analysed) {
         tp_model_begin_submission(accounting->model);
         tp_gpu_attach_recorder(accounting->gpu, accounting->recorder);
@@ -251,9 +295,16 @@ void tp_accounting_announce(struct tp_accounting *accounting, const void *object
 
 void tp_accounting_present(struct tp_accounting *accounting, const struct tp_surface *image)
 {
-    if (accounting && accounting->running && accounting->running->is_analysed &&
-        accounting->output.screenshot_path)
+    if (!accounting)
+        return;
+    struct tp_entry *entry = accounting->running;
+    if (entry && entry->is_analysed && accounting->output.screenshot_path)
         keep_picture(accounting, image);
+    if (entry && entry->is_analysed)
+        tp_advice_review_present(accounting->advice, image, &entry->arena, &entry->present_notes);
+    tp_tell_read(accounting->advice, image->image,
+                 (VkImageSubresourceLayers){VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, VK_REMAINING_ARRAY_LAYERS},
+                 false);
 }
 
 void tp_accounting_end(struct tp_accounting *accounting)

@@ -1,6 +1,7 @@
 /* Sorts submissions into frames. Not thread-safe. */
 #pragma once
 
+#include "advice/advice.h"
 #include "model/request.h"
 #include "vulkan/accounting/accounting.h"
 
@@ -9,6 +10,7 @@ struct tp_announcement;
 struct tp_costed_pass {
     struct tp_costed_pass *next;
     struct tp_report_pass pass;
+    struct tp_notes notes;
 };
 
 /* A submission whose frame has not ended. */
@@ -25,6 +27,7 @@ struct tp_entry {
     struct tp_arena arena;
     struct tp_costed_pass *first_pass;
     struct tp_costed_pass *last_pass;
+    struct tp_notes present_notes;
     struct tp_surface picture; /* Its data is the entry's own, or NULL. */
 };
 

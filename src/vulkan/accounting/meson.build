@@ -1,3 +1,3 @@
 frame_sources = files('frames.c')
-vulkan_sources += files('accounting.c', 'output.c', 'pictures.c') + frame_sources
-vulkan_dependencies += model_dep
+vulkan_sources += files('accounting.c', 'watch.c', 'output.c', 'pictures.c') + frame_sources
+vulkan_dependencies += advice_dep

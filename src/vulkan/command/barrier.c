@@ -3,7 +3,9 @@
  * thing that a barrier has to hold back is binning.
  */
 #include "gpu/record/recorder.h"
+#include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
+#include "vulkan/command/poison.h"
 #include "vulkan/image.h"
 
 void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier)
@@ -12,8 +14,15 @@ void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *
     if (barrier->image)
         tp_record_layout_change(executor->gpu, barrier->image, barrier->old_layout, barrier->new_layout);
 
+    const bool follows_tiles =
+        executor->stages_after_tiles && tp_barrier_follows(barrier, executor->stages_after_tiles);
+    if (!executor->subpass) {
+        tp_tell_barrier(executor->device->advice, barrier, follows_tiles && holds_binning, executor->label);
+        tp_poison_transition(executor, barrier);
+    }
+
     /* Barriers chain, so what one puts after the tiles is a source of them for the next. */
-    if (executor->stages_after_tiles && tp_barrier_follows(barrier, executor->stages_after_tiles)) {
+    if (follows_tiles) {
         executor->stages_after_tiles |= barrier->destination_stages;
         if (holds_binning)
             tp_executor_wait_for_tiles(executor);

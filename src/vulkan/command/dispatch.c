@@ -1,4 +1,5 @@
 /* Compute dispatches. */
+#include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
 
 static void execute_dispatch(struct tp_executor *executor, const void *arguments)
@@ -10,6 +11,7 @@ static void execute_dispatch(struct tp_executor *executor, const void *arguments
     dispatch->statistics = tp_executor_statistics(executor);
     const char *label = tp_executor_begin_action(executor);
     dispatch->label = label ? label : dispatch->label;
+    tp_tell_dispatch(executor->device->advice, dispatch);
     if (executor->runs_per_tile) {
         command.subpass = &executor->subpass->subpass;
         tp_gpu_dispatch_per_tile(executor->gpu, &command);
@@ -22,6 +24,7 @@ static void execute_dispatch(struct tp_executor *executor, const void *arguments
         memcpy(dispatch->group_count, command.group_counts, sizeof(dispatch->group_count));
     }
     tp_gpu_dispatch(executor->gpu, dispatch);
+    tp_tell_end_dispatch(executor->device->advice);
 }
 
 /* Every dispatch is recorded in the form that can run on tiles, which only execution knows. */

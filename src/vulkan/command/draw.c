@@ -1,4 +1,5 @@
 /* Draw commands: direct, multiple and indirect. */
+#include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
 
 #include <string.h>
@@ -48,6 +49,8 @@ static bool complete_draw(struct tp_executor *executor, const struct tp_graphics
     draw->statistics = tp_executor_statistics(executor);
     draw->feedback = executor->feedback;
     draw->label = executor->label;
+    if (draw->state)
+        tp_tell_draw(executor->device->advice, draw);
     return draw->state != NULL;
 }
 

@@ -19,6 +19,7 @@ vulkan_sources += schedule_sources + files(
     'event.c',
     'feedback.c',
     'per_tile.c',
+    'poison.c',
     'transfer.c',
     'transfer_legacy.c',
 )

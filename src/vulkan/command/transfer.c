@@ -1,8 +1,11 @@
 /* Copies, blits, resolves, fills and clears outside render passes. */
 #include "gpu/transfer/transfer.h"
 #include "gpu/record/transfer.h"
+#include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
 #include "vulkan/image.h"
+
+#include <stdlib.h>
 
 #define COPY_ARRAY(buffer, items, count) tp_arena_copy(&(buffer)->arena, items, (count) * sizeof(*(items)))
 
@@ -17,6 +20,7 @@ static void execute_copy_buffer(struct tp_executor *executor, const void *argume
     copy.label = tp_executor_begin_action(executor);
     tp_transfer_copy_buffer(executor->gpu, &copy);
     tp_record_copy_buffer(executor->gpu, &copy);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
@@ -37,6 +41,9 @@ static void execute_upload(struct tp_executor *executor, const void *arguments)
     copy.label = tp_executor_begin_action(executor);
     (void)tp_transfer_copy_buffer_to_image(executor->gpu, &copy);
     tp_record_copy_buffer_to_image(executor->gpu, &copy);
+    for (const VkBufferImageCopy2 *region = copy.regions; region < copy.regions + copy.region_count; region++)
+        tp_tell_write(executor->device->advice, copy.image, region->imageSubresource, region->imageExtent);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
@@ -57,6 +64,9 @@ static void execute_download(struct tp_executor *executor, const void *arguments
     copy.label = tp_executor_begin_action(executor);
     tp_transfer_copy_image_to_buffer(executor->gpu, &copy);
     tp_record_copy_image_to_buffer(executor->gpu, &copy);
+    for (const VkBufferImageCopy2 *region = copy.regions; region < copy.regions + copy.region_count; region++)
+        tp_tell_read(executor->device->advice, copy.image, region->imageSubresource, false);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
@@ -77,6 +87,11 @@ static void execute_copy_image(struct tp_executor *executor, const void *argumen
     copy.label = tp_executor_begin_action(executor);
     (void)tp_transfer_copy_image(executor->gpu, &copy);
     tp_record_copy_image(executor->gpu, &copy);
+    for (const VkImageCopy2 *region = copy.regions; region < copy.regions + copy.region_count; region++) {
+        tp_tell_read(executor->device->advice, copy.source, region->srcSubresource, false);
+        tp_tell_write(executor->device->advice, copy.destination, region->dstSubresource, region->extent);
+    }
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdCopyImage2(VkCommandBuffer handle, const VkCopyImageInfo2 *info)
@@ -97,6 +112,14 @@ static void execute_blit(struct tp_executor *executor, const void *arguments)
     blit.label = tp_executor_begin_action(executor);
     tp_transfer_blit(executor->gpu, &blit);
     tp_record_blit(executor->gpu, &blit);
+    for (const VkImageBlit2 *region = blit.regions; region < blit.regions + blit.region_count; region++) {
+        const VkOffset3D *corners = region->dstOffsets;
+        const VkExtent3D extent_px = {(uint32_t)abs(corners[1].x - corners[0].x),
+                                      (uint32_t)abs(corners[1].y - corners[0].y), 1};
+        tp_tell_read(executor->device->advice, blit.source, region->srcSubresource, false);
+        tp_tell_write(executor->device->advice, blit.destination, region->dstSubresource, extent_px);
+    }
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
@@ -118,6 +141,12 @@ static void execute_resolve(struct tp_executor *executor, const void *arguments)
     resolve.label = tp_executor_begin_action(executor);
     tp_transfer_resolve(executor->gpu, &resolve);
     tp_record_resolve(executor->gpu, &resolve);
+    for (const VkImageResolve2 *region = resolve.regions; region < resolve.regions + resolve.region_count;
+         region++) {
+        tp_tell_read(executor->device->advice, resolve.source, region->srcSubresource, true);
+        tp_tell_write(executor->device->advice, resolve.destination, region->dstSubresource, region->extent);
+    }
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdResolveImage2(VkCommandBuffer handle, const VkResolveImageInfo2 *info)
@@ -138,6 +167,7 @@ static void execute_fill(struct tp_executor *executor, const void *arguments)
     fill.label = tp_executor_begin_action(executor);
     tp_transfer_fill_buffer(executor->gpu, &fill);
     tp_record_fill_buffer(executor->gpu, &fill);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdFillBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSize offset_B,
@@ -156,6 +186,7 @@ static void execute_update(struct tp_executor *executor, const void *arguments)
     update.label = tp_executor_begin_action(executor);
     tp_transfer_update_buffer(executor->gpu, &update);
     tp_record_update_buffer(executor->gpu, &update);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 void tp_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer destination, VkDeviceSize offset_B,
@@ -175,6 +206,9 @@ static void execute_clear(struct tp_executor *executor, const void *arguments)
     clear.label = tp_executor_begin_action(executor);
     tp_transfer_clear(executor->gpu, &clear);
     tp_record_clear(executor->gpu, &clear);
+    for (uint32_t index = 0; index < clear.range_count; index++)
+        tp_tell_clear_image(executor->device->advice, clear.image, &clear.ranges[index]);
+    tp_tell_end_transfer(executor->device->advice);
 }
 
 static void record_clear(VkCommandBuffer handle, VkImage image, VkClearValue value, uint32_t range_count,

@@ -78,6 +78,10 @@ static uint16_t add_attachment(struct planner *planner, const struct tp_attachme
             memcpy(twin->clear_texel, attachment->clear_texel, sizeof(twin->clear_texel));
         }
         twin->store |= attachment->store;
+        twin->keeps_unloaded |= attachment->keeps_unloaded;
+        twin->discards &= attachment->discards;
+        if (twin->initial_layout == VK_IMAGE_LAYOUT_UNDEFINED)
+            twin->initial_layout = attachment->initial_layout;
         twin->view_mask |= attachment->view_mask;
         return (uint16_t)index;
     }
@@ -119,6 +123,8 @@ static void place_slot(struct planner *planner, uint32_t index)
         .store = is_wanted && (progress->written || clears),
         .view_mask = planner->first->layout->view_mask ? progress->views : 0,
         .initial_layout = progress->earlier_views ? VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL : slot->initial_layout,
+        .keeps_unloaded = slot->load_op == VK_ATTACHMENT_LOAD_OP_NONE,
+        .discards = slot->store_op == VK_ATTACHMENT_STORE_OP_DONT_CARE && !is_wanted,
     };
     if (loads)
         attachment.load = TP_LOAD_LOAD;
@@ -265,6 +271,7 @@ static bool begin_pass(struct planner *planner)
         .layer_count = planner->first->layout->view_mask ? 1 : instance->layer_count,
         .sample_count = 1,
         .attachments = planner->attachments,
+        .is_part = planner->last_subpass - planner->first_subpass + 1 < instance->layout->subpass_count,
         .shades_tiles = instance->layout->shades_tiles,
         .apron_px = instance->layout->apron_px,
         .label = instance->label,

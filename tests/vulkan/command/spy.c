@@ -5,7 +5,9 @@
 #include "gpu/tile_shading.h"
 #include "gpu/transfer/transfer.h"
 #include "vulkan/accounting/accounting.h"
+#include "vulkan/accounting/watch.h"
 #include "vulkan/command/execute.h"
+#include "vulkan/command/poison.h"
 #include "vulkan/device.h"
 
 #include <stdio.h>
@@ -120,6 +122,39 @@ bool tp_transfer_refresh_decoded(struct tp_gpu *gpu, const struct tp_image *imag
 }
 
 /* Nothing is being analysed. */
+void tp_tell_begin_pass(struct tp_advice *advice, const struct tp_pass_description *pass)
+{
+}
+
+void tp_tell_clear(struct tp_advice *advice, const struct tp_clear_command *clear, bool is_color)
+{
+}
+
+void tp_tell_barrier(struct tp_advice *advice, const struct tp_barrier *barrier, bool blocks,
+                     const char *label)
+{
+}
+
+void tp_tell_end_pass(struct tp_advice *advice)
+{
+}
+
+void tp_tell_end_transfer(struct tp_advice *advice)
+{
+}
+
+void tp_poison_loads(struct tp_executor *executor, struct tp_pass_description *pass)
+{
+}
+
+void tp_poison_discards(struct tp_executor *executor, const struct tp_pass_description *pass)
+{
+}
+
+void tp_poison_transition(struct tp_executor *executor, const struct tp_barrier *barrier)
+{
+}
+
 void tp_record_layout_change(struct tp_gpu *gpu, const struct tp_image *image, VkImageLayout from,
                              VkImageLayout to)
 {

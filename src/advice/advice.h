@@ -1,0 +1,44 @@
+/*
+ * Turns what a device does into findings. It watches images in every frame (advice/watch/watch.h), and
+ * reviews the passes of analysed ones. Everything here is thread-safe.
+ */
+#pragma once
+
+#include "model/model.h"
+#include "report/finding.h"
+
+struct tp_advice;
+struct tp_note;
+struct tp_surface;
+
+/* What one pass or present gave rise to. It waits here until its frame, and its place in that, are known. */
+struct tp_notes {
+    uint64_t shape;
+    struct tp_note *first;
+    bool is_outlet; /* It presents an image, or copies one to a buffer. */
+    uint32_t picture_count;
+    uint64_t pictures[TP_TRACE_MAX_TARGETS]; /* The stores of what it drew last. */
+};
+
+/* The profiles must outlive it. NULL when memory has run out. */
+struct tp_advice *tp_advice_create(const struct tp_profile *profiles, size_t profile_count);
+void tp_advice_destroy(struct tp_advice *advice);
+
+/* The frame may be too low, but never falls. */
+void tp_advice_begin_submission(struct tp_advice *advice, uint64_t frame);
+/* From the model's review of a pass. The notes point into the costing's arena. */
+void tp_advice_review(struct tp_advice *advice, const struct tp_model_review *costed, struct tp_notes *notes);
+/* Of an analysed frame, before the present is watched. */
+void tp_advice_review_present(struct tp_advice *advice, const struct tp_surface *image,
+                              struct tp_arena *arena, struct tp_notes *notes);
+
+/* Frames end in order, analysed or not. The notes of an analysed one are filed first, in order. */
+void tp_advice_file(struct tp_advice *advice, const struct tp_notes *notes, uint64_t pass);
+void tp_advice_end_frame(struct tp_advice *advice);
+
+/*
+ * Lists the findings that stand, in the arena. Returns false, and lists none, if the caller has the same list
+ * already. With `is_final`, a longer watch counts as a change.
+ */
+bool tp_advice_list(struct tp_advice *advice, bool is_final, struct tp_arena *arena,
+                    struct tp_findings *findings);

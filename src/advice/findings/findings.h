@@ -1,0 +1,23 @@
+/* Each finding looks at a pass, and proposes or retracts candidates. advice.c has the table of them. */
+#pragma once
+
+#include "advice/review.h"
+
+void tp_find_needless_load(struct tp_review *review);
+void tp_find_needless_store(struct tp_review *review);
+void tp_find_not_transient(struct tp_review *review);
+void tp_find_separate_resolve(struct tp_review *review);
+void tp_find_split_pass(struct tp_review *review);
+void tp_find_interleaved_blend(struct tp_review *review);
+void tp_find_unsorted_opaque(struct tp_review *review);
+void tp_find_depth_prepass(struct tp_review *review);
+void tp_find_defeated_hsr(struct tp_review *review);
+void tp_find_heavy_geometry(struct tp_review *review);
+void tp_find_varying_limit(struct tp_review *review);
+void tp_find_fat_gbuffer(struct tp_review *review);
+void tp_find_lost_compression(struct tp_review *review);
+void tp_find_lost_elimination(struct tp_review *review);
+void tp_find_blocking_barrier(struct tp_review *review);
+void tp_find_undefined_read(struct tp_review *review);
+
+void tp_find_undefined_present(struct tp_review *review, const struct tp_surface *image);

@@ -1,0 +1,153 @@
+/* Sums up a pass for the reviews of later ones. */
+#include "advice/review.h"
+
+#include <string.h>
+
+static void mark_writes(bool *written, struct tp_trace_accesses accesses)
+{
+    for (size_t index = 0; index < accesses.count; index++)
+        written[accesses.items[index].resource] |= accesses.items[index].writes;
+}
+
+/* By resource. A render pass with side effects may write any of its buffers. */
+static bool *find_writes(struct tp_review *review)
+{
+    const struct tp_trace_pass *pass = review->pass;
+    bool *written = TP_STORE_NEW(&review->scratch, bool, pass->resource_count + 1);
+    if (!written)
+        return NULL;
+    for (uint32_t index = 0; index < pass->resource_count; index++) {
+        const uint32_t flags = pass->resources[index].flags;
+        written[index] = (flags & TP_RESOURCE_IMAGE) != 0 ? (flags & TP_RESOURCE_WRITTEN) != 0
+                                                          : review->own->has_side_effects;
+    }
+    for (uint32_t index = 0; index < pass->render.attachment_count; index++)
+        written[pass->render.attachments[index].resource] = true;
+    for (size_t part = 0; part < pass->part_count; part++)
+        mark_writes(written, pass->parts[part]);
+    return written;
+}
+
+static bool list_touches(struct tp_review *review)
+{
+    const struct tp_trace_pass *pass = review->pass;
+    struct tp_past_pass *own = review->own;
+    const bool *written = find_writes(review);
+    own->touches = TP_ARENA_NEW(&own->arena, struct tp_touch, pass->resource_count + 1);
+    if (!written || !own->touches)
+        return false;
+    for (uint32_t place = 0; place < pass->resource_count; place++) {
+        const uint32_t index = review->resource_order[place];
+        const struct tp_trace_resource *resource = &pass->resources[index];
+        if (own->touch_count == 0 || own->touches[own->touch_count - 1].resource_id != resource->id)
+            own->touches[own->touch_count++] =
+                (struct tp_touch){resource->id, (resource->flags & TP_RESOURCE_IMAGE) != 0, false};
+        own->touches[own->touch_count - 1].writes |= written[index];
+    }
+    return true;
+}
+
+struct tp_past_image tp_describe_image(const struct tp_trace_resource *resource, uint32_t first_layer)
+{
+    return (struct tp_past_image){
+        .image_id = resource->id,
+        .first_layer = first_layer,
+        .plane = resource->plane,
+        .level = resource->level,
+        .texel_B = resource->texel_B,
+        .sample_count = resource->sample_count,
+        .is_color = tp_is_color(resource),
+    };
+}
+
+static void list_attachments(struct tp_review *review)
+{
+    const struct tp_trace_render *render = &review->pass->render;
+    struct tp_past_pass *own = review->own;
+    for (; own->image_count < render->attachment_count; own->image_count++) {
+        const struct tp_trace_attachment *attachment = &render->attachments[own->image_count];
+        struct tp_past_image *image = &own->images[own->image_count];
+        *image = tp_describe_image(&review->pass->resources[attachment->resource], attachment->first_layer);
+        image->is_stored = attachment->store;
+    }
+    for (const struct tp_trace_command *command = render->commands;
+         command < render->commands + render->command_count; command++) {
+        if (command->kind == TP_TRACE_RESOLVE)
+            own->images[command->resolve.destination].is_resolved_to = true;
+        own->is_plain &= command->kind != TP_TRACE_PER_TILE;
+    }
+}
+
+bool tp_remember_pass(struct tp_review *review)
+{
+    const struct tp_trace_pass *pass = review->pass;
+    const struct tp_watch *watch = &review->advice->watch;
+    const bool is_render = pass->kind == TP_TRACE_RENDER;
+    struct tp_past_pass *own = review->own = &review->advice->history[watch->action % TP_HISTORY_LENGTH];
+    tp_arena_reset(&own->arena);
+    *own = (struct tp_past_pass){
+        .arena = own->arena,
+        .submission = review->advice->submission,
+        .shape = review->notes->shape,
+        .kind = pass->kind,
+        .command = pass->transfer.command,
+        .area_px = pass->render.area_px,
+        .layer_count = pass->render.layer_count,
+        .view_mask = pass->render.view_mask,
+        .is_plain = is_render && !watch->pass.given.is_part,
+        .has_side_effects = is_render && watch->pass.has_side_effects,
+    };
+    own->label = pass->label ? tp_arena_copy(&own->arena, pass->label, strlen(pass->label) + 1) : NULL;
+    own->costs = tp_arena_copy(&own->arena, review->costs, review->gpu_count * sizeof(*own->costs));
+    own->images = TP_ARENA_NEW(&own->arena, struct tp_past_image,
+                               TP_MAX(pass->render.attachment_count, pass->resource_count) + 1);
+    if (own->arena.failed || !list_touches(review))
+        return false;
+    if (is_render)
+        list_attachments(review);
+    own->action = watch->action;
+    return true;
+}
+
+const struct tp_past_pass *tp_past_pass(const struct tp_review *review, uint64_t action)
+{
+    const struct tp_past_pass *pass = &review->advice->history[action % TP_HISTORY_LENGTH];
+    return action != 0 && pass->action == action && pass != review->own &&
+                   pass->submission == review->own->submission
+               ? pass
+               : NULL;
+}
+
+const struct tp_past_image *tp_past_image(const struct tp_past_pass *pass,
+                                          const struct tp_trace_resource *resource, uint32_t first_layer)
+{
+    for (const struct tp_past_image *image = pass->images; image < pass->images + pass->image_count;
+         image++) {
+        if (image->image_id == resource->id && image->plane == resource->plane &&
+            image->level == resource->level && image->first_layer == first_layer)
+            return image;
+    }
+    return NULL;
+}
+
+bool tp_passes_conflict(const struct tp_past_pass *a, const struct tp_past_pass *b)
+{
+    const struct tp_touch *other = b->touches;
+    const struct tp_touch *end = b->touches + b->touch_count;
+    for (const struct tp_touch *touch = a->touches; touch < a->touches + a->touch_count; touch++) {
+        while (other < end && other->resource_id < touch->resource_id)
+            other++;
+        if (other < end && other->resource_id == touch->resource_id && (touch->writes || other->writes))
+            return true;
+    }
+    return false;
+}
+
+bool tp_pass_touches(const struct tp_past_pass *pass, uint32_t resource_id)
+{
+    for (uint32_t index = 0; index < pass->touch_count; index++) {
+        if (pass->touches[index].resource_id == resource_id)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,70 @@
+/* What is remembered of a submission's latest passes, for findings that span two of them. */
+#pragma once
+
+#include "advice/ledger.h"
+
+#define TP_HISTORY_LENGTH 16
+
+/* An attachment, or the image that a clear command writes. */
+struct tp_past_image {
+    uint32_t image_id;
+    uint32_t first_layer;
+    uint8_t plane;
+    uint8_t level;
+    uint8_t texel_B;
+    uint8_t sample_count;
+    bool is_color;
+    bool is_resolved_to;
+    bool is_stored;
+    uint64_t store_key;
+    /* What the pass would save if it did not write the image. Depth has that of its stencil too. May be NULL.
+     */
+    const struct tp_candidate *unwritten;
+    const struct tp_candidate
+        *resolved; /* If it resolved the samples in place of storing them. May be NULL. */
+};
+
+struct tp_touch {
+    uint32_t resource_id;
+    bool is_image;
+    bool writes;
+};
+
+struct tp_past_pass {
+    struct tp_arena arena;
+    uint64_t action; /* 0 when the place is empty. */
+    uint64_t submission;
+    uint64_t shape;
+    enum tp_trace_kind kind;
+    const char *label;
+    const char *command;
+    struct tp_trace_box area_px;
+    uint32_t layer_count;
+    uint32_t view_mask;
+    bool is_plain; /* It is a whole render pass that shades no tiles. */
+    bool has_side_effects;
+    struct tp_cost *costs;
+
+    uint32_t image_count;
+    struct tp_past_image *images;
+    uint32_t touch_count;
+    struct tp_touch *touches; /* By rising id. */
+
+    /* When it draws nothing but depth: the footprint of each draw, and the direction of the test. */
+    uint32_t footprint_count;
+    uint64_t *footprints;
+    enum tp_trace_compare direction;
+};
+
+struct tp_review;
+
+/* Fills in the review's own entry. False when memory has run out. */
+bool tp_remember_pass(struct tp_review *review);
+/* NULL when it was not analysed, or is too long ago. */
+const struct tp_past_pass *tp_past_pass(const struct tp_review *review, uint64_t action);
+/* NULL when the pass does not have it. */
+const struct tp_past_image *tp_past_image(const struct tp_past_pass *pass,
+                                          const struct tp_trace_resource *resource, uint32_t first_layer);
+/* Whether either writes anything that the other touches. */
+bool tp_passes_conflict(const struct tp_past_pass *a, const struct tp_past_pass *b);
+bool tp_pass_touches(const struct tp_past_pass *pass, uint32_t resource_id);

@@ -1,0 +1,32 @@
+/* What the parts of the advice share. One lock covers it all. */
+#pragma once
+
+#include "advice/history.h"
+#include "advice/watch/images.h"
+
+struct tp_advice {
+    pthread_mutex_t lock;
+    const struct tp_profile *profiles;
+    struct tp_ledger ledger;
+    struct tp_watch watch;
+
+    uint64_t submission;
+    uint64_t frame;
+    struct tp_map occurrences; /* How many passes of each shape have been reviewed in that frame. */
+    struct tp_past_pass history[TP_HISTORY_LENGTH];
+    struct tp_store drafts;  /* Emptied after each finding has looked at a pass. */
+    struct tp_store replays; /* Emptied after each trial. */
+};
+
+/* Gives an attachment of the open pass its store key. */
+void tp_settle_load(struct tp_advice *advice, struct tp_open_attachment *attachment, bool is_needless);
+
+static inline void tp_advice_lock(struct tp_advice *advice)
+{
+    pthread_mutex_lock(&advice->lock);
+}
+
+static inline void tp_advice_unlock(struct tp_advice *advice)
+{
+    pthread_mutex_unlock(&advice->lock);
+}

@@ -1,0 +1,179 @@
+/* Copies a trace as far as a change reaches, and shares the rest with the original. */
+#include "advice/trial/draft.h"
+
+#include <string.h>
+
+static void *copy_with_room(struct tp_store_cursor *scratch, const void *items, size_t count, size_t item_B)
+{
+    void *copy = tp_store_allocate(scratch, (count + 1) * item_B);
+    return copy && count > 0 ? memcpy(copy, items, count * item_B) : copy;
+}
+
+struct tp_draft *tp_draft_of(struct tp_review *review)
+{
+    const struct tp_trace_pass *pass = review->pass;
+    const struct tp_trace_render *render = &pass->render;
+    struct tp_store_cursor *scratch = &review->scratch;
+    struct tp_draft draft = {
+        .pass = *pass,
+        .resources = copy_with_room(scratch, pass->resources, pass->resource_count, sizeof(*pass->resources)),
+        .attachments = copy_with_room(scratch, render->attachments, render->attachment_count,
+                                      sizeof(*render->attachments)),
+        .commands =
+            copy_with_room(scratch, render->commands, render->command_count, sizeof(*render->commands)),
+        .scratch = scratch,
+    };
+    draft.pass.resources = draft.resources;
+    draft.pass.render.attachments = draft.attachments;
+    draft.pass.render.commands = draft.commands;
+    return draft.resources && draft.attachments && draft.commands
+               ? tp_store_copy(scratch, &draft, sizeof(draft))
+               : NULL;
+}
+
+struct tp_trace_state *tp_draft_state(struct tp_draft *draft, uint32_t command)
+{
+    struct tp_trace_state *state =
+        tp_store_copy(draft->scratch, draft->commands[command].draw.state, sizeof(*state));
+    if (state)
+        draft->commands[command].draw.state = state;
+    return state;
+}
+
+bool tp_draft_quads(struct tp_draft *draft, uint32_t command)
+{
+    struct tp_trace_render *render = &draft->pass.render;
+    if (!draft->runs)
+        draft->runs = copy_with_room(draft->scratch, render->runs, render->run_starts[render->triangle_count],
+                                     sizeof(*render->runs));
+    if (!draft->runs)
+        return false;
+    render->runs = draft->runs;
+    const struct tp_range runs = tp_runs_of(render, command);
+    for (struct tp_trace_run *run = &draft->runs[runs.first]; run < &draft->runs[runs.end]; run++) {
+        size_t size_B = run->quad_count * sizeof(*run->quads);
+        for (uint32_t index = 0; index < run->quad_count; index++)
+            size_B += run->quads[index].access_count * sizeof(struct tp_trace_access);
+        const struct tp_trace_quad *quads = tp_store_copy(draft->scratch, run->quads, size_B);
+        if (!quads)
+            return false;
+        run->quads = quads;
+    }
+    return true;
+}
+
+uint32_t *tp_draft_order(struct tp_draft *draft)
+{
+    uint32_t *order = TP_STORE_NEW(draft->scratch, uint32_t, draft->pass.render.command_count + 1);
+    for (uint32_t command = 0; order && command < draft->pass.render.command_count; command++)
+        order[command] = command;
+    return order;
+}
+
+/* A trace's geometry, numbered anew. */
+struct builder {
+    const struct tp_trace_render *old;
+    struct tp_trace_render new;
+    struct tp_trace_batch *batches;
+    const struct tp_trace_batch **batch_list;
+    struct tp_trace_triangle *triangles;
+    uint32_t *run_starts;
+    struct tp_trace_run *runs;
+    uint32_t run_count;
+};
+
+/* The runs of an old triangle go to the latest new one. */
+static void add_runs(struct builder *builder, uint32_t old_triangle)
+{
+    const struct tp_trace_render *old = builder->old;
+    for (uint32_t index = old->run_starts[old_triangle]; index < old->run_starts[old_triangle + 1]; index++) {
+        struct tp_trace_run *run = &builder->runs[builder->run_count++];
+        *run = old->runs[index];
+        run->triangle = &builder->triangles[builder->new.triangle_count - 1];
+        run->command = builder->new.command_count;
+    }
+}
+
+static void add_batch(struct builder *builder, const struct tp_trace_batch *old)
+{
+    struct tp_trace_batch *batch = &builder->batches[builder->new.batch_count];
+    builder->batch_list[builder->new.batch_count++] = batch;
+    *batch = *old;
+    batch->command = builder->new.command_count;
+    batch->first_triangle = builder->new.triangle_count;
+    batch->triangles = &builder->triangles[batch->first_triangle];
+    for (uint32_t index = 0; index < old->triangle_count; index++) {
+        builder->run_starts[builder->new.triangle_count] = builder->run_count;
+        struct tp_trace_triangle *triangle = &builder->triangles[builder->new.triangle_count++];
+        *triangle = old->triangles[index];
+        triangle->batch = batch;
+        add_runs(builder, old->first_triangle + index);
+    }
+}
+
+static void add_batches(struct builder *builder, uint32_t command, uint32_t thinning)
+{
+    const struct tp_trace_render *old = builder->old;
+    const uint32_t first = tp_first_batch_of(old, command);
+    const uint32_t first_triangle = builder->new.triangle_count;
+    for (uint32_t index = first; index < tp_first_batch_of(old, command + 1); index++) {
+        const struct tp_trace_batch *batch = old->batches[index];
+        const bool has_no_heir = builder->new.triangle_count == first_triangle && batch->triangle_count > 0;
+        if ((index - first) % thinning == 0 || has_no_heir) {
+            add_batch(builder, batch);
+            continue;
+        }
+        for (uint32_t triangle = 0; triangle < batch->triangle_count; triangle++)
+            add_runs(builder, batch->first_triangle + triangle);
+    }
+}
+
+void tp_draft_rearrange(struct tp_draft *draft, const struct tp_rearrangement *rearrangement)
+{
+    const struct tp_trace_render *old = &draft->pass.render;
+    struct tp_store_cursor *scratch = draft->scratch;
+    struct tp_trace_command *commands =
+        TP_STORE_NEW(scratch, struct tp_trace_command, old->command_count + 1);
+    struct builder builder = {
+        .old = old,
+        .new = *old,
+        .batches = TP_STORE_NEW(scratch, struct tp_trace_batch, old->batch_count + 1),
+        .batch_list = TP_STORE_NEW(scratch, const struct tp_trace_batch *, old->batch_count + 1),
+        .triangles =
+            tp_store_allocate(scratch, (old->triangle_count + (size_t)1) * sizeof(struct tp_trace_triangle)),
+        .run_starts = TP_STORE_NEW(scratch, uint32_t, old->triangle_count + (size_t)1),
+        .runs = tp_store_allocate(scratch, (old->run_starts[old->triangle_count] + (size_t)1) *
+                                               sizeof(struct tp_trace_run)),
+    };
+    if (!commands || !builder.batches || !builder.batch_list || !builder.triangles || !builder.run_starts ||
+        !builder.runs)
+        return;
+    builder.new.command_count = builder.new.batch_count = builder.new.triangle_count = 0;
+    for (; builder.new.command_count < rearrangement->count; builder.new.command_count++) {
+        const uint32_t command = rearrangement->commands[builder.new.command_count];
+        commands[builder.new.command_count] = old->commands[command];
+        commands[builder.new.command_count].first_batch = builder.new.batch_count;
+        add_batches(&builder, command,
+                    rearrangement->thinning ? TP_MAX(rearrangement->thinning[command], 1) : 1);
+    }
+    builder.run_starts[builder.new.triangle_count] = builder.run_count;
+    builder.new.commands = draft->commands = commands;
+    builder.new.batches = builder.batch_list;
+    builder.new.run_starts = builder.run_starts;
+    builder.new.runs = draft->runs = builder.runs;
+    draft->pass.render = builder.new;
+}
+
+void tp_draft_drop(struct tp_draft *draft, const bool *dropped)
+{
+    const uint32_t command_count = draft->pass.render.command_count;
+    uint32_t *kept = TP_STORE_NEW(draft->scratch, uint32_t, command_count + 1);
+    if (!kept)
+        return;
+    struct tp_rearrangement rearrangement = {.commands = kept};
+    for (uint32_t command = 0; command < command_count; command++) {
+        if (!dropped[command])
+            kept[rearrangement.count++] = command;
+    }
+    tp_draft_rearrange(draft, &rearrangement);
+}

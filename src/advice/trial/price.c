@@ -1,0 +1,73 @@
+/* Replays a changed pass through the model, from the state that the real one found. */
+#include "advice/trial/draft.h"
+
+/* By GPU. NULL when memory has run out, which fails the review's scratch too. */
+static const struct tp_cost *replay(struct tp_review *review, struct tp_trial trial,
+                                    struct tp_store_cursor *cursor)
+{
+    struct tp_cost *costs = TP_STORE_NEW(cursor, struct tp_cost, review->gpu_count);
+    trial.scratch = &review->advice->replays;
+    const bool is_done =
+        costs && !review->scratch.store->failed && tp_model_try(review->costed, &trial, costs);
+    tp_store_reset(trial.scratch);
+    if (!is_done)
+        review->scratch.store->failed = true;
+    return is_done ? costs : NULL;
+}
+
+static void add_difference(struct tp_saving *saving, const struct tp_cost *before,
+                           const struct tp_cost *after)
+{
+    saving->bytes_B += (int64_t)(tp_cost_total_B(before) - tp_cost_total_B(after));
+    saving->fragments += (int64_t)(before->fragments_shaded - after->fragments_shaded);
+}
+
+void tp_price(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus,
+              struct tp_saving *savings)
+{
+    const struct tp_cost *costs =
+        gpus != 0 ? replay(review, (struct tp_trial){.trace = &draft->pass, .gpus = gpus}, &review->scratch)
+                  : NULL;
+    for (size_t gpu = 0; costs && gpu < review->gpu_count; gpu++) {
+        if (((gpus >> gpu) & 1) != 0)
+            add_difference(&savings[gpu], &review->costs[gpu], &costs[gpu]);
+    }
+}
+
+static bool changes_depth_store(const struct tp_trace_pass *pass, const struct tp_draft *draft)
+{
+    for (uint32_t index = 0; index < pass->render.attachment_count; index++) {
+        if (!tp_is_color(tp_resource_of(pass, index)) &&
+            pass->render.attachments[index].store != draft->attachments[index].store)
+            return true;
+    }
+    return false;
+}
+
+void tp_price_operations(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus,
+                         struct tp_saving *savings)
+{
+    struct tp_store_cursor lasting = {.store = review->costed->costing->scratch};
+    if (!review->bare_costs)
+        review->bare_costs =
+            replay(review, (struct tp_trial){.trace = review->pass, .gpus = TP_ALL_GPUS, .skips_draws = true},
+                   &lasting);
+    const struct tp_cost *costs =
+        replay(review, (struct tp_trial){.trace = &draft->pass, .gpus = gpus, .skips_draws = true},
+               &review->scratch);
+    uint64_t affected = 0;
+    for (size_t gpu = 0; costs && review->bare_costs && gpu < review->gpu_count; gpu++) {
+        const struct tp_cost *real = &review->costs[gpu];
+        if (((gpus >> gpu) & 1) == 0)
+            continue;
+        const bool may_change_mode =
+            review->profiles[gpu].dataflow == TP_DATAFLOW_FLEXIBLE && real->hardware_passes > 1;
+        if (costs[gpu].mode != real->mode || costs[gpu].hardware_passes != real->hardware_passes ||
+            may_change_mode || real->partial_renders > 0 ||
+            (review->profiles[gpu].dataflow == TP_DATAFLOW_DCR && changes_depth_store(review->pass, draft)))
+            affected |= UINT64_C(1) << gpu;
+        else
+            add_difference(&savings[gpu], &review->bare_costs[gpu], &costs[gpu]);
+    }
+    tp_price(review, draft, affected, savings);
+}

@@ -1,0 +1,327 @@
+/* Follows images through their lives: views, shaders, transfers and barriers. */
+#include "advice/state.h"
+#include "util/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MAX_LABELS 4096
+#define SHADER_USAGE (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT)
+#define WRITABLE_USAGE                                                                   \
+    (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | \
+     VK_IMAGE_USAGE_STORAGE_BIT)
+
+struct view {
+    struct tp_image_part part;
+    uint64_t read_action;
+};
+
+/* Visits the layers of a part. */
+struct walk {
+    struct tp_watched_image *image;
+    struct tp_image_part part; /* Cut to the image. */
+    size_t next;
+};
+
+struct tp_watched_image *tp_find_image(const struct tp_watch *watch, uint32_t image_id)
+{
+    return image_id != 0 ? tp_map_get(&watch->images, image_id).pointer : NULL;
+}
+
+struct tp_layer_state *tp_layer_of(struct tp_watched_image *image, uint32_t plane, uint32_t level,
+                                   uint32_t layer)
+{
+    const struct tp_image *description = &image->description;
+    return &image->layers[((size_t)plane * description->level_count + level) * description->layer_count +
+                          layer];
+}
+
+static struct tp_image_part whole_of(uint32_t image_id)
+{
+    return (struct tp_image_part){
+        .image_id = image_id, .planes = UINT32_MAX, .level_count = UINT32_MAX, .layer_count = UINT32_MAX};
+}
+
+static struct walk walk_over(const struct tp_watch *watch, struct tp_image_part part)
+{
+    struct tp_watched_image *image = tp_find_image(watch, part.image_id);
+    if (!image || part.first_level >= image->description.level_count ||
+        part.first_layer >= image->description.layer_count)
+        return (struct walk){0};
+    part.level_count = TP_MIN(part.level_count, image->description.level_count - part.first_level);
+    part.layer_count = TP_MIN(part.layer_count, image->description.layer_count - part.first_layer);
+    return (struct walk){.image = image, .part = part};
+}
+
+static struct tp_layer_state *next_layer(struct walk *walk)
+{
+    const struct tp_image_part *part = &walk->part;
+    const size_t plane_layers = (size_t)part->level_count * part->layer_count;
+    while (walk->image && walk->next < plane_layers * walk->image->description.format->plane_count) {
+        const uint32_t plane = (uint32_t)(walk->next / plane_layers);
+        const uint32_t place = (uint32_t)(walk->next++ % plane_layers);
+        if (((part->planes >> plane) & 1) != 0)
+            return tp_layer_of(walk->image, plane, part->first_level + place / part->layer_count,
+                               part->first_layer + place % part->layer_count);
+    }
+    return NULL;
+}
+
+void tp_layer_read(struct tp_advice *advice, struct tp_layer_state *layer, uint32_t facts)
+{
+    const bool is_again = layer->read_action != 0 && layer->read_action != advice->watch.action;
+    tp_learn(&advice->ledger, layer->store_key, facts | (is_again ? TP_FACT_READ_AGAIN : 0));
+    layer->read_action = advice->watch.action;
+}
+
+void tp_layer_replace(struct tp_advice *advice, struct tp_layer_state *layer, bool is_whole)
+{
+    /* What is left of them can no longer be told from the rest, and so may be read. */
+    if (!is_whole)
+        tp_learn(&advice->ledger, layer->store_key, TP_FACT_READ | TP_FACT_READ_AGAIN);
+    else if (layer->read_action == 0)
+        tp_learn(&advice->ledger, layer->store_key, TP_FACT_DIED);
+    free(layer->holes);
+    *layer = (struct tp_layer_state){.definedness = TP_DEFINED, .write_action = advice->watch.action};
+}
+
+void tp_layer_discard(struct tp_advice *advice, struct tp_layer_state *layer, struct tp_loss loss)
+{
+    if (layer->definedness == TP_UNDEFINED && loss.kind != TP_LOSS_STORE_OP)
+        loss = layer->loss;
+    tp_layer_replace(advice, layer, true);
+    *layer = (struct tp_layer_state){.definedness = TP_UNDEFINED, .loss = loss};
+}
+
+void tp_image_leave_tile(struct tp_advice *advice, struct tp_watched_image *image)
+{
+    if (!image)
+        return;
+    image->has_left_tile = true;
+    tp_learn(&advice->ledger, image->transient_key, TP_FACT_NEEDED);
+}
+
+struct tp_loss tp_loss_now(struct tp_advice *advice, enum tp_loss_kind kind, const char *label)
+{
+    struct tp_loss loss = {.kind = kind, .action = advice->watch.action};
+    if (!label)
+        return loss;
+    struct tp_map *labels = &advice->watch.labels;
+    const uint64_t key = XXH3_64bits(label, strlen(label)) | 1;
+    union tp_map_value *kept = labels->count < MAX_LABELS ? tp_map_put(labels, key) : NULL;
+    if (kept && !kept->pointer)
+        kept->pointer = tp_arena_copy(&advice->ledger.arena, label, strlen(label) + 1);
+    loss.label = tp_map_get(labels, key).pointer;
+    return loss;
+}
+
+void tp_end_action(struct tp_watch *watch)
+{
+    watch->action++;
+    watch->gap = (struct tp_gap){0};
+}
+
+static size_t count_layers(const struct tp_image *image)
+{
+    return (size_t)image->format->plane_count * image->level_count * image->layer_count;
+}
+
+static void free_image(struct tp_watched_image *image)
+{
+    for (size_t index = 0; image && index < count_layers(&image->description); index++)
+        free(image->layers[index].holes);
+    free(image);
+}
+
+void tp_watch_free(struct tp_watch *watch)
+{
+    for (size_t index = 0; index < watch->images.capacity; index++)
+        free_image(watch->images.slots[index].value.pointer);
+    for (size_t index = 0; index < watch->views.capacity; index++)
+        free(watch->views.slots[index].value.pointer);
+    tp_map_free(&watch->images);
+    tp_map_free(&watch->views);
+    tp_map_free(&watch->labels);
+    free(watch->pass.attachments);
+}
+
+/* The host can map a linear image, and the slices of a volume are not followed. */
+static bool can_be_watched(const struct tp_image *image, enum tp_image_memory memory)
+{
+    return memory != TP_IMAGE_MEMORY_SHARED && image->tiling == VK_IMAGE_TILING_OPTIMAL &&
+           image->type != VK_IMAGE_TYPE_3D && !image->is_in_tile_memory &&
+           (image->flags & (VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_DISJOINT_BIT)) == 0;
+}
+
+void tp_watch_image(struct tp_advice *advice, const struct tp_image *image, enum tp_image_memory memory)
+{
+    tp_advice_lock(advice);
+    free_image(tp_find_image(&advice->watch, image->resource.id));
+    tp_map_remove(&advice->watch.images, image->resource.id);
+    struct tp_watched_image *watched =
+        can_be_watched(image, memory)
+            ? calloc(1, sizeof(*watched) + count_layers(image) * sizeof(struct tp_layer_state))
+            : NULL;
+    union tp_map_value *value = watched ? tp_map_put(&advice->watch.images, image->resource.id) : NULL;
+    if (value) {
+        watched->description = *image;
+        watched->description.resource.label = NULL;
+        watched->is_lazy = memory == TP_IMAGE_MEMORY_LAZY;
+        value->pointer = watched;
+    } else {
+        free(watched);
+    }
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_image_end(struct tp_advice *advice, uint32_t image_id)
+{
+    tp_advice_lock(advice);
+    struct walk walk = walk_over(&advice->watch, whole_of(image_id));
+    /* A window may close on a frame that was drawn to be shown. */
+    for (struct tp_layer_state *layer;
+         (layer = next_layer(&walk)) != NULL && !walk.image->description.is_presentable;)
+        tp_layer_replace(advice, layer, true);
+    free_image(walk.image);
+    tp_map_remove(&advice->watch.images, image_id);
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_view(struct tp_advice *advice, const void *address, struct tp_image_part part)
+{
+    tp_advice_lock(advice);
+    const struct tp_watched_image *image = tp_find_image(&advice->watch, part.image_id);
+    if (!image || (image->description.usage & WRITABLE_USAGE) != 0) {
+        union tp_map_value *value = tp_map_put(&advice->watch.views, (uintptr_t)address);
+        if (value && !value->pointer)
+            value->pointer = malloc(sizeof(struct view));
+        if (value && value->pointer)
+            *(struct view *)value->pointer = (struct view){.part = part};
+        else
+            advice->ledger.is_blind = true;
+    }
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_view_end(struct tp_advice *advice, const void *address)
+{
+    tp_advice_lock(advice);
+    free(tp_map_get(&advice->watch.views, (uintptr_t)address).pointer);
+    tp_map_remove(&advice->watch.views, (uintptr_t)address);
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_flag_use(struct tp_advice *advice, uint32_t image_id, enum tp_resource_flag flag)
+{
+    tp_advice_lock(advice);
+    struct tp_watched_image *image = tp_find_image(&advice->watch, image_id);
+    if (image) {
+        image->used_flags |= flag;
+        if ((image->idle_flags & flag) != 0)
+            tp_learn(&advice->ledger, image->compression_key, TP_FACT_NEEDED);
+    }
+    tp_advice_unlock(advice);
+}
+
+static void reach_from_shader(struct tp_advice *advice, struct tp_image_part part, struct tp_shader_use use)
+{
+    struct walk walk = walk_over(&advice->watch, part);
+    advice->watch.pass.vertices_read_attachments |= use.precedes_binning;
+    if (!walk.image)
+        return;
+    walk.image->shader_action = advice->watch.action;
+    tp_image_leave_tile(advice, walk.image);
+    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;) {
+        tp_layer_read(advice, layer, TP_FACT_SAMPLED);
+        if (use.precedes_binning)
+            tp_learn(&advice->ledger, layer->pass_shape, TP_FACT_READ_BY_VERTICES);
+        if (use.may_write && (walk.image->used_flags & TP_RESOURCE_STORAGE) != 0)
+            tp_layer_replace(advice, layer, false);
+    }
+}
+
+static void reach_any_image(struct tp_advice *advice, struct tp_shader_use use)
+{
+    struct tp_watch *watch = &advice->watch;
+    const bool is_repeated =
+        watch->any_image_action == watch->action && (watch->any_image_was_written || !use.may_write);
+    if (is_repeated && (watch->pass.vertices_read_attachments || !use.precedes_binning))
+        return;
+    watch->any_image_action = watch->action;
+    watch->any_image_was_written = use.may_write;
+    watch->pass.vertices_read_attachments |= use.precedes_binning;
+    for (size_t index = 0; index < watch->images.capacity; index++) {
+        const struct tp_watched_image *image = watch->images.slots[index].value.pointer;
+        if (image && (image->description.usage & SHADER_USAGE) != 0 &&
+            (image->description.usage & WRITABLE_USAGE) != 0)
+            reach_from_shader(advice, whole_of(image->description.resource.id), use);
+    }
+}
+
+void tp_watch_descriptor(struct tp_advice *advice, const void *address, struct tp_shader_use use)
+{
+    tp_advice_lock(advice);
+    struct view *view = address ? tp_map_get(&advice->watch.views, (uintptr_t)address).pointer : NULL;
+    if (!address) {
+        reach_any_image(advice, use);
+    } else if (view && (view->read_action != advice->watch.action || use.may_write || use.precedes_binning)) {
+        view->read_action = advice->watch.action;
+        reach_from_shader(advice, view->part, use);
+    }
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_side_effect(struct tp_advice *advice)
+{
+    tp_advice_lock(advice);
+    advice->watch.has_unordered_writes = true;
+    advice->watch.pass.has_side_effects = true;
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_read(struct tp_advice *advice, struct tp_image_part part, bool resolves)
+{
+    tp_advice_lock(advice);
+    struct walk walk = walk_over(&advice->watch, part);
+    tp_image_leave_tile(advice, walk.image);
+    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;)
+        tp_layer_read(advice, layer, resolves ? TP_FACT_RESOLVED : TP_FACT_COPIED);
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_write(struct tp_advice *advice, struct tp_image_part part, bool is_whole)
+{
+    tp_advice_lock(advice);
+    struct walk walk = walk_over(&advice->watch, part);
+    tp_image_leave_tile(advice, walk.image);
+    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;)
+        tp_layer_replace(advice, layer, is_whole);
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_end_action(struct tp_advice *advice)
+{
+    tp_advice_lock(advice);
+    tp_end_action(&advice->watch);
+    tp_advice_unlock(advice);
+}
+
+void tp_watch_barrier(struct tp_advice *advice, const struct tp_watched_barrier *barrier)
+{
+    tp_advice_lock(advice);
+    struct tp_watch *watch = &advice->watch;
+    watch->gap.has_barrier = true;
+    if (barrier->blocking_stage && !watch->has_unordered_writes)
+        watch->gap.blocking_stage = barrier->blocking_stage;
+    watch->has_unordered_writes &= !barrier->holds_binning;
+
+    struct walk walk = walk_over(watch, barrier->part);
+    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;) {
+        if (barrier->discards)
+            tp_layer_discard(advice, layer, tp_loss_now(advice, TP_LOSS_BARRIER, barrier->label));
+        if (barrier->unsafe_layout)
+            layer->unsafe_layout = barrier->unsafe_layout;
+    }
+    tp_advice_unlock(advice);
+}

@@ -1,0 +1,129 @@
+/* What is known of each image's contents, and of the pass that is running. */
+#pragma once
+
+#include "advice/ledger.h"
+#include "advice/watch/watch.h"
+
+/* Why contents are undefined. */
+enum tp_loss_kind {
+    TP_LOSS_NEVER_WRITTEN,
+    TP_LOSS_STORE_OP,
+    TP_LOSS_LOAD_OP, /* And nothing covered them. */
+    TP_LOSS_INITIAL_LAYOUT,
+    TP_LOSS_BARRIER,
+};
+
+struct tp_loss {
+    enum tp_loss_kind kind;
+    const char *label; /* Of the pass, or around the barrier. May be NULL. */
+    uint64_t action;
+};
+
+enum tp_definedness {
+    TP_UNDEFINED,
+    TP_PARTLY_DEFINED,
+    TP_DEFINED, /* Or not known. */
+};
+
+/* One layer of one level of one plane. */
+struct tp_layer_state {
+    enum tp_definedness definedness;
+    uint8_t *holes; /* When partly defined: for each quad, a bit for each undefined pixel. */
+    struct tp_loss loss;
+
+    uint64_t write_action;
+    uint64_t read_action; /* The last since the write, or 0. */
+    /* Of the render pass that stored the contents; 0 if none did. */
+    uint64_t store_key;
+    uint64_t pass_shape;
+    struct tp_trace_box stored_px;
+    uint32_t generation;       /* How many passes in a row have loaded and stored them. */
+    const char *unsafe_layout; /* Since the last store. */
+};
+
+struct tp_watched_image {
+    struct tp_image description; /* A copy, without the label. */
+    bool is_lazy;
+    bool has_left_tile;
+    uint32_t used_flags;
+    uint64_t transient_key;   /* Learns when it leaves the tile. */
+    uint64_t compression_key; /* Learns when one of `idle_flags` is used. */
+    uint32_t idle_flags;
+    uint64_t shader_action; /* The last in which a shader could reach it. */
+    struct tp_layer_state layers[];
+};
+
+/* The most layers of one attachment that are followed pixel by pixel. */
+#define TP_MAX_FOLLOWED_LAYERS 6
+
+struct tp_open_attachment {
+    struct tp_watched_attachment given;
+    struct tp_watched_image *image; /* NULL when it is not watched. */
+    uint64_t load_key;
+    uint64_t store_key;
+    uint32_t generation;
+
+    /* What the review has found. */
+    bool is_load_needless;
+    uint8_t *holes[TP_MAX_FOLLOWED_LAYERS]; /* After the pass; NULL for none. */
+    struct tp_loss loss;
+};
+
+struct tp_open_pass {
+    struct tp_watched_pass given;
+    struct tp_open_attachment *attachments;
+    uint32_t capacity;
+    uint64_t shape;   /* The same for this pass in every frame. */
+    uint64_t opening; /* The key of its first command, or 0. */
+    bool is_reviewed;
+    bool vertices_read_attachments; /* Of any pass, or storage images. */
+    bool has_side_effects;
+    bool writes_depth_or_stencil; /* Then its shape learns TP_FACT_NEEDED. */
+};
+
+/* What lies between the last action and the next. */
+struct tp_gap {
+    bool has_barrier;
+    const char *blocking_stage; /* Of a barrier that no write of a buffer can explain. */
+};
+
+struct tp_watch {
+    struct tp_map images;
+    struct tp_map views;
+    struct tp_map labels;
+    uint64_t action;           /* Counts passes of all kinds, from 1. */
+    uint64_t any_image_action; /* The last in which shaders could reach every image, and whether to write. */
+    bool any_image_was_written;
+    bool has_unordered_writes; /* Since the last barrier that holds binning. */
+    struct tp_gap gap;
+    struct tp_open_pass pass;
+};
+
+void tp_watch_free(struct tp_watch *watch);
+
+/* NULL when it is not watched. */
+struct tp_watched_image *tp_find_image(const struct tp_watch *watch, uint32_t image_id);
+struct tp_layer_state *tp_layer_of(struct tp_watched_image *image, uint32_t plane, uint32_t level,
+                                   uint32_t layer);
+/* A layer of the pass; NULL when the attachment is not watched or does not use it. */
+struct tp_layer_state *tp_attachment_layer(const struct tp_open_attachment *attachment, uint32_t layer);
+
+/* These change one layer's state, and tell the ledger what became of the store that made its contents. */
+void tp_layer_read(struct tp_advice *advice, struct tp_layer_state *layer, uint32_t facts);
+/* The contents are gone: all of them, or else some that nobody can name. */
+void tp_layer_replace(struct tp_advice *advice, struct tp_layer_state *layer, bool is_whole);
+void tp_layer_discard(struct tp_advice *advice, struct tp_layer_state *layer, struct tp_loss loss);
+void tp_image_leave_tile(struct tp_advice *advice, struct tp_watched_image *image);
+/* The label is copied. */
+struct tp_loss tp_loss_now(struct tp_advice *advice, enum tp_loss_kind kind, const char *label);
+void tp_end_action(struct tp_watch *watch);
+
+static inline bool tp_box_contains(struct tp_trace_box outer, struct tp_trace_box inner)
+{
+    return outer.x0 <= inner.x0 && outer.y0 <= inner.y0 && outer.x1 >= inner.x1 && outer.y1 >= inner.y1;
+}
+
+static inline bool tp_box_covers(struct tp_trace_box box, uint32_t width_px, uint32_t height_px)
+{
+    return box.x0 == 0 && box.y0 == 0 && box.x1 + 1U >= width_px && box.y1 + 1U >= height_px;
+}
