@@ -38,6 +38,8 @@ if not cc.compiles(khronos_probe, args: khronos_args, name: 'Vulkan and SPIR-V h
   error('khronos_prefix holds no Vulkan and SPIR-V headers that are new enough')
 endif
 khronos = declare_dependency(compile_args: khronos_args)
+# Never built: it tells clang-tidy and editors how the probe is compiled.
+static_library('khronos_probe', khronos_probe, dependencies: khronos, build_by_default: false)
 
 threads = dependency('threads')
 libm = cc.find_library('m')

@@ -47,7 +47,7 @@ void tp_image_lay_out(struct tp_image *image, VkExtent3D extent_px)
         .depth = extent_px.depth,
     };
     image->size_B = 0;
-    for (uint32_t plane = 0; plane < format->plane_count; plane++)
+    for (uint32_t plane = 0; plane < TP_MIN(format->plane_count, TP_MAX_PLANES); plane++)
         add_plane(image, &image->planes[plane], format->planes[plane], plane == 0 ? extent_px : chroma_px);
 
     image->decoded = (struct tp_plane){0};
