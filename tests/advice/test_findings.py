@@ -185,9 +185,8 @@ class Watching(FindingTest):
 
 
 class Demo(FindingTest):
-    def findings(self, style):
-        words = [BUILD / "examples/demo", "--style", style, "--size", "640x360", "--frames", "2"]
-        return self.report("", words)["findings"]
+    def findings(self, style, options, *words):
+        return self.report(options, [BUILD / "examples/demo", "--style", style, *words])["findings"]
 
     def test_the_careless_style_shows_all_eight_mistakes(self):
         mistakes = {
@@ -201,12 +200,12 @@ class Demo(FindingTest):
             "heavy-geometry",
             "fat-gbuffer",
         }
-        found = {finding["id"] for finding in self.findings("careless")}
+        found = {finding["id"] for finding in self.findings("careless", "--gpu apple-m1,mali-g76")}
         self.assertLessEqual(mistakes, found)
         self.assertNotIn("undefined-read", found)
 
     def test_the_careful_style_has_no_findings(self):
-        self.assertEqual(self.findings("careful"), [])
+        self.assertEqual(self.findings("careful", "", "--size", "640x360", "--frames", "2"), [])
 
 
 if __name__ == "__main__":

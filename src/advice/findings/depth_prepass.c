@@ -107,7 +107,7 @@ static bool take_over_depth(struct tp_draft *draft, struct prepass *prepass)
             state->depth_compare = prepass->direction;
             state->writes_depth = true;
         }
-        is_plain = tp_is_order_free(state) && state->depth == prepass->depth &&
+        is_plain = state && tp_is_order_free(state) && state->depth == prepass->depth &&
                    state->depth_compare == prepass->direction &&
                    tp_test_alike(state, tp_state_of(render, prepass->shaded.first));
         prepass->shaded.end = command + 1;

@@ -4,8 +4,8 @@
 
 /* Fewer primitives than this are cheap at any size. */
 #define LEAST_PRIMITIVES 100000
-#define TINY_PX 2
-/* Arm's advice is at least ten fragments for each primitive. */
+#define TINY_PX 4
+/* A triangle of so many fragments is worth its binning. */
 #define GOOD_PX 10
 #define MAX_THINNING 1024
 
@@ -43,6 +43,7 @@ struct survey {
     struct weight heaviest;
     uint32_t heaviest_command;
     uint64_t kept_primitives;
+    uint64_t tiny_primitives; /* Of the draws whose mean is tiny. */
 };
 
 /* A level of detail has a quarter of the triangles of the one before. */
@@ -63,6 +64,7 @@ static struct survey survey_draws(struct tp_review *review)
             batch_count > 0 ? weight.primitives * tp_divide_up(batch_count, thinning) / batch_count : 0;
         survey.whole.primitives += weight.primitives;
         survey.whole.pixels += weight.pixels;
+        survey.tiny_primitives += weight.pixels < weight.primitives * TINY_PX ? weight.primitives : 0;
         if (weight.primitives > survey.heaviest.primitives) {
             survey.heaviest = weight;
             survey.heaviest_command = command;
@@ -103,7 +105,8 @@ static void examine(struct tp_review *review, struct tp_candidate *candidate, co
         outweighs |= outweighs_pixels(&review->costs[gpu]);
     }
     const bool can_thin = 2 * survey.kept_primitives <= survey.whole.primitives;
-    const bool are_tiny = survey.whole.pixels < survey.whole.primitives * (outweighs ? GOOD_PX : TINY_PX);
+    const bool are_tiny = 2 * survey.tiny_primitives > survey.whole.primitives ||
+                          (outweighs && survey.whole.pixels < survey.whole.primitives * GOOD_PX);
     if (!survey.thinning || !(overflows || (are_tiny && survey.whole.primitives >= LEAST_PRIMITIVES)))
         return;
     if (can_thin) {

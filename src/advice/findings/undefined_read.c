@@ -282,10 +282,10 @@ static void report_readers(struct tp_review *review, uint32_t attachment, uint32
 /* The samples that a destination's last resolve takes; the attachment itself if it is none. */
 static uint32_t find_source(const struct tp_trace_render *render, uint32_t attachment)
 {
-    const struct tp_trace_command *last = render->commands + render->command_count;
-    while (last-- > render->commands && last->kind == TP_TRACE_RESOLVE) {
-        if (last->resolve.destination == attachment)
-            return last->resolve.source;
+    for (uint32_t index = render->command_count;
+         index-- > 0 && render->commands[index].kind == TP_TRACE_RESOLVE;) {
+        if (render->commands[index].resolve.destination == attachment)
+            return render->commands[index].resolve.source;
     }
     return attachment;
 }
