@@ -38,11 +38,12 @@ fuzz: ## Run each of FUZZ_TARGETS under libFuzzer, ASan and UBSan, for FUZZ_SECO
 		-Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Dc_args=-fsanitize=fuzzer-no-link
 	@for target in $(FUZZ_TARGETS); do $(COMPILE) fuzz-$$target || exit; done
 
-bench: ## Time the examples on tilepipe and on lavapipe
-	@scripts/setup test
+bench: ## Time the examples and three outside programs on tilepipe and on its peers
+	@scripts/setup bench
 	@$(CONFIGURE) -Dexamples=enabled
 	@$(COMPILE)
 	@$(COMPILE) bench
+	@$(COMPILE) bench-programs
 
 validate: ## Set the GPU models beside published measurements, and sweep the triangle count
 	@scripts/setup demo
