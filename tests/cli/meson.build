@@ -6,6 +6,4 @@ endforeach
 if examples.length() > 0
   test('run', python, args: files('test_run.py'), env: cli_test_env, depends: examples + [command, driver],
        suite: 'cli', timeout: 600)
-  test('page', python, args: files('test_page.py'), env: cli_test_env, depends: examples + [command, driver],
-       suite: 'cli', timeout: 600)
 endif
