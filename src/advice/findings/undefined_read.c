@@ -282,8 +282,9 @@ static void report_readers(struct tp_review *review, uint32_t attachment, uint32
 /* The samples that a destination's last resolve takes; the attachment itself if it is none. */
 static uint32_t find_source(const struct tp_trace_render *render, uint32_t attachment)
 {
-    for (uint32_t index = render->command_count;
-         index-- > 0 && render->commands[index].kind == TP_TRACE_RESOLVE;) {
+    for (uint32_t index = render->command_count; index-- > 0;) {
+        if (render->commands[index].kind != TP_TRACE_RESOLVE)
+            break;
         if (render->commands[index].resolve.destination == attachment)
             return render->commands[index].resolve.source;
     }

@@ -54,9 +54,8 @@ struct tp_watched_pass {
 };
 
 /* The attachments follow, in the trace's order. */
-void tp_watch_begin_pass(struct tp_advice *advice, const struct tp_watched_pass *pass);
-void tp_watch_attachment(struct tp_advice *advice, uint32_t index,
-                         const struct tp_watched_attachment *attachment);
+void tp_watch_begin_pass(struct tp_advice *advice, const struct tp_watched_pass *given);
+void tp_watch_attachment(struct tp_advice *advice, uint32_t index, const struct tp_watched_attachment *given);
 /* A draw or a clear. Commands that treat the attachments alike have the same key, which is not 0. */
 void tp_watch_command(struct tp_advice *advice, uint64_t key, bool writes_depth_or_stencil);
 /* After the pass has been reviewed, if it is. */
