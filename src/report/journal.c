@@ -104,14 +104,16 @@ static bool collect_device(FILE *journal, struct tp_report *report, struct line 
     return true;
 }
 
-static bool collect_findings(const char *folder, uint32_t number, struct tp_report *report, struct line *line)
+static bool collect_findings(const char *folder, uint32_t number, struct tp_report *report)
 {
     FILE *file = open_numbered(folder, number, "findings", "re");
     if (!file)
         return true;
+    struct line line = {0};
     const bool collected =
-        !read_whole_line(file, line) ||
-        tp_findings_read_line(report, line->text, (uint32_t)report->device_count - 1, "the driver's output");
+        !read_whole_line(file, &line) ||
+        tp_findings_read_line(report, line.text, (uint32_t)report->device_count - 1, "the driver's output");
+    free(line.text);
     fclose(file);
     return collected;
 }
@@ -124,7 +126,7 @@ bool tp_journal_collect(const char *folder, struct tp_report *report)
         FILE *journal = open_numbered(folder, number, "journal", "re");
         if (!journal)
             break;
-        collected = collect_device(journal, report, &line) && collect_findings(folder, number, report, &line);
+        collected = collect_device(journal, report, &line) && collect_findings(folder, number, report);
         fclose(journal);
     }
     free(line.text);

@@ -133,13 +133,14 @@ static int by_falling_worth(const void *first, const void *second, void *gpu_cou
         {a->device, b->device},
         {(double)a->frame, (double)b->frame},
         {(double)a->pass, (double)b->pass},
-        {strcmp(a->id, b->id), 0},
+
     };
     for (size_t index = 0; index < TP_COUNT_OF(keys); index++) {
         if (keys[index][0] != keys[index][1])
             return keys[index][0] < keys[index][1] ? -1 : 1;
     }
-    return strcmp(a->message, b->message);
+    const int by_id = strcmp(a->id, b->id);
+    return by_id != 0 ? by_id : strcmp(a->message, b->message);
 }
 
 void tp_rank_findings(struct tp_report *report)

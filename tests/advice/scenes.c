@@ -435,17 +435,34 @@ static void blend_on_nothing(struct rig *rig)
     blur_to_target(rig, image);
 }
 
-#define SCENES(SCENE)                                                                                        \
-    SCENE(covered_load)                                                                                      \
-    SCENE(clear_command)                                                                                     \
-    SCENE(clear_image)                                                                                       \
-    SCENE(stored_depth)                                                                                      \
-    SCENE(stored_color) SCENE(real_memory) SCENE(resolve_command) SCENE(split_by_dispatch) SCENE(same_pixel) \
-        SCENE(blend_between) SCENE(back_to_front) SCENE(prepass_apart) SCENE(prepass_within)                 \
-            SCENE(idle_discard) SCENE(shader_depth) SCENE(early_cutout) SCENE(blend_writes_depth)            \
-                SCENE(tiny_triangles) SCENE(many_varyings) SCENE(wide_targets) SCENE(storage_flag)           \
-                    SCENE(undefined_layout) SCENE(wide_barrier) SCENE(sampled_discard) SCENE(loaded_discard) \
-                        SCENE(uncovered) SCENE(blend_on_nothing)
+#define SCENES(SCENE)         \
+    SCENE(covered_load)       \
+    SCENE(clear_command)      \
+    SCENE(clear_image)        \
+    SCENE(stored_depth)       \
+    SCENE(stored_color)       \
+    SCENE(real_memory)        \
+    SCENE(resolve_command)    \
+    SCENE(split_by_dispatch)  \
+    SCENE(same_pixel)         \
+    SCENE(blend_between)      \
+    SCENE(back_to_front)      \
+    SCENE(prepass_apart)      \
+    SCENE(prepass_within)     \
+    SCENE(idle_discard)       \
+    SCENE(shader_depth)       \
+    SCENE(early_cutout)       \
+    SCENE(blend_writes_depth) \
+    SCENE(tiny_triangles)     \
+    SCENE(many_varyings)      \
+    SCENE(wide_targets)       \
+    SCENE(storage_flag)       \
+    SCENE(undefined_layout)   \
+    SCENE(wide_barrier)       \
+    SCENE(sampled_discard)    \
+    SCENE(loaded_discard)     \
+    SCENE(uncovered)          \
+    SCENE(blend_on_nothing)
 #define SCENE_FUNCTION(name) name,
 #define SCENE_CHOICE(name) "|" #name
 

@@ -123,7 +123,7 @@ static void tessellate_triangle(const struct builder *builder, const struct tp_t
 {
     static const uint32_t outer_level_of_side[3] = {1, 2, 0};
     const enum tp_tessellation_spacing kind = builder->mode->spacing;
-    struct side outer[3];
+    struct side outer[3] = {0};
     for (uint32_t number = 0; number < 3; number++)
         add_triangle_side(builder->mesh, number,
                           spacing_for(kind, levels->outer[outer_level_of_side[number]]), 0, &outer[number]);
@@ -133,7 +133,7 @@ static void tessellate_triangle(const struct builder *builder, const struct tp_t
         builder->mesh->point_count == 3 && spacing_for(kind, levels->inner[0]).segment_count == 1;
     const struct spacing spacing = inner_spacing(kind, levels->inner[0]);
     for (uint32_t ring = 1; !is_whole && 2 * ring <= spacing.segment_count; ring++) {
-        struct side inner[3];
+        struct side inner[3] = {0};
         const bool is_centre = 2 * ring == spacing.segment_count;
         const uint16_t centre = is_centre ? add_point(builder->mesh, 1.0F / 3.0F, 1.0F / 3.0F) : 0;
         for (uint32_t number = 0; number < 3; number++) {
@@ -196,7 +196,7 @@ static void add_inner_grid(const struct builder *builder, struct spacing across,
 static void tessellate_quad(const struct builder *builder, const struct tp_tessellation_levels *levels)
 {
     const enum tp_tessellation_spacing kind = builder->mode->spacing;
-    struct side outer[4];
+    struct side outer[4] = {0};
     for (uint32_t number = 0; number < 4; number++)
         add_quad_side(builder->mesh, number, spacing_for(kind, levels->outer[(number + 1) % 4]),
                       &outer[number]);

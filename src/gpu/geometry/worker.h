@@ -42,14 +42,15 @@ struct tp_primitive_list {
     const uint16_t *slots; /* `corner_count` for each. */
     uint32_t corner_count;
     uint32_t count;
-    const uint32_t *ids; /* When NULL, ids count up from the first, and start again with each instance. */
+    const uint32_t
+        *ids; /* With a period, ids count up from the first instead, and start again with each instance. */
     uint32_t first_id;
     uint32_t id_period;
 };
 
 static inline uint32_t tp_primitive_id(const struct tp_primitive_list *list, uint32_t index)
 {
-    if (list->ids)
+    if (list->id_period == 0)
         return list->ids[index];
     return list->first_id + (index < list->id_period ? index : index % list->id_period);
 }

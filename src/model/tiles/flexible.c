@@ -70,7 +70,7 @@ static bool direct_moves_less(const struct tp_replay *replay, const struct tp_pl
     const struct tp_trace_render *render = &replay->pass->render;
     uint64_t cleared_B = 0;
     uint64_t tile_traffic_B = 0;
-    for (uint16_t attachment = 0; attachment < render->attachment_count; attachment++) {
+    for (uint32_t attachment = 0; attachment < render->attachment_count; attachment++) {
         const struct tp_use *use = &plan->uses[attachment];
         cleared_B += pixel_B(replay, attachment) * use->clears;
         tile_traffic_B += pixel_B(replay, attachment) * (use->loads + use->stores);

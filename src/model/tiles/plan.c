@@ -50,7 +50,7 @@ static uint16_t find_home(const struct tp_replay *replay, uint16_t attachment)
     const struct tp_trace_resource *stencil = tp_attachment_resource(replay, attachment);
     if (!replay->profile->packed_depth_stencil || (stencil->flags & TP_RESOURCE_STENCIL) == 0)
         return attachment;
-    for (uint16_t other = 0; other < render->attachment_count; other++) {
+    for (uint32_t other = 0; other < render->attachment_count; other++) {
         const struct tp_trace_resource *depth = tp_attachment_resource(replay, other);
         if ((depth->flags & TP_RESOURCE_PACKS_STENCIL) != 0 && depth->id == stencil->id &&
             depth->level == stencil->level &&
@@ -66,7 +66,7 @@ bool tp_plan_init(struct tp_plan *plan, struct tp_replay *replay)
     *plan = (struct tp_plan){.uses = TP_STORE_NEW(&replay->scratch, struct tp_use, render->attachment_count)};
     if (!plan->uses)
         return false;
-    for (uint16_t attachment = 0; attachment < render->attachment_count; attachment++)
+    for (uint32_t attachment = 0; attachment < render->attachment_count; attachment++)
         plan->uses[attachment] = (struct tp_use){
             .home = find_home(replay, attachment), .first_command = UINT32_MAX, .first_write = UINT32_MAX};
 

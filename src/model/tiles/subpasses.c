@@ -37,7 +37,7 @@ static struct joined join(const struct tp_replay *replay, const struct tp_plan *
                           const struct tp_subpass_range *next)
 {
     struct joined joined = {0};
-    for (uint16_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++) {
+    for (uint32_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++) {
         const struct tp_trace_resource *resource = tp_attachment_resource(replay, attachment);
         const bool in_next = draws_with(replay, next, attachment, &joined);
         joined.shares_attachment |= in_next && plan->uses[plan->uses[attachment].home].is_used;

@@ -45,7 +45,7 @@ static bool resolve(char **resolved, const char *folder, const char *path)
 {
     if (!path)
         return true;
-    char *current = folder || path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *current = folder || path[0] == '/' ? NULL : get_current_dir_name();
     folder = folder ? folder : current;
     if (asprintf(resolved, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
         *resolved = NULL;

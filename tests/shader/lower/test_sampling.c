@@ -117,7 +117,8 @@ static void choose_operation(struct sampling_case *sampling)
 static void create_case(struct sampling_case *sampling, struct job *job)
 {
     sampling->sampler_description.info = &sampling->sampler_info;
-    test_image_create(&sampling->image, &sampling->view);
+    const struct test_image_description view = sampling->view;
+    test_image_create(&sampling->image, &view);
     tp_sampler_init(&sampling->sampler, &sampling->sampler_description);
     bind_texture(job, 0, &sampling->image.texture, &sampling->sampler);
 }
@@ -356,8 +357,10 @@ static void anisotropy_keeps_stripes_that_run_along_the_footprint(void **state)
     for (uint32_t y = 0; y < 16; y++)
         memset(test_image_texel(&sampling.image, 0, 0, y, 0), y % 2 ? UINT8_MAX : 0, 16);
     /* Each quad is stretched by another amount. */
-    for (uint32_t lane = 0; lane < TP_LANES; lane++)
-        set_point(job, lane, (float)((lane & 1) * (lane / 2 + 1)), 0.5f + (float)(lane >> 1 & 1));
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        const uint32_t stretch = lane / 2 + 1;
+        set_point(job, lane, (float)((lane & 1) * stretch), 0.5f + (float)(lane >> 1 & 1));
+    }
     run_image_request(job, &sampling.request);
     for (uint32_t lane = 0; lane < TP_LANES; lane++)
         assert_float_equal(job->outputs[0][lane].number, (lane >> 1 & 1), TOLERANCE);
