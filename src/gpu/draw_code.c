@@ -1,14 +1,19 @@
 /* Finds a draw's machine code, reusing the previous draw's where it can. */
 #include "gpu/draw_code.h"
 
+#include <string.h>
+
 bool tp_keeps_code(const struct tp_prepared_draw *previous, const struct tp_prepared_draw *draw,
                    enum tp_stage stage)
 {
     if (!previous || previous->prepared != draw->prepared)
         return false;
-    return previous->draw.bindings == draw->draw.bindings ||
-           tp_shader_specializes_alike(draw->draw.state->shaders[stage], previous->draw.bindings,
-                                       draw->draw.bindings);
+    /* Most often only the push constants have changed. */
+    const struct tp_bindings *bindings = draw->draw.bindings;
+    return previous->draw.bindings == bindings ||
+           memcmp((const void *)previous->draw.bindings->tables, (const void *)bindings->tables,
+                  sizeof(bindings->tables)) == 0 ||
+           tp_shader_specializes_alike(draw->draw.state->shaders[stage], previous->draw.bindings, bindings);
 }
 
 static bool find_vertex_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)

@@ -14,6 +14,7 @@ void tp_parameter_buffer_free(struct tp_parameter_buffer *buffer)
     for (uint32_t index = 0; index < buffer->arena_count; index++)
         tp_arena_free(&buffer->arenas[index]);
     free(buffer->arenas);
+    free(buffer->unsorted_runs);
 }
 
 bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
@@ -24,33 +25,50 @@ bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
     return buffer->chunks.size_B + chunks->size_B <= budget_B && buffer->chunk_count < TP_MAX_CHUNKS;
 }
 
+static void list_runs(struct tp_parameter_buffer *buffer, const struct tp_chunk *chunk)
+{
+    const size_t count = buffer->run_count + chunk->list_count;
+    if (count > buffer->run_capacity) {
+        struct tp_run *larger =
+            count <= UINT32_MAX ? realloc(buffer->unsorted_runs, 2 * count * sizeof(*larger)) : NULL;
+        if (!larger) {
+            buffer->arenas[0].failed = true;
+            return;
+        }
+        buffer->unsorted_runs = larger;
+        buffer->run_capacity = TP_MIN(2 * count, UINT32_MAX);
+    }
+    const struct tp_tile_list *lists = tp_chunk_lists(chunk);
+    const uint16_t *entries = tp_chunk_entries(chunk);
+    for (const struct tp_tile_list *list = lists; list < lists + chunk->list_count; list++)
+        buffer->unsorted_runs[buffer->run_count++] =
+            (struct tp_run){chunk, entries + list->first_entry, list->count, list->bin};
+}
+
 void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks)
 {
     struct tp_chunk *chunk = chunks->first;
     while (chunk) {
         struct tp_chunk *next = chunk->next;
         tp_chunk_list_append(&buffer->chunks, chunk);
+        list_runs(buffer, chunk);
         buffer->chunk_count++;
         chunk = next;
     }
 }
 
-/* Leaves the index of each bin's first run in run_ends, and returns the total. */
-static uint64_t place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+/* Leaves the index of each bin's first run in run_ends. */
+static void place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
 {
-    for (const struct tp_chunk *chunk = buffer->chunks.first; chunk; chunk = chunk->next) {
-        const struct tp_tile_list *lists = tp_chunk_lists(chunk);
-        for (uint32_t index = 0; index < chunk->list_count; index++)
-            buffer->run_ends[lists[index].bin]++;
-    }
-    uint64_t total = 0;
+    for (size_t index = 0; index < buffer->run_count; index++)
+        buffer->run_ends[buffer->unsorted_runs[index].bin]++;
+    uint32_t total = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {
         const uint32_t count = buffer->run_ends[bin];
         buffer->most_runs = TP_MAX(buffer->most_runs, count);
-        buffer->run_ends[bin] = (uint32_t)total;
+        buffer->run_ends[bin] = total;
         total += count;
     }
-    return total;
 }
 
 bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count)
@@ -60,24 +78,12 @@ bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_
             return false;
     }
     buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0], uint32_t, bin_count);
-    if (!buffer->run_ends)
+    buffer->runs = tp_arena_allocate(&buffer->arenas[0], buffer->run_count * sizeof(struct tp_run));
+    if (!buffer->run_ends || !buffer->runs)
         return false;
-    const uint64_t run_count = place_runs(buffer, bin_count);
-    if (run_count > UINT32_MAX)
-        return false;
-    buffer->runs = tp_arena_allocate(&buffer->arenas[0], run_count * sizeof(struct tp_run));
-    if (!buffer->runs)
-        return false;
-
-    for (const struct tp_chunk *chunk = buffer->chunks.first; chunk; chunk = chunk->next) {
-        const struct tp_tile_list *lists = tp_chunk_lists(chunk);
-        const uint16_t *entries = tp_chunk_entries(chunk);
-        for (uint32_t index = 0; index < chunk->list_count; index++) {
-            const struct tp_tile_list *list = &lists[index];
-            buffer->runs[buffer->run_ends[list->bin]++] =
-                (struct tp_run){chunk, entries + list->first_entry, list->count};
-        }
-    }
+    place_runs(buffer, bin_count);
+    for (size_t index = 0; index < buffer->run_count; index++)
+        buffer->runs[buffer->run_ends[buffer->unsorted_runs[index].bin]++] = buffer->unsorted_runs[index];
     return true;
 }
 
@@ -85,7 +91,12 @@ void tp_parameter_buffer_reset(struct tp_parameter_buffer *buffer)
 {
     for (uint32_t index = 0; index < buffer->arena_count; index++)
         tp_arena_reset(&buffer->arenas[index]);
-    *buffer = (struct tp_parameter_buffer){.arenas = buffer->arenas, .arena_count = buffer->arena_count};
+    *buffer = (struct tp_parameter_buffer){
+        .arenas = buffer->arenas,
+        .arena_count = buffer->arena_count,
+        .unsorted_runs = buffer->unsorted_runs,
+        .run_capacity = buffer->run_capacity,
+    };
 }
 
 void tp_chunk_list_move(struct tp_chunk_list *list, struct tp_arena *arena)

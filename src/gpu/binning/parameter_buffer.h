@@ -13,6 +13,7 @@ struct tp_run {
     const struct tp_chunk *chunk;
     const uint16_t *entries;
     uint32_t count;
+    uint32_t bin;
 };
 
 struct tp_parameter_buffer {
@@ -20,6 +21,10 @@ struct tp_parameter_buffer {
     uint32_t arena_count;
     struct tp_chunk_list chunks;
     uint32_t chunk_count;
+    /* In the order of their chunks. Sorting these is far quicker than visiting each chunk again. */
+    struct tp_run *unsorted_runs;
+    size_t run_count;
+    size_t run_capacity;
 
     /* After tp_parameter_buffer_index, bin N has runs [run_ends[N - 1], run_ends[N]), in drawing order. */
     struct tp_run *runs;
