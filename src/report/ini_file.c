@@ -11,12 +11,31 @@
 #define MAX_LINES 10000
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+static const uint8_t no_break_space[] = {0xC2, 0xA0};
+
+/* Like fgets, for lines that end in LF, CRLF or CR. A no-break space, as web pages paste, becomes a plain
+ * one. */
+static bool next_line(struct tp_ini *ini)
+{
+    size_t length = 0;
+    for (int byte = getc(ini->file); byte != EOF; byte = getc(ini->file)) {
+        const int next = ungetc(getc(ini->file), ini->file);
+        if ((byte == '\r' && next == '\n') || (byte == no_break_space[0] && next == no_break_space[1]))
+            byte = getc(ini->file) == '\n' ? '\n' : ' ';
+        ini->line[length++] = (char)(byte == '\r' ? '\n' : byte);
+        if (ini->line[length - 1] == '\n' || length + 1 == sizeof(ini->line))
+            break;
+    }
+    ini->line[length] = '\0';
+    return length > 0;
+}
+
 /* Gives inih one line without its comment, which is kept, and without the indentation that it takes to
  * continue a value. */
 static char *read_line(char *buffer, int size_B, void *context)
 {
     struct tp_ini *ini = context;
-    if (ini->failed || !fgets(ini->line, sizeof(ini->line), ini->file))
+    if (ini->failed || !next_line(ini))
         return NULL;
     snprintf(ini->place, sizeof(ini->place), "%s:%u", ini->path, ++ini->line_number);
     const bool is_whole = strchr(ini->line, '\n') || feof(ini->file);
@@ -41,7 +60,11 @@ static char *read_line(char *buffer, int size_B, void *context)
 static int read_entry(void *context, const char *section, const char *key, const char *value)
 {
     struct tp_ini *ini = context;
-    ini->failed = !ini->read_entry(ini->context, section, key, value);
+    char unquoted[TP_MAX_INI_LINE_B];
+    const size_t length = strlen(value);
+    const bool is_quoted = length >= 2 && value[0] == '"' && value[length - 1] == '"';
+    snprintf(unquoted, sizeof(unquoted), "%.*s", (int)(is_quoted ? length - 2 : length), value + is_quoted);
+    ini->failed = !ini->read_entry(ini->context, section, key, unquoted);
     ini->starts_section = false;
     return !ini->failed;
 }

@@ -77,6 +77,7 @@ class Check(CommandTest):
         clean = self.check("[Phone]\ngpu = phone\ntotal_B = 61 MB\n", 1)
         saved = "\ufeff# ours\r\n\r\n  [Phone]\r\n\tGPU=Phone \r\n  Total_b : 61mb ; a note\r\n\r\n"
         self.assertEqual(self.check(saved, 1), clean)
+        self.assertEqual(self.check('[Phone]\rgpu = "phone"\rtotal_B =\xa061\xa0MB', 1), clean)
 
     def test_a_bad_budget_names_the_line(self):
         for budget, phrase in [
