@@ -120,16 +120,17 @@ static bool collect_findings(const char *folder, uint32_t number, struct tp_repo
 
 bool tp_journal_collect(const char *folder, struct tp_report *report)
 {
-    struct line line = {0};
     bool collected = true;
     for (uint32_t number = 0; collected; number++) {
         FILE *journal = open_numbered(folder, number, "journal", "re");
         if (!journal)
             break;
-        collected = collect_device(journal, report, &line) && collect_findings(folder, number, report);
+        struct line line = {0};
+        collected = collect_device(journal, report, &line);
+        free(line.text);
         fclose(journal);
+        collected = collected && collect_findings(folder, number, report);
     }
-    free(line.text);
     tp_rank_findings(report);
     tp_keep_best_views(report);
     return collected;
