@@ -5,7 +5,7 @@ spy = static_library('spy', 'spy.c', vulkan_api[0], objects: command_objects,
 
 foreach name : ['ordering', 'plan', 'state', 'subpasses']
     test('command ' + name,
-         executable(name + '_test', name + '_test.c', vulkan_api[0], link_with: spy,
+         executable('test_' + name, 'test_' + name + '.c', vulkan_api[0], link_with: spy,
                     dependencies: [image_dep, cmocka]),
          suite: 'vulkan')
 endforeach

@@ -6,7 +6,7 @@ endforeach
 
 counting_env = vulkan_test_env + {'TILEPIPE_DEBUG': 'counters'}
 test('running commands',
-     executable('commands_test', 'commands_test.c', 'counters.c', tally_shaders,
+     executable('test_commands', 'test_commands.c', 'counters.c', tally_shaders,
                 include_directories: include_directories('../../../examples'),
                 link_with: example_common, dependencies: [example_dependencies, cmocka]),
      env: counting_env,
@@ -15,8 +15,8 @@ test('running commands',
 store_block_shader = custom_target(input: 'store_block.comp', output: 'store_block.comp.h',
                                    command: [compile_glsl, '--vn', 'store_block_comp', '-o', '@OUTPUT@', '@INPUT@'])
 test('block views',
-     executable('block_views_test', 'block_views_test.c', store_block_shader, dependencies: vulkan_fixture_dep),
+     executable('test_block_views', 'test_block_views.c', store_block_shader, dependencies: vulkan_fixture_dep),
      env: vulkan_test_env, depends: driver, suite: 'vulkan')
 test('tile memory heap',
-     executable('tile_memory_test', 'tile_memory_test.c', 'counters.c', dependencies: vulkan_fixture_dep),
+     executable('test_tile_memory', 'test_tile_memory.c', 'counters.c', dependencies: vulkan_fixture_dep),
      env: counting_env, depends: driver, suite: 'vulkan')

@@ -5,7 +5,7 @@ foreach shader : ['add_neighbor.frag', 'arguments.comp', 'blocks.comp', 'corners
                                        command: [compile_glsl, '--vn', shader.underscorify(),
                                                  '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
-tile_shading_test = executable('tile_shading_test', 'tile_shading_test.c', tile_test_shaders,
+tile_shading_test = executable('test_tile_shading', 'test_tile_shading.c', tile_test_shaders,
                                include_directories: include_directories('../../../examples'),
                                link_with: example_common, dependencies: [example_dependencies, cmocka])
 
