@@ -30,7 +30,7 @@ sanitize: ## Run every test under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD='$(BUILD)' TEST_OPTIONS='--setup sanitize $(TEST_OPTIONS)' \
 		MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)'
 
-FUZZ_TARGETS ?= spirv compiler cache blocks report profile
+FUZZ_TARGETS ?= blocks profile budget report spirv cache compiler
 fuzz: BUILD = build-fuzz
 fuzz: ## Run each of FUZZ_TARGETS under libFuzzer, ASan and UBSan, for FUZZ_SECONDS (600)
 	@scripts/setup lint

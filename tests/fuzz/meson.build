@@ -1,6 +1,7 @@
 # Each target starts from its seeds and from its folder of cases/, which holds inputs that once found a fault.
 shader_seeds = []
-foreach shader : files('seeds/everything.comp', 'seeds/images.comp', '../shader/spirv/captured.geom',
+foreach shader : files('seeds/everything.comp', 'seeds/everything.tese', 'seeds/everything.vert',
+                       'seeds/images.comp', 'seeds/late.frag', '../shader/spirv/captured.geom',
                        '../shader/spirv/patch.tesc', '../shader/spirv/varied.frag')
   shader_seeds += custom_target(input: shader, output: '@PLAINNAME@.spv',
                                 command: [compile_glsl, '--target-env', 'spirv1.5', '-o', '@OUTPUT@', '@INPUT@'])
@@ -11,13 +12,15 @@ fuzzes = get_option('fuzz')
 spirv_mutator = static_library('spirv_mutator', 'mutate_spirv.c', dependencies: khronos)
 shader_target_uses = [gpu_dep, declare_dependency(link_whole: fuzzes ? spirv_mutator : [])]
 fuzz_targets = {
-  'spirv': {'source': 'shader.c', 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=0',
+  'spirv': {'source': ['shader.c', 'stages.c'], 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=0',
             'seeds': shader_seeds},
-  'compiler': {'source': 'shader.c', 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=1',
+  'compiler': {'source': ['shader.c', 'stages.c'], 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=1',
                'seeds': shader_seeds},
   'cache': {'source': 'cache.c', 'uses': shader_dep, 'seeds': shader_seeds},
   'blocks': {'source': 'blocks.c', 'uses': image_dep, 'seeds': shader_seeds},
   'report': {'source': 'report.c', 'uses': report_dep, 'seeds': files('seeds/report.json')},
+  'budget': {'source': 'budget.c', 'uses': report_dep, 'seeds': files('seeds/budget.ini'),
+             'flags': '-DFUZZ_REPORT_PATH="@0@"'.format(meson.current_source_dir() / 'seeds/report.json')},
   'profile': {'source': 'profile.c', 'uses': model_dep, 'seeds': profile_files},
 }
 

@@ -1,11 +1,12 @@
 /*
  * Any bytes as SPIR-V give an error or a shader whose IR stays valid through every pass. With FUZZ_COMPILES,
- * a compute shader also goes through LLVM. It is not run, since it may hold device addresses.
+ * it also goes through its stage's lowering and LLVM. It is not run, since it may hold device addresses.
  */
 #include "fuzz.h"
-#include "gpu/compute/lower.h"
+
 #include "shader/backend/backend.h"
 #include "shader/spirv/spirv.h"
+#include "stages.h"
 
 #include <spirv/unified1/spirv.h>
 #include <string.h>
@@ -26,17 +27,19 @@ static VkShaderStageFlagBits find_stage(const uint32_t *words, size_t count)
     return VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
-static struct tp_compiler *shared_compiler(void)
+/* Code is specialised on the null descriptors that are bound, unless it is the general variant. */
+static struct tp_compiler *shared_compiler(bool is_general)
 {
-    static struct tp_compiler *compiler;
-    if (!compiler) {
+    static struct tp_compiler *compilers[2];
+    if (!compilers[is_general]) {
         struct tp_settings settings;
         FUZZ_REQUIRE(tp_settings_read(&settings));
         settings.debug_flags |= 1u << TP_DEBUG_VALIDATE | 1u << TP_DEBUG_NO_CACHE;
-        compiler = tp_compiler_create(&settings);
-        FUZZ_REQUIRE(compiler);
+        settings.debug_flags |= is_general ? 1u << TP_DEBUG_GENERAL : 0;
+        compilers[is_general] = tp_compiler_create(&settings);
+        FUZZ_REQUIRE(compilers[is_general]);
     }
-    return compiler;
+    return compilers[is_general];
 }
 
 /* The back end may refuse a shader for the size of its arrays, and for nothing else. */
@@ -46,13 +49,6 @@ static bool has_small_arrays(const struct tp_ir_function *function)
     for (const struct tp_ir_variable *variable = function->variables; variable; variable = variable->next)
         count += variable->length;
     return count * sizeof(uint64_t) * TP_SPIRV_MAX_INVOCATIONS <= TP_MAX_PRIVATE_MEMORY_B;
-}
-
-static bool compiles(struct tp_shader *shader)
-{
-    static const struct tp_bindings nothing_bound;
-    return tp_shader_variant(
-        shader, &(struct tp_variant_request){.lower = tp_lower_compute, .bindings = &nothing_bound});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
@@ -79,10 +75,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
     if (tp_spirv_translate(&description, &function, &info) == VK_SUCCESS) {
         bool must_compile = has_small_arrays(function);
         tp_ir_function_destroy(function);
+        /* The length changes with many mutations, and with it the state around the shader. */
+        uint32_t variety = (uint32_t)(size_B / sizeof *words);
+        struct tp_compiler *compiler = shared_compiler(variety % 3 != 0);
         struct tp_shader *shader;
-        FUZZ_REQUIRE(tp_shader_create(shared_compiler(), &description, &shader) == VK_SUCCESS);
-        if (FUZZ_COMPILES && description.stage == VK_SHADER_STAGE_COMPUTE_BIT)
-            FUZZ_REQUIRE(compiles(shader) || !must_compile);
+        FUZZ_REQUIRE(tp_shader_create(compiler, &description, &shader) == VK_SUCCESS);
+        if (FUZZ_COMPILES)
+            FUZZ_REQUIRE(fuzz_compile_stage(compiler, shader, variety) || !must_compile);
         tp_shader_destroy(shader);
     }
     free(words);
