@@ -1,3 +1,4 @@
+/* Arenas, as lists of blocks that grow. */
 #include "util/arena.h"
 
 #include <stdlib.h>

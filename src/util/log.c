@@ -1,3 +1,4 @@
+/* Messages on standard error. */
 #include "util/log.h"
 
 #include "util/text.h"

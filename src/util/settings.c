@@ -1,10 +1,11 @@
+/* Reads and checks the engine's environment variables. */
 #include "util/settings.h"
 
+#include "util/cpu_count.h"
 #include "util/log.h"
+#include "util/text.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,34 +14,8 @@
 #define DEFAULT_PARAMETER_BUFFER_B (UINT64_C(64) << 20)
 #define MAX_PARAMETER_BUFFER_B (UINT64_C(1) << 40)
 #define MAX_WATCHDOG_MS UINT64_C(1000000000)
-
-/* A container's quota in whole CPUs, rounded up, or 0 when it has none. */
-static uint32_t cgroup_cpu_count(void)
-{
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return 0;
-    char line[64] = "";
-    const bool has_line = fgets(line, sizeof(line), file) != NULL;
-    fclose(file);
-
-    char *rest = NULL;
-    const uint64_t quota_us = strtoull(line, &rest, 10);
-    const uint64_t period_us = strtoull(rest, NULL, 10);
-    if (!has_line || period_us == 0)
-        return 0;
-    return (uint32_t)TP_MIN(tp_divide_up(quota_us, period_us), TP_MAX_THREADS);
-}
-
-static uint32_t usable_cpu_count(void)
-{
-    cpu_set_t allowed;
-    uint32_t count = TP_MAX_THREADS;
-    if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
-        count = TP_MIN((uint32_t)CPU_COUNT(&allowed), count);
-    const uint32_t quota = cgroup_cpu_count();
-    return quota > 0 ? TP_MIN(quota, count) : count;
-}
+/* Far longer than any valid value. */
+#define MAX_VALUE_B 1024
 
 static enum tp_isa best_isa(void)
 {
@@ -57,22 +32,21 @@ static enum tp_isa best_isa(void)
 #endif
 }
 
-/* An empty variable counts as unset. */
-static const char *variable(const char *name)
+/* The value without white space around it, which lasts as long as `room`. An empty variable counts as unset.
+ */
+static const char *variable(const char *name, char room[MAX_VALUE_B])
 {
-    const char *text = getenv(name);
-    return text && text[0] != '\0' ? text : NULL;
+    const char *value = getenv(name);
+    snprintf(room, MAX_VALUE_B, "%s", value ? value : "");
+    const char *text = tp_text_trim(room);
+    return text[0] != '\0' ? text : NULL;
 }
 
 static bool read_number(const char *name, uint64_t largest, uint64_t *value)
 {
-    const char *text = variable(name);
-    if (!text)
-        return true;
-    char *rest = NULL;
-    errno = 0;
-    *value = strtoull(text, &rest, 10);
-    if (errno == 0 && *rest == '\0' && *value >= 1 && *value <= largest)
+    char room[MAX_VALUE_B];
+    const char *text = variable(name, room);
+    if (!text || (tp_text_to_count(text, value) && *value >= 1 && *value <= largest))
         return true;
     tp_log("%s must be a whole number from 1 to %" PRIu64, name, largest);
     return false;
@@ -82,7 +56,8 @@ static bool read_isa(enum tp_isa *isa)
 {
     static const char *const names[] = {"baseline", "avx2", "avx512"};
     const enum tp_isa best = best_isa();
-    const char *text = variable("TILEPIPE_ISA");
+    char room[MAX_VALUE_B];
+    const char *text = variable("TILEPIPE_ISA", room);
     *isa = best;
     if (!text)
         return true;
@@ -101,7 +76,8 @@ static bool read_isa(enum tp_isa *isa)
 
 static bool read_device_type(bool *integrated)
 {
-    const char *text = variable("TILEPIPE_DEVICE_TYPE");
+    char room[MAX_VALUE_B];
+    const char *text = variable("TILEPIPE_DEVICE_TYPE", room);
     *integrated = text && strcasecmp(text, "integrated") == 0;
     if (!text || *integrated || strcasecmp(text, "cpu") == 0)
         return true;
@@ -111,7 +87,8 @@ static bool read_device_type(bool *integrated)
 
 static bool read_conformance_version(uint8_t version[4])
 {
-    const char *text = variable("TILEPIPE_CONFORMANCE_VERSION");
+    char room[MAX_VALUE_B];
+    const char *text = variable("TILEPIPE_CONFORMANCE_VERSION", room);
     for (uint32_t part = 0; text && part < 4; part++) {
         char *rest = NULL;
         const unsigned long number = strtoul(text, &rest, 10);
@@ -130,7 +107,8 @@ static bool read_debug_flags(uint32_t *flags)
 #define NAME(identifier, name) name,
 #define SPACED_NAME(identifier, name) " " name
     static const char *const names[] = {TP_DEBUG_FLAGS(NAME)};
-    const char *text = variable("TILEPIPE_DEBUG");
+    char room[MAX_VALUE_B];
+    const char *text = variable("TILEPIPE_DEBUG", room);
     while (text && *(text += strspn(text, ", ")) != '\0') {
         const size_t length = strcspn(text, ", ");
         uint32_t flag = 0;
@@ -150,7 +128,8 @@ static bool read_debug_flags(uint32_t *flags)
 bool tp_settings_read(struct tp_settings *settings)
 {
     *settings = (struct tp_settings){.parameter_buffer_B = DEFAULT_PARAMETER_BUFFER_B};
-    uint64_t thread_count = usable_cpu_count();
+    const uint32_t cpu_count = tp_usable_cpu_count();
+    uint64_t thread_count = TP_MIN(cpu_count, TP_MAX_THREADS);
     const bool valid =
         read_number("TILEPIPE_THREADS", TP_MAX_THREADS, &thread_count) &&
         read_number("TILEPIPE_PARAMETER_BUFFER_B", MAX_PARAMETER_BUFFER_B, &settings->parameter_buffer_B) &&

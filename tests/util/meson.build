@@ -1,0 +1,3 @@
+foreach name : ['arena', 'cpu_count', 'settings', 'text']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [util_dep, cmocka]), suite: 'util')
+endforeach
