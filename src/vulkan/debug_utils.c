@@ -58,27 +58,26 @@ void tp_SubmitDebugUtilsMessageEXT(VkInstance handle, VkDebugUtilsMessageSeverit
     pthread_mutex_unlock(&instance->messenger_mutex);
 }
 
-static bool belongs_to_device(VkObjectType type)
+/* Every name of these is kept, so a program that renames its command buffers each frame must not count. */
+static bool is_named_in_reports(VkObjectType type)
 {
     switch (type) {
-    case VK_OBJECT_TYPE_UNKNOWN:
-    case VK_OBJECT_TYPE_INSTANCE:
-    case VK_OBJECT_TYPE_PHYSICAL_DEVICE:
-    case VK_OBJECT_TYPE_SURFACE_KHR:
-    case VK_OBJECT_TYPE_DEBUG_UTILS_MESSENGER_EXT:
-    case VK_OBJECT_TYPE_DEBUG_REPORT_CALLBACK_EXT:
-    case VK_OBJECT_TYPE_VALIDATION_CACHE_EXT:
-        return false;
-    default:
+    case VK_OBJECT_TYPE_BUFFER:
+    case VK_OBJECT_TYPE_FRAMEBUFFER:
+    case VK_OBJECT_TYPE_IMAGE:
+    case VK_OBJECT_TYPE_PIPELINE:
+    case VK_OBJECT_TYPE_RENDER_PASS:
+    case VK_OBJECT_TYPE_SHADER_MODULE:
         return true;
+    default:
+        return false;
     }
 }
 
 VkResult tp_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info)
 {
-    /* No message or report names the others. */
     struct tp_object *object = tp_object_from_number(info->objectHandle);
-    if (!object || !belongs_to_device(info->objectType))
+    if (!object || !is_named_in_reports(info->objectType))
         return VK_SUCCESS;
     VkResult result = tp_object_set_name(tp_device_from_handle(device), object, info->pObjectName);
     if (object->type == VK_OBJECT_TYPE_BUFFER)

@@ -18,7 +18,7 @@ struct tp_set_binding {
     const struct tp_descriptor *immutable_samplers; /* One for each element, or NULL. */
 };
 
-/* Counts references, since sets, templates, pipelines and command buffers may outlive the handle. */
+/* Counts references, since sets and pipeline layouts may outlive the handle. */
 struct tp_descriptor_set_layout {
     struct tp_object base;
     atomic_uint reference_count;

@@ -34,36 +34,22 @@ VkResult tp_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateIn
         if (info->pSetLayouts[i])
             place_count += tp_descriptor_set_layout_from_handle(info->pSetLayouts[i])->binding_count;
     }
-    /* The last reference may go in any command, which would not know this one's allocator. */
     struct tp_pipeline_layout *layout = tp_object_create(
-        tp_device_from_handle(device), NULL, sizeof(*layout) + place_count * sizeof(layout->places[0]),
+        tp_device_from_handle(device), allocator, sizeof(*layout) + place_count * sizeof(layout->places[0]),
         VK_OBJECT_TYPE_PIPELINE_LAYOUT);
     if (!layout)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    layout->reference_count = 1;
     for (uint32_t i = 0; i < info->setLayoutCount; i++)
         add_set(layout, tp_descriptor_set_layout_from_handle(info->pSetLayouts[i]));
     *handle = tp_pipeline_layout_to_handle(layout);
     return VK_SUCCESS;
 }
 
-struct tp_pipeline_layout *tp_pipeline_layout_retain(struct tp_pipeline_layout *layout)
-{
-    layout->reference_count++;
-    return layout;
-}
-
-void tp_pipeline_layout_release(struct tp_device *device, struct tp_pipeline_layout *layout)
-{
-    if (!layout || --layout->reference_count > 0)
-        return;
-    for (uint32_t i = 0; i < layout->set_count; i++)
-        tp_descriptor_set_layout_release(device, layout->sets[i]);
-    tp_object_destroy(device, NULL, layout);
-}
-
-void tp_DestroyPipelineLayout(VkDevice device, VkPipelineLayout layout,
+void tp_DestroyPipelineLayout(VkDevice device, VkPipelineLayout handle,
                               const VkAllocationCallbacks *allocator)
 {
-    tp_pipeline_layout_release(tp_device_from_handle(device), tp_pipeline_layout_from_handle(layout));
+    struct tp_pipeline_layout *layout = tp_pipeline_layout_from_handle(handle);
+    for (uint32_t i = 0; layout && i < layout->set_count; i++)
+        tp_descriptor_set_layout_release(tp_device_from_handle(device), layout->sets[i]);
+    tp_object_destroy(tp_device_from_handle(device), allocator, layout);
 }

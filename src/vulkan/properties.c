@@ -57,6 +57,22 @@ static const VkPhysicalDeviceLimits limits = {
     .maxVertexInputAttributeOffset = 2047,
     .maxVertexInputBindingStride = 2048,
     .maxVertexOutputComponents = MAX_VARYING_COMPONENTS,
+
+    .maxTessellationGenerationLevel = MAX_TESSELLATION_LEVEL,
+    .maxTessellationPatchSize = MAX_PATCH_VERTICES,
+    .maxTessellationControlPerVertexInputComponents = MAX_VARYING_COMPONENTS,
+    .maxTessellationControlPerVertexOutputComponents = MAX_VARYING_COMPONENTS,
+    .maxTessellationControlPerPatchOutputComponents = MAX_VARYING_COMPONENTS,
+    .maxTessellationControlTotalOutputComponents = MAX_PATCH_VERTICES * MAX_VARYING_COMPONENTS,
+    .maxTessellationEvaluationInputComponents = MAX_VARYING_COMPONENTS,
+    .maxTessellationEvaluationOutputComponents = MAX_VARYING_COMPONENTS,
+
+    .maxGeometryShaderInvocations = 32,
+    .maxGeometryInputComponents = MAX_VARYING_COMPONENTS,
+    .maxGeometryOutputComponents = MAX_VARYING_COMPONENTS,
+    .maxGeometryOutputVertices = 256,
+    .maxGeometryTotalOutputComponents = 1024,
+
     .maxFragmentInputComponents = MAX_VARYING_COMPONENTS,
     .maxFragmentOutputAttachments = TP_MAX_COLOR_TARGETS,
     .maxFragmentDualSrcAttachments = 1,
@@ -214,6 +230,18 @@ static const struct tp_properties fixed_properties = {
     .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES,
     .lineSubPixelPrecisionBits = TP_SUBPIXEL_BITS,
 
+    .maxTransformFeedbackStreams = TP_MAX_FEEDBACK_BUFFERS,
+    .maxTransformFeedbackBuffers = TP_MAX_FEEDBACK_BUFFERS,
+    .maxTransformFeedbackBufferSize = TP_MAX_RESOURCE_SIZE_B,
+    .maxTransformFeedbackStreamDataSize = MAX_FEEDBACK_VERTEX_B,
+    .maxTransformFeedbackBufferDataSize = MAX_FEEDBACK_VERTEX_B,
+    .maxTransformFeedbackBufferDataStride = 2048,
+    .transformFeedbackQueries = true,
+    .transformFeedbackStreamsLinesTriangles = true,
+    .transformFeedbackRasterizationStreamSelect = true,
+    .transformFeedbackDraw = true,
+    .transformFeedbackPreservesTriangleFanProvokingVertex = true,
+
     .framebufferIntegerColorSampleCounts = TP_SAMPLE_COUNTS,
     .supportedDepthResolveModes = ORDERED_RESOLVE_MODES | VK_RESOLVE_MODE_AVERAGE_BIT,
     .supportedStencilResolveModes = ORDERED_RESOLVE_MODES,
@@ -225,44 +253,6 @@ static const struct tp_properties fixed_properties = {
     .shaderTileImageReadSampleFromPixelRateInvocation = true,
     .shaderTileImageReadFromHelperInvocation = true,
 };
-
-static void add_tessellation_limits(VkPhysicalDeviceLimits *out)
-{
-    out->maxTessellationGenerationLevel = MAX_TESSELLATION_LEVEL;
-    out->maxTessellationPatchSize = MAX_PATCH_VERTICES;
-    out->maxTessellationControlPerVertexInputComponents = MAX_VARYING_COMPONENTS;
-    out->maxTessellationControlPerVertexOutputComponents = MAX_VARYING_COMPONENTS;
-    out->maxTessellationControlPerPatchOutputComponents = MAX_VARYING_COMPONENTS;
-    out->maxTessellationControlTotalOutputComponents = MAX_PATCH_VERTICES * MAX_VARYING_COMPONENTS;
-    out->maxTessellationEvaluationInputComponents = MAX_VARYING_COMPONENTS;
-    out->maxTessellationEvaluationOutputComponents = MAX_VARYING_COMPONENTS;
-}
-
-static void add_geometry_limits(VkPhysicalDeviceLimits *out)
-{
-    out->maxGeometryShaderInvocations = 32;
-    out->maxGeometryInputComponents = MAX_VARYING_COMPONENTS;
-    out->maxGeometryOutputComponents = MAX_VARYING_COMPONENTS;
-    out->maxGeometryOutputVertices = 256;
-    out->maxGeometryTotalOutputComponents = 1024;
-}
-
-static void add_feedback_limits(struct tp_properties *out)
-{
-    bool has_streams = tp_offered_features.geometryStreams;
-    out->maxTransformFeedbackStreams = has_streams ? TP_MAX_FEEDBACK_BUFFERS : 1;
-    out->maxTransformFeedbackBuffers = TP_MAX_FEEDBACK_BUFFERS;
-    out->maxTransformFeedbackBufferSize = TP_MAX_RESOURCE_SIZE_B;
-    out->maxTransformFeedbackStreamDataSize = MAX_FEEDBACK_VERTEX_B;
-    out->maxTransformFeedbackBufferDataSize = MAX_FEEDBACK_VERTEX_B;
-    out->maxTransformFeedbackBufferDataStride = 2048;
-    out->transformFeedbackQueries = true;
-    out->transformFeedbackStreamsLinesTriangles = has_streams;
-    out->transformFeedbackRasterizationStreamSelect = has_streams;
-    out->transformFeedbackDraw = true;
-    out->transformFeedbackPreservesTriangleFanProvokingVertex =
-        tp_offered_features.transformFeedbackPreservesProvokingVertex;
-}
 
 static void make_uuid(uint8_t uuid[VK_UUID_SIZE], const char *text)
 {
@@ -286,12 +276,6 @@ void tp_properties_init(struct tp_properties *properties, const struct tp_settin
 {
     *properties = fixed_properties;
     properties->limits = limits;
-    if (tp_offered_features.tessellationShader)
-        add_tessellation_limits(&properties->limits);
-    if (tp_offered_features.geometryShader)
-        add_geometry_limits(&properties->limits);
-    if (tp_offered_features.transformFeedback)
-        add_feedback_limits(properties);
 
     /* Pictures are the same on every CPU, so the name says nothing of this one. */
     (void)snprintf(properties->deviceName, sizeof(properties->deviceName), "tilepipe");

@@ -3,11 +3,16 @@
 
 #include "vulkan/shared_file.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HANDLE_TYPE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+#define OPAQUE_FILE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+#define SYNC_FILE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT
+/* In the API, this stands for a sync file that has been signalled. */
+#define SIGNALED_SYNC_FILE (-1)
 /* A sleeper hears one wakeup alone, so a wait that involves a shared counter looks around now and then. */
 #define SHARED_POLL_INTERVAL_NS 1000000
 #define CANCEL_POLL_INTERVAL_NS 50000000
@@ -25,6 +30,7 @@ struct tp_semaphore_payload {
     int file;                /* Holds the counter when it is shared, else -1. */
     struct counter *counter; /* The file's, or own_counter. */
     struct counter own_counter;
+    int sync_file; /* Another driver's, which stands for the counter; else -1. */
 };
 
 struct tp_semaphore {
@@ -53,6 +59,7 @@ static VkResult create_payload(bool is_timeline, int file, struct tp_semaphore_p
     payload->reference_count = 1;
     payload->is_timeline = is_timeline;
     payload->file = file;
+    payload->sync_file = -1;
     payload->counter =
         is_shared(payload) ? tp_shared_file_map(file, sizeof(struct counter)) : &payload->own_counter;
     if (!payload->counter) {
@@ -83,6 +90,8 @@ static void release_payload(struct tp_semaphore_payload *payload)
         munmap(payload->counter, sizeof(struct counter));
         close(payload->file);
     }
+    if (payload->sync_file >= 0)
+        close(payload->sync_file);
     free(payload);
 }
 
@@ -92,19 +101,25 @@ static struct tp_semaphore_payload *payload_of(VkSemaphore handle)
     return semaphore->temporary ? semaphore->temporary : semaphore->permanent;
 }
 
+static bool asks_for_timeline(const void *chain)
+{
+    const VkSemaphoreTypeCreateInfo *type = TP_FIND(chain, SEMAPHORE_TYPE_CREATE_INFO);
+    return type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+}
+
 VkResult tp_CreateSemaphore(VkDevice device_handle, const VkSemaphoreCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkSemaphore *handle)
 {
     struct tp_device *device = tp_device_from_handle(device_handle);
     const VkSemaphoreTypeCreateInfo *type = TP_FIND(info, SEMAPHORE_TYPE_CREATE_INFO);
     const VkExportSemaphoreCreateInfo *export = TP_FIND(info, EXPORT_SEMAPHORE_CREATE_INFO);
-    bool is_timeline = type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+    bool is_timeline = asks_for_timeline(info);
 
     struct tp_semaphore *semaphore =
         tp_object_create(device, allocator, sizeof(*semaphore), VK_OBJECT_TYPE_SEMAPHORE);
     if (!semaphore)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = export && export->handleTypes
+    VkResult result = export && (export->handleTypes & OPAQUE_FILE)
                           ? create_exportable_payload(is_timeline, &semaphore->permanent)
                           : create_payload(is_timeline, -1, &semaphore->permanent);
     if (result != VK_SUCCESS) {
@@ -147,6 +162,8 @@ struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore semaphore, u
 
 static bool is_reached(const struct tp_semaphore_payload *payload, uint64_t value)
 {
+    if (payload->sync_file >= 0)
+        return poll(&(struct pollfd){.fd = payload->sync_file, .events = POLLIN}, 1, 0) > 0;
     return payload->counter->value >= value;
 }
 
@@ -165,6 +182,8 @@ bool tp_semaphore_wait(struct tp_device *device, struct tp_semaphore_operation o
     if (is_shared(payload)) {
         wait.wakeup = &payload->counter->wakeup;
         wait.poll_interval_ns = CANCEL_POLL_INTERVAL_NS;
+    } else if (payload->sync_file >= 0) {
+        wait.poll_interval_ns = SHARED_POLL_INTERVAL_NS;
     }
     bool succeeded = tp_wait(device, &wait) == VK_SUCCESS && is_reached(payload, operation.value);
     if (succeeded && !payload->is_timeline)
@@ -243,21 +262,50 @@ VkResult tp_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uin
     return result;
 }
 
+/*
+ * Only a kernel driver can make a sync file that is yet to be signalled. The signal must have been submitted,
+ * with all that it depends on, so this waits for it instead.
+ */
+static VkResult export_sync_file(struct tp_device *device, VkSemaphore semaphore, int *file)
+{
+    static const atomic_bool never_cancelled;
+    *file = SIGNALED_SYNC_FILE;
+    /* The command cannot report a lost device, on which everything counts as complete. */
+    (void)tp_semaphore_wait(device, tp_semaphore_prepare_wait(semaphore, 0), &never_cancelled);
+    return VK_SUCCESS;
+}
+
 VkResult tp_GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR *info, int *file)
 {
+    if (info->handleType == SYNC_FILE)
+        return export_sync_file(tp_device_from_handle(device), info->semaphore, file);
     *file = tp_shared_file_export(payload_of(info->semaphore)->file);
     return *file >= 0 ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS;
 }
 
+static VkResult import_payload(const VkImportSemaphoreFdInfoKHR *info, struct tp_semaphore_payload **payload)
+{
+    bool is_timeline = tp_semaphore_from_handle(info->semaphore)->permanent->is_timeline;
+    if (info->handleType == OPAQUE_FILE && info->fd >= 0)
+        return create_payload(is_timeline, info->fd, payload);
+    if (info->handleType != SYNC_FILE || (info->fd != SIGNALED_SYNC_FILE && fcntl(info->fd, F_GETFD) < 0))
+        return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+
+    VkResult result = create_payload(false, -1, payload);
+    if (result == VK_SUCCESS) {
+        (*payload)->counter->value = 1;
+        (*payload)->sync_file = info->fd;
+    }
+    return result;
+}
+
 VkResult tp_ImportSemaphoreFdKHR(VkDevice device, const VkImportSemaphoreFdInfoKHR *info)
 {
-    if (info->handleType != HANDLE_TYPE || info->fd < 0)
-        return VK_ERROR_INVALID_EXTERNAL_HANDLE;
-    struct tp_semaphore *semaphore = tp_semaphore_from_handle(info->semaphore);
     struct tp_semaphore_payload *payload;
-    VkResult result = create_payload(semaphore->permanent->is_timeline, info->fd, &payload);
+    VkResult result = import_payload(info, &payload);
     if (result != VK_SUCCESS)
         return result;
+    struct tp_semaphore *semaphore = tp_semaphore_from_handle(info->semaphore);
     struct tp_semaphore_payload **place =
         info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT ? &semaphore->temporary : &semaphore->permanent;
     release_payload(*place);
@@ -270,10 +318,11 @@ void tp_GetPhysicalDeviceExternalSemaphoreProperties(VkPhysicalDevice physical_d
                                                      VkExternalSemaphoreProperties *properties)
 {
     *properties = (VkExternalSemaphoreProperties){.sType = properties->sType, .pNext = properties->pNext};
-    if (info->handleType != HANDLE_TYPE)
+    VkExternalSemaphoreHandleTypeFlags offered = OPAQUE_FILE | (asks_for_timeline(info) ? 0 : SYNC_FILE);
+    if (!(info->handleType & offered))
         return;
-    properties->exportFromImportedHandleTypes = HANDLE_TYPE;
-    properties->compatibleHandleTypes = HANDLE_TYPE;
+    properties->exportFromImportedHandleTypes = info->handleType;
+    properties->compatibleHandleTypes = info->handleType;
     properties->externalSemaphoreFeatures =
         VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT;
 }

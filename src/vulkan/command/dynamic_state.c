@@ -101,40 +101,36 @@ void tp_CmdSetLogicOpEXT(VkCommandBuffer handle, VkLogicOp operation)
     change_state(handle)->draw.output.logic_op = (uint8_t)operation;
 }
 
-void tp_CmdSetStencilCompareMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
+/* `bit` is the position of a bit of VkStencilFaceFlags. */
+static struct tp_stencil_face *change_face(VkCommandBuffer handle, uint64_t bit)
 {
     struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
-    if (faces & VK_STENCIL_FACE_FRONT_BIT)
-        state->front.compare_mask = (uint8_t)mask;
-    if (faces & VK_STENCIL_FACE_BACK_BIT)
-        state->back.compare_mask = (uint8_t)mask;
+    return (1U << bit) == VK_STENCIL_FACE_FRONT_BIT ? &state->front : &state->back;
+}
+
+void tp_CmdSetStencilCompareMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
+{
+    TP_FOR_EACH_BIT (bit, faces)
+        change_face(handle, bit)->compare_mask = (uint8_t)mask;
 }
 
 void tp_CmdSetStencilWriteMask(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t mask)
 {
-    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
-    if (faces & VK_STENCIL_FACE_FRONT_BIT)
-        state->front.write_mask = (uint8_t)mask;
-    if (faces & VK_STENCIL_FACE_BACK_BIT)
-        state->back.write_mask = (uint8_t)mask;
+    TP_FOR_EACH_BIT (bit, faces)
+        change_face(handle, bit)->write_mask = (uint8_t)mask;
 }
 
 void tp_CmdSetStencilReference(VkCommandBuffer handle, VkStencilFaceFlags faces, uint32_t reference)
 {
-    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
-    if (faces & VK_STENCIL_FACE_FRONT_BIT)
-        state->front.reference = (uint8_t)reference;
-    if (faces & VK_STENCIL_FACE_BACK_BIT)
-        state->back.reference = (uint8_t)reference;
+    TP_FOR_EACH_BIT (bit, faces)
+        change_face(handle, bit)->reference = (uint8_t)reference;
 }
 
 void tp_CmdSetStencilOp(VkCommandBuffer handle, VkStencilFaceFlags faces, VkStencilOp fail, VkStencilOp pass,
                         VkStencilOp depth_fail, VkCompareOp compare)
 {
-    struct tp_depth_stencil_state *state = &change_state(handle)->draw.depth_stencil;
     TP_FOR_EACH_BIT (bit, faces) {
-        struct tp_stencil_face *face =
-            (1U << bit) == VK_STENCIL_FACE_FRONT_BIT ? &state->front : &state->back;
+        struct tp_stencil_face *face = change_face(handle, bit);
         face->fail = fail;
         face->pass = pass;
         face->depth_fail = depth_fail;

@@ -1,6 +1,16 @@
 /* Repacks the copy commands of Vulkan 1.0 into their newest forms. */
 #include "vulkan/command/command_buffer.h"
 
+/* The regions of copies and of resolves are two types with the same members. */
+#define IMAGE_REGION_OF(old)                    \
+    {                                           \
+        .srcSubresource = (old).srcSubresource, \
+        .srcOffset = (old).srcOffset,           \
+        .dstSubresource = (old).dstSubresource, \
+        .dstOffset = (old).dstOffset,           \
+        .extent = (old).extent,                 \
+    }
+
 static void *allocate(VkCommandBuffer handle, uint32_t count, size_t size_B)
 {
     return tp_arena_allocate(&tp_command_buffer_from_handle(handle)->arena, count * size_B);
@@ -78,15 +88,8 @@ void tp_CmdCopyImage(VkCommandBuffer handle, VkImage source, VkImageLayout sourc
                      VkImageLayout destination_layout, uint32_t count, const VkImageCopy *old)
 {
     VkImageCopy2 *regions = allocate(handle, count, sizeof(*regions));
-    for (uint32_t index = 0; regions && index < count; index++) {
-        regions[index] = (VkImageCopy2){
-            .srcSubresource = old[index].srcSubresource,
-            .srcOffset = old[index].srcOffset,
-            .dstSubresource = old[index].dstSubresource,
-            .dstOffset = old[index].dstOffset,
-            .extent = old[index].extent,
-        };
-    }
+    for (uint32_t index = 0; regions && index < count; index++)
+        regions[index] = (VkImageCopy2)IMAGE_REGION_OF(old[index]);
     VkCopyImageInfo2 info = {
         .srcImage = source,
         .srcImageLayout = source_layout,
@@ -104,15 +107,8 @@ void tp_CmdResolveImage(VkCommandBuffer handle, VkImage source, VkImageLayout so
                         const VkImageResolve *old)
 {
     VkImageResolve2 *regions = allocate(handle, count, sizeof(*regions));
-    for (uint32_t index = 0; regions && index < count; index++) {
-        regions[index] = (VkImageResolve2){
-            .srcSubresource = old[index].srcSubresource,
-            .srcOffset = old[index].srcOffset,
-            .dstSubresource = old[index].dstSubresource,
-            .dstOffset = old[index].dstOffset,
-            .extent = old[index].extent,
-        };
-    }
+    for (uint32_t index = 0; regions && index < count; index++)
+        regions[index] = (VkImageResolve2)IMAGE_REGION_OF(old[index]);
     VkResolveImageInfo2 info = {
         .srcImage = source,
         .srcImageLayout = source_layout,

@@ -10,6 +10,7 @@
 
 struct tp_pipeline_cache {
     struct tp_object base;
+    atomic_size_t promised_code_B; /* What the last query of the size counted. */
 };
 TP_DEFINE_HANDLE(tp_pipeline_cache, VkPipelineCache)
 
@@ -40,6 +41,7 @@ VkResult tp_CreatePipelineCache(VkDevice device, const VkPipelineCacheCreateInfo
                                                        sizeof(*cache), VK_OBJECT_TYPE_PIPELINE_CACHE);
     if (!cache)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    cache->promised_code_B = SIZE_MAX;
     import_code(tp_device_from_handle(device), info->pInitialData, info->initialDataSize);
     *handle = tp_pipeline_cache_to_handle(cache);
     return VK_SUCCESS;
@@ -50,9 +52,10 @@ void tp_DestroyPipelineCache(VkDevice device, VkPipelineCache cache, const VkAll
     tp_object_destroy(tp_device_from_handle(device), allocator, tp_pipeline_cache_from_handle(cache));
 }
 
-VkResult tp_GetPipelineCacheData(VkDevice device_handle, VkPipelineCache cache, size_t *size_B, void *data)
+VkResult tp_GetPipelineCacheData(VkDevice device_handle, VkPipelineCache handle, size_t *size_B, void *data)
 {
     struct tp_device *device = tp_device_from_handle(device_handle);
+    struct tp_pipeline_cache *cache = tp_pipeline_cache_from_handle(handle);
     VkPipelineCacheHeaderVersionOne header = cache_header(device);
     if (data && *size_B < sizeof(header)) {
         *size_B = 0;
@@ -69,10 +72,14 @@ VkResult tp_GetPipelineCacheData(VkDevice device_handle, VkPipelineCache cache, 
     if (data) {
         memcpy(data, &header, sizeof(header));
         memcpy((uint8_t *)data + sizeof(header), code, written_B);
+    } else {
+        cache->promised_code_B = code_B;
     }
     free(code);
     *size_B = sizeof(header) + written_B;
-    return written_B == code_B ? VK_SUCCESS : VK_INCOMPLETE;
+
+    /* The queue may have compiled more since the size was asked for, which the program cannot know. */
+    return written_B >= TP_MIN(code_B, cache->promised_code_B) ? VK_SUCCESS : VK_INCOMPLETE;
 }
 
 /* The destination already shows whatever the sources do. */

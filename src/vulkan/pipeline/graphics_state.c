@@ -146,12 +146,10 @@ static struct tp_color_target_state fit_target(struct tp_color_target_state targ
 {
     uint32_t present = 0;
     for (uint32_t channel = 0; channel < 4; channel++) {
-        const struct tp_channel *layout = &format->channels[channel];
-        if (layout->type != TP_CHANNEL_NONE)
+        if (format->channels[channel].type != TP_CHANNEL_NONE)
             present |= 1U << channel;
-        if (layout->type == TP_CHANNEL_UINT || layout->type == TP_CHANNEL_SINT)
-            may_blend = false;
     }
+    may_blend &= !tp_format_is_integer(format);
 
     /* Channels that the format lacks count as written, so that a whole write always has a full mask. */
     target.format = format->id;

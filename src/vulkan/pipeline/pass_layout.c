@@ -90,7 +90,5 @@ enum tp_slot_access tp_access_in_layout(VkImageLayout layout, VkImageAspectFlags
 
 VkResolveModeFlagBits tp_color_resolve_mode(const struct tp_format *format)
 {
-    uint8_t type = format->channels[0].type;
-    bool is_integer = type == TP_CHANNEL_UINT || type == TP_CHANNEL_SINT;
-    return is_integer ? VK_RESOLVE_MODE_SAMPLE_ZERO_BIT : VK_RESOLVE_MODE_AVERAGE_BIT;
+    return tp_format_is_integer(format) ? VK_RESOLVE_MODE_SAMPLE_ZERO_BIT : VK_RESOLVE_MODE_AVERAGE_BIT;
 }

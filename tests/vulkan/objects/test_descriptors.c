@@ -192,6 +192,34 @@ static void a_full_pool_gives_no_set_until_it_is_reset(void **state)
     destroy_scene(&scene);
 }
 
+/* The dispatch compiles its shader between the two calls. */
+static void cache_data_fits_the_size_that_was_given(void **state)
+{
+    struct fixture fixture;
+    fixture_open(&fixture);
+    struct scene scene = create_scene(&fixture);
+    VkPipelineCacheCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    VkPipelineCache cache;
+    CHECK(vkCreatePipelineCache(fixture.device, &info, NULL, &cache));
+    VkPipelineCacheHeaderVersionOne header;
+    size_t size_B = 0;
+    CHECK(vkGetPipelineCacheData(fixture.device, cache, &size_B, NULL));
+    assert_int_equal(size_B, sizeof(header));
+
+    write_contents(&scene, scene.sets[0]);
+    expect_contents(&scene, scene.sets[0]);
+    CHECK(vkGetPipelineCacheData(fixture.device, cache, &size_B, &header));
+    assert_int_equal(header.headerSize, sizeof(header));
+
+    CHECK(vkGetPipelineCacheData(fixture.device, cache, &size_B, NULL));
+    assert_true(size_B > sizeof(header));
+    size_B = sizeof(header);
+    assert_int_equal(vkGetPipelineCacheData(fixture.device, cache, &size_B, &header), VK_INCOMPLETE);
+    vkDestroyPipelineCache(fixture.device, cache, NULL);
+    destroy_scene(&scene);
+    fixture_close(&fixture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_template_writes_the_same),
         cmocka_unit_test(a_copy_does_not_follow_its_source),
         cmocka_unit_test(a_full_pool_gives_no_set_until_it_is_reset),
+        cmocka_unit_test(cache_data_fits_the_size_that_was_given),
     };
     return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
 }

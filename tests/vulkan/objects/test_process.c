@@ -155,13 +155,19 @@ static VkResult use_descriptors(VkDevice device)
     return result;
 }
 
-static VkResult use_device(VkPhysicalDevice physical_device, const VkAllocationCallbacks *callbacks)
+static VkResult create_device(VkPhysicalDevice physical_device, const VkAllocationCallbacks *callbacks,
+                              VkDevice *device)
 {
     float priority = 1;
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, 0, 1, &priority};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, NULL, 0, 1, &queue};
+    return vkCreateDevice(physical_device, &info, callbacks, device);
+}
+
+static VkResult use_device(VkPhysicalDevice physical_device, const VkAllocationCallbacks *callbacks)
+{
     VkDevice device;
-    VkResult result = vkCreateDevice(physical_device, &info, callbacks, &device);
+    VkResult result = create_device(physical_device, callbacks, &device);
     if (result != VK_SUCCESS)
         return result;
     result = use_descriptors(device);
@@ -187,6 +193,30 @@ static void each_failed_allocation_is_an_error_and_no_leak(void **state)
     fixture_close(&fixture);
 }
 
+static void renaming_a_command_buffer_takes_no_memory(void **state)
+{
+    struct fixture fixture;
+    fixture_open(&fixture);
+    struct failing_allocator allocator = {.calls_until_failure = UINT32_MAX};
+    VkAllocationCallbacks callbacks = {&allocator, allocate, reallocate, release};
+    struct fixture counted;
+    CHECK(create_device(fixture.physical_device, &callbacks, &counted.device));
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    CHECK(vkCreateCommandPool(counted.device, &pool, NULL, &counted.command_pool));
+    VkCommandBuffer commands = fixture_begin(&counted);
+
+    int live_count = allocator.live_count;
+    for (char name[] = "frame a"; name[6] <= 'z'; name[6]++) {
+        VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL,
+                                              VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, name};
+        CHECK(DEVICE_COMMAND(&counted, vkSetDebugUtilsObjectNameEXT)(counted.device, &info));
+    }
+    assert_int_equal(allocator.live_count, live_count);
+    vkDestroyCommandPool(counted.device, counted.command_pool, NULL);
+    vkDestroyDevice(counted.device, &callbacks);
+    fixture_close(&fixture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +225,7 @@ int main(void)
         cmocka_unit_test(a_program_may_exit_while_its_queue_waits),
         cmocka_unit_test(a_forked_child_finds_the_device_lost),
         cmocka_unit_test(each_failed_allocation_is_an_error_and_no_leak),
+        cmocka_unit_test(renaming_a_command_buffer_takes_no_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,11 @@
 /* Fences, semaphores and the order of the queue. */
 #include "fixture.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define OPAQUE_FILE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT
+#define SYNC_FILE VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT
 #define MOMENT_NS 1000000
 
 /* A batch with at most one of each part. */
@@ -182,6 +184,66 @@ static void a_foreign_file_is_refused_and_left_open(void **state)
     vkDestroySemaphore(fixture->device, semaphore, NULL);
 }
 
+static void import_sync_file(const struct fixture *fixture, VkSemaphore semaphore, int file)
+{
+    VkImportSemaphoreFdInfoKHR info = {VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR,
+                                       NULL,
+                                       semaphore,
+                                       VK_SEMAPHORE_IMPORT_TEMPORARY_BIT,
+                                       SYNC_FILE,
+                                       file};
+    CHECK(DEVICE_COMMAND(fixture, vkImportSemaphoreFdKHR)(fixture->device, &info));
+}
+
+static void an_exported_sync_file_follows_the_work_and_takes_the_signal(void **state)
+{
+    const struct fixture *fixture = *state;
+    const uint32_t word_count = 1U << 22;
+    struct fixture_buffer buffer = fixture_buffer_create(fixture, word_count * sizeof(uint32_t));
+    VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, NULL, SYNC_FILE};
+    VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &export};
+    VkSemaphore semaphore;
+    CHECK(vkCreateSemaphore(fixture->device, &info, NULL, &semaphore));
+
+    /* A signal left over from one round would let the next round's export return early. */
+    for (uint32_t round = 1; round <= 3; round++) {
+        VkCommandBuffer commands = fixture_begin(fixture);
+        vkCmdFillBuffer(commands, buffer.handle, 0, VK_WHOLE_SIZE, round);
+        CHECK(vkEndCommandBuffer(commands));
+        submit(fixture, (struct batch){.commands = commands, .signal = semaphore});
+        VkSemaphoreGetFdInfoKHR request = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, NULL, semaphore,
+                                           SYNC_FILE};
+        int file = 0;
+        CHECK(DEVICE_COMMAND(fixture, vkGetSemaphoreFdKHR)(fixture->device, &request, &file));
+        assert_int_equal(file, -1);
+        assert_int_equal(((const uint32_t *)buffer.data)[word_count - 1], round);
+    }
+    import_sync_file(fixture, semaphore, -1);
+    submit(fixture, (struct batch){.wait = semaphore});
+    CHECK(vkQueueWaitIdle(fixture->queue));
+    vkDestroySemaphore(fixture->device, semaphore, NULL);
+    fixture_buffer_destroy(fixture, buffer);
+}
+
+/* Like a sync file, a pipe becomes readable when it is signalled. */
+static void an_imported_sync_file_holds_the_queue_and_is_closed(void **state)
+{
+    const struct fixture *fixture = *state;
+    VkSemaphore semaphore = create_semaphore(fixture, VK_SEMAPHORE_TYPE_BINARY, false);
+    VkFence fence = create_fence(fixture, 0);
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    import_sync_file(fixture, semaphore, ends[0]);
+    submit(fixture, (struct batch){.wait = semaphore, .fence = fence});
+    assert_int_equal(vkWaitForFences(fixture->device, 1, &fence, VK_TRUE, MOMENT_NS), VK_TIMEOUT);
+    assert_int_equal(write(ends[1], "", 1), 1);
+    CHECK(vkWaitForFences(fixture->device, 1, &fence, VK_TRUE, PATIENCE_NS));
+    assert_int_equal(fcntl(ends[0], F_GETFD), -1);
+    close(ends[1]);
+    vkDestroySemaphore(fixture->device, semaphore, NULL);
+    vkDestroyFence(fixture->device, fence, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +252,8 @@ int main(void)
         cmocka_unit_test(two_devices_take_turns_on_a_shared_timeline),
         cmocka_unit_test(a_temporary_import_lasts_for_one_wait),
         cmocka_unit_test(a_foreign_file_is_refused_and_left_open),
+        cmocka_unit_test(an_exported_sync_file_follows_the_work_and_takes_the_signal),
+        cmocka_unit_test(an_imported_sync_file_holds_the_queue_and_is_closed),
     };
     return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
 }
