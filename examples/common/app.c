@@ -50,10 +50,10 @@ void *ex_allocate(size_t count, size_t size_B)
     return memory;
 }
 
-static void create_instance(struct ex_app *app, uint32_t version)
+static void create_instance(struct ex_app *app, uint32_t version, const char *surface_extension)
 {
     // The loader itself provides the first of these.
-    const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, "VK_KHR_surface", "VK_KHR_xcb_surface"};
+    const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, "VK_KHR_surface", surface_extension};
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
         .pApplicationName = app->settings.name,
@@ -62,7 +62,7 @@ static void create_instance(struct ex_app *app, uint32_t version)
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &application,
-        .enabledExtensionCount = app->settings.window ? EX_COUNT(extensions) : 1,
+        .enabledExtensionCount = surface_extension ? EX_COUNT(extensions) : 1,
         .ppEnabledExtensionNames = extensions,
     };
     EX_CHECK(vkCreateInstance(&info, NULL, &app->instance));
@@ -175,7 +175,7 @@ struct ex_app *ex_open(const struct ex_settings *settings, const struct ex_needs
     uint32_t version = needs->version ? needs->version : VK_API_VERSION_1_1;
     struct ex_app *app = ex_allocate(1, sizeof *app);
     app->settings = *settings;
-    create_instance(app, version);
+    create_instance(app, version, settings->window ? "VK_KHR_xcb_surface" : needs->surface_extension);
     choose_device(app, version);
     create_device(app, needs);
     create_commands(app);

@@ -19,6 +19,7 @@ enum {
 struct ex_needs {
     uint32_t version;
     const char *extensions[EX_MAXIMUM_EXTENSIONS];
+    const char *surface_extension; // for a swapchain of the example's own
     VkPhysicalDeviceFeatures features;
     void *feature_chain;
     VkImageUsageFlags target_usage;

@@ -215,6 +215,18 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
     return !costing->arena->failed;
 }
 
+const struct tp_cache *tp_model_keep_caches(const struct tp_model_review *review,
+                                            struct tp_store_cursor *cursor)
+{
+    const struct tp_model *model = review->model;
+    struct tp_cache *caches = TP_STORE_NEW(cursor, struct tp_cache, model->profile_count);
+    for (size_t gpu = 0; caches && gpu < model->profile_count; gpu++) {
+        if (model->profiles[gpu].cache_B > 0)
+            caches[gpu] = tp_cache_keep(&model->earlier_caches[gpu], cursor);
+    }
+    return caches;
+}
+
 bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *trial, struct tp_cost *costs)
 {
     struct tp_model *model = review->model;
@@ -224,7 +236,8 @@ bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *t
     struct tp_replay *replays = TP_STORE_NEW(&scratch, struct tp_replay, model->profile_count);
     if (!contents || !replays)
         return false;
-    for (uint32_t index = 0; index < review->costing->trace->resource_count; index++)
+    const struct tp_cache *caches = trial->caches ? trial->caches : model->earlier_caches;
+    for (uint32_t index = 0; !trial->contents && index < review->costing->trace->resource_count; index++)
         contents[index] = review->contents[index];
     for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
         if (((trial->gpus >> gpu) & 1) == 0)
@@ -234,12 +247,12 @@ bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *t
             .pass = trial->trace,
             .cache =
                 model->profiles[gpu].cache_B > 0 && !trial->skips_draws ? &model->trial_caches[gpu] : NULL,
-            .contents = contents,
+            .contents = trial->contents ? trial->contents : contents,
             .scratch = {.store = trial->scratch},
             .skips_draws = trial->skips_draws,
         };
         if (replays[gpu].cache)
-            tp_cache_copy(replays[gpu].cache, &model->earlier_caches[gpu]);
+            tp_cache_copy(replays[gpu].cache, &caches[gpu]);
     }
     tp_pool_run(review->costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
     for (size_t gpu = 0; gpu < model->profile_count; gpu++) {

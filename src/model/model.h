@@ -13,12 +13,13 @@ struct tp_model;
 struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profile_count);
 void tp_model_destroy(struct tp_model *model);
 
+struct tp_cache;
 struct tp_model_review;
 
 struct tp_costing {
     const struct tp_trace_pass *trace;
     struct tp_pool *pool;     /* Replays the GPUs side by side. */
-    struct tp_store *scratch; /* Not needed after the call. */
+    struct tp_store *scratch; /* It holds the trace too. A review may take all that over. */
     struct tp_arena *arena;   /* For what the result points to. */
     bool wants_view;          /* Heat maps, for a render pass. */
     /* Called once the pass is costed, and free to try changes to it. May be NULL. */
@@ -33,14 +34,22 @@ struct tp_model_review {
     struct tp_contents *const *contents;
 };
 
-/* The pass under review, with a change made. Any resources that it adds come last, and are not attachment
- * images. */
+/* The pass under review, with a change made. */
 struct tp_trial {
     const struct tp_trace_pass *trace;
     uint64_t gpus;    /* A bit for each to replay. */
     bool skips_draws; /* Only loads, stores, clears and resolves are costed. */
     struct tp_store *scratch;
+    /* By resource. NULL for the review's: any resources that the trial adds then come last, and are not
+     * attachment images. */
+    struct tp_contents *const *contents;
+    const struct tp_cache
+        *caches; /* From tp_model_keep_caches. NULL for those that the review's pass found. */
 };
+
+/* By GPU, the caches as the pass under review found them. NULL when memory has run out. */
+const struct tp_cache *tp_model_keep_caches(const struct tp_model_review *review,
+                                            struct tp_store_cursor *cursor);
 
 /* Replays it from the state that the real pass found, and changes none. False when memory has run out. */
 bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *trial, struct tp_cost *costs);

@@ -61,6 +61,21 @@ void tp_store_reset(struct tp_store *store)
     store->failed = false;
 }
 
+uint64_t tp_store_hand_over(struct tp_store *store, struct tp_store *heir)
+{
+    uint64_t size_B = 0;
+    while (store->used) {
+        struct tp_store_block *block = store->used;
+        store->used = block->next;
+        block->next = heir->used;
+        heir->used = block;
+        store->in_memory_B -= block->is_in_file ? 0 : block->size_B;
+        heir->in_memory_B += block->is_in_file ? 0 : block->size_B;
+        size_B += block->size_B;
+    }
+    return size_B;
+}
+
 static struct tp_store_block *take_spare(struct tp_store *store)
 {
     struct tp_store_block *block = store->spare;

@@ -35,6 +35,8 @@ void tp_store_init(struct tp_store *store);
 /* Forgets every allocation. */
 void tp_store_reset(struct tp_store *store);
 void tp_store_free(struct tp_store *store);
+/* Makes all that is allocated the heir's, without moving it. Returns its size. */
+uint64_t tp_store_hand_over(struct tp_store *store, struct tp_store *heir);
 
 /* These return memory aligned to 16 bytes, or NULL when there is none left. */
 void *tp_store_allocate(struct tp_store_cursor *cursor, size_t size_B);

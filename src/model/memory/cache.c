@@ -46,6 +46,16 @@ void tp_cache_copy(struct tp_cache *copy, const struct tp_cache *cache)
     copy->is_clean = cache->is_clean;
 }
 
+struct tp_cache tp_cache_keep(const struct tp_cache *cache, struct tp_store_cursor *cursor)
+{
+    struct tp_cache copy = *cache;
+    copy.lines = cache->is_empty
+                     ? NULL
+                     : tp_store_copy(cursor, cache->lines, line_count(cache) * sizeof(*cache->lines));
+    copy.is_empty = !copy.lines;
+    return copy;
+}
+
 void tp_cache_drop(struct tp_cache *cache, struct tp_cache_space space)
 {
     const uint64_t space_mask = TP_LINE_TAG_MASK >> TP_LINE_NUMBER_BITS << TP_LINE_NUMBER_BITS;

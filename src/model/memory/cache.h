@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/profile/keys.h"
+#include "trace/store.h"
 
 /*
  * A line's tag is a space, which is one level of one resource, and a number within it. A dirty line also
@@ -32,6 +33,9 @@ bool tp_cache_init(struct tp_cache *cache, const struct tp_profile *profile);
 void tp_cache_free(struct tp_cache *cache);
 /* Makes a cache of the same profile hold the same. */
 void tp_cache_copy(struct tp_cache *copy, const struct tp_cache *cache);
+
+/* A copy that lives in a store, and is only fit to be copied from. It is empty when memory has run out. */
+struct tp_cache tp_cache_keep(const struct tp_cache *cache, struct tp_store_cursor *cursor);
 
 /* Forgets all lines, or those of one space, without writing them back. */
 void tp_cache_empty(struct tp_cache *cache);

@@ -36,15 +36,36 @@ static struct cell_record *record_of(struct tp_contents *contents, struct tp_cel
                 ->cells[((size_t)cell.slice * contents->rows + cell.row) * contents->columns + cell.column];
 }
 
-static struct tp_contents *create_contents(const struct tp_trace_resource *resource)
+static size_t size_of_contents_B(const struct tp_trace_resource *resource)
 {
-    const uint32_t columns = (uint32_t)tp_divide_up(resource->width, TP_CELL_PX);
-    const uint32_t rows = (uint32_t)tp_divide_up(resource->height, TP_CELL_PX);
-    struct tp_contents *contents = calloc(
-        1, sizeof(*contents) + (size_t)columns * rows * resource->slice_count * sizeof(struct cell_record));
+    const size_t cell_count =
+        tp_divide_up(resource->width, TP_CELL_PX) * tp_divide_up(resource->height, TP_CELL_PX);
+    return sizeof(struct tp_contents) + cell_count * resource->slice_count * sizeof(struct cell_record);
+}
+
+/* In zeroed memory, which may be NULL. */
+static struct tp_contents *init_contents(struct tp_contents *contents,
+                                         const struct tp_trace_resource *resource)
+{
     if (contents)
-        *contents = (struct tp_contents){.epoch = 1, .signature_epoch = 1, .columns = columns, .rows = rows};
+        *contents = (struct tp_contents){.epoch = 1,
+                                         .signature_epoch = 1,
+                                         .columns = (uint32_t)tp_divide_up(resource->width, TP_CELL_PX),
+                                         .rows = (uint32_t)tp_divide_up(resource->height, TP_CELL_PX)};
     return contents;
+}
+
+struct tp_contents *tp_contents_copy(const struct tp_contents *earlier,
+                                     const struct tp_trace_resource *resource, struct tp_store_cursor *cursor)
+{
+    const size_t size_B = size_of_contents_B(resource);
+    struct tp_contents *copy = earlier ? tp_store_copy(cursor, earlier, size_B)
+                                       : init_contents(tp_store_zeroed(cursor, size_B), resource);
+    if (copy) {
+        copy->resource = *resource;
+        copy->epoch += resource->contents.data != NULL;
+    }
+    return copy;
 }
 
 static bool is_same(const struct tp_trace_resource *a, const struct tp_trace_resource *b)
@@ -60,7 +81,7 @@ struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
     while (*link && !is_same(&(*link)->resource, resource))
         link = &(*link)->next;
     if (!*link)
-        *link = create_contents(resource);
+        *link = init_contents(calloc(1, size_of_contents_B(resource)), resource);
     if (*link) {
         (*link)->resource = *resource;
         (*link)->last_frame = table->frame;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/memory/summary.h"
+#include "trace/store.h"
 
 /* Of one level of one plane. */
 struct tp_contents;
@@ -24,6 +25,14 @@ void tp_contents_table_forget_signatures(struct tp_contents_table *table, uint32
 /* These come before and after the replays, and account for what the pass wrote. `contents` is by resource. */
 void tp_contents_begin_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass);
 void tp_contents_end_pass(struct tp_contents *const *contents, const struct tp_trace_pass *pass);
+
+/*
+ * Contents for a trial, outside any table, that start as a copy of `earlier` unless that is NULL. If the
+ * resource holds texels, they replace those of now. NULL when memory has run out.
+ */
+struct tp_contents *tp_contents_copy(const struct tp_contents *earlier,
+                                     const struct tp_trace_resource *resource,
+                                     struct tp_store_cursor *cursor);
 
 enum tp_moment {
     TP_CONTENTS_NOW,
