@@ -46,6 +46,14 @@ libm = cc.find_library('m')
 xxhash = dependency('libxxhash')
 source_root = include_directories('src')
 
+# Vector code is built once for each of these.
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
+endif
+# Asked for by name, GCC also vectorises loops whose length it does not know.
+vectorize = ['-ftree-vectorize']
+
 # What is installed finds the rest by relative paths.
 relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
 command_folder = get_option('prefix') / get_option('bindir')

@@ -15,12 +15,6 @@ subdir('transfer')
 
 # The vector code is built once for each instruction set. Its edge functions rely on integers that wrap.
 kernel_sources = files('kernels.c', 'geometry/cull.c', 'tile/late_tests.c', 'tile/raster.c', 'tile/tags.c')
-instruction_sets = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
-  instruction_sets += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
-endif
-# Asked for by name, GCC also vectorises loops whose length it does not know.
-vectorize = ['-ftree-vectorize']
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels_' + name, kernel_sources, c_args: flags + vectorize + ['-fwrapv'],

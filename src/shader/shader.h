@@ -211,6 +211,11 @@ struct tp_shader_context {
 /* All machine code has this type; each stage extends the context with its own argument. */
 typedef void (*tp_shader_code)(struct tp_shader_context *context);
 
+static inline void tp_run_code(tp_shader_code code, struct tp_shader_context *context)
+{
+    code(context);
+}
+
 enum tp_recording {
     TP_RECORDING_OFF,
     TP_RECORDING_ON,    /* The shader does all that it would, and reports its accesses. */

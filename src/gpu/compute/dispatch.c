@@ -45,7 +45,7 @@ static void run_groups(void *argument, uint32_t run, uint32_t worker)
             tp_record_group(job->recorder,
                             &(struct tp_recorded_group){job->code, &context.base, worker, run, left == 1});
         else
-            job->code(&context.base);
+            tp_run_code(job->code, &context.base);
         for (size_t axis = 0; axis < 3; axis++) {
             if (++context.group[axis] - dispatch->first_group[axis] < dispatch->group_count[axis])
                 break;

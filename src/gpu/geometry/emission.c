@@ -106,7 +106,7 @@ void tp_run_geometry_shader(struct tp_geometry_worker *worker, const struct tp_p
             context->invocations[lane] = (first + lane) % per_primitive;
         }
         context->lanes = (1U << count) - 1;
-        worker->slice->draw->stage_code[TP_STAGE_GEOMETRY](&context->base);
+        tp_run_code(worker->slice->draw->stage_code[TP_STAGE_GEOMETRY], &context->base);
         assemble_batch(worker, count);
     }
     flush(worker);

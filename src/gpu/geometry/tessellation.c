@@ -29,7 +29,7 @@ static void run_control_shader(struct tp_geometry_worker *worker, const struct t
         /* What the shader leaves unwritten must not depend on what this worker did before. */
         memset(context->outputs, 0, output_count * record_B);
         memset(patch_record(worker, patch, TP_MAX_PATCH_VERTICES), 0, record_B);
-        worker->slice->draw->stage_code[TP_STAGE_TESSELLATION_CONTROL](&context->base);
+        tp_run_code(worker->slice->draw->stage_code[TP_STAGE_TESSELLATION_CONTROL], &context->base);
     }
     context->patch_vertices = output_count;
     context->inputs = worker->tessellation.patches;
@@ -53,7 +53,7 @@ static void flush(struct tp_geometry_worker *worker, const struct tp_primitive_l
         }
         context->lanes = (1U << count) - 1;
         context->outputs = tp_vertex_word(store, first, 0);
-        worker->slice->draw->stage_code[TP_STAGE_TESSELLATION_EVALUATION](&context->base);
+        tp_run_code(worker->slice->draw->stage_code[TP_STAGE_TESSELLATION_EVALUATION], &context->base);
     }
     if (worker->slice->draw->draw.statistics)
         worker->slice->draw->draw.statistics->evaluation_invocations += store->count;

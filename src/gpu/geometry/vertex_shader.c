@@ -221,6 +221,6 @@ void tp_shade_vertices(struct tp_vertex_context *context, tp_shader_code code, s
         context->vertex_indices = names.indices + first;
         context->instances = names.instances + first;
         context->outputs = tp_vertex_word(store, first, 0);
-        code(&context->base);
+        tp_run_code(code, &context->base);
     }
 }

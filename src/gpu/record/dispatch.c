@@ -23,7 +23,7 @@ void tp_record_group(struct tp_recorder *recorder, const struct tp_recorded_grou
     struct tp_worker_recorder *worker = &recorder->workers[group->worker];
     group->context->record = record_access;
     group->context->recorder = worker;
-    group->code(group->context);
+    tp_run_code(group->code, group->context);
     tp_flush_accesses(worker, &worker->writers[0]);
     if (group->ends_run && recorder->pass.parts)
         recorder->pass.parts[group->run] = tp_keep_accesses(worker);

@@ -87,7 +87,7 @@ uint32_t tp_shade_whole_blocks(struct tp_tile *tile, const struct tp_prepared_dr
         context->quads = &quads[index];
         if (context->state->needs_depth)
             tile->kernels->interpolate_depth(context);
-        draw->direct_code(&context->base);
+        tp_run_code(draw->direct_code, &context->base);
         index += TP_BATCH_QUADS;
     }
     tile->counters.fragments_shaded += (uint64_t)(count - kept_count) * 4;

@@ -92,7 +92,7 @@ static void run_groups(const struct tp_tile_groups *groups)
             context->group[axis] = dispatch->first_group[axis] + (uint32_t)(rest % counts[axis]);
             rest /= counts[axis];
         }
-        groups->dispatch->code(&context->base);
+        tp_run_code(groups->dispatch->code, &context->base);
     }
     if (dispatch->statistics)
         dispatch->statistics->compute_invocations +=

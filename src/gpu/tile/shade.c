@@ -64,7 +64,7 @@ TP_INLINE void invoke(struct tp_tile *tile, tp_shader_code code, uint32_t filter
     tile->counters.fragments_shaded += tp_count_lanes(lanes);
     if (context->state->needs_depth)
         tile->kernels->interpolate_depth(context);
-    code(&context->base);
+    tp_run_code(code, &context->base);
 }
 
 static void shade_multisampled(struct tp_tile *tile, tp_shader_code code)

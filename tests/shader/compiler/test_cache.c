@@ -56,7 +56,7 @@ static struct tp_ir_function *storing(uint64_t number)
 static uint64_t run(tp_shader_code code)
 {
     uint64_t number = 0;
-    code((struct tp_shader_context *)&number);
+    tp_run_code(code, (struct tp_shader_context *)&number);
     return number;
 }
 

@@ -40,7 +40,7 @@ static void check_program(uint64_t program_seed, uint32_t workgroup_size)
         run_model(source,
                   workgroup_size ? UINT64_MAX >> (MAX_INVOCATIONS - workgroup_size) : expected.lanes_on,
                   &expected);
-        code((struct tp_shader_context *)&memory);
+        tp_run_code(code, (struct tp_shader_context *)&memory);
         if (memcmp(memory.outputs, expected.outputs, sizeof(memory.outputs)) != 0) {
             tp_ir_print(source, stderr);
             fail_msg("program %" PRIu64 " with a workgroup of %u differs from the model", program_seed,

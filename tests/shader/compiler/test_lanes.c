@@ -106,7 +106,7 @@ static void check_rounds(tp_shader_code code, enum tp_ir_type type)
             context.sources[lane] = (uint32_t)random_bits(&seed);
             context.values[lane] = random_number(&seed, type);
         }
-        code((struct tp_shader_context *)&context);
+        tp_run_code(code, (struct tp_shader_context *)&context);
         TP_FOR_EACH_BIT (lane, context.lanes_on)
             check_lane(&context, tp_ir_type_mask(type), (uint32_t)lane);
     }

@@ -140,7 +140,7 @@ static void check_round(const struct access *access, tp_shader_code code, struct
 {
     uint8_t expected[MEMORY_B];
     memcpy(expected, context->memory, MEMORY_B);
-    code((struct tp_shader_context *)context);
+    tp_run_code(code, (struct tp_shader_context *)context);
     for (uint32_t lane = 0; lane < TP_LANES; lane++) {
         uint64_t old = 0;
         if (takes_part(access, context, lane)) {

@@ -125,7 +125,7 @@ static void run_rounds(tp_shader_code code, enum tp_ir_type type, enum operand_k
         uint32_t lane_count = kind == UNIFORM ? 1 : TP_LANES;
         for (uint32_t i = 0; i < 3 * lane_count; i++)
             rows.operands[i % 3][i / 3] = random_number(&seed, type);
-        code((struct tp_shader_context *)&rows);
+        tp_run_code(code, (struct tp_shader_context *)&rows);
         for (uint32_t lane = 0; lane < lane_count; lane++) {
             uint64_t inputs[] = {rows.operands[0][lane], rows.operands[1][lane], rows.operands[2][lane]};
             for (uint32_t i = 0; i < count; i++)

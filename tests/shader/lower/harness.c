@@ -211,7 +211,7 @@ void run_routine(struct job *job, routine_builder build, const void *key, uint32
     const tp_shader_code code = tp_slot_code(slot, compile_routine, &(struct routine){build, key});
     assert_non_null(code);
     job->record_count = 0;
-    code(&job->context);
+    tp_run_code(code, &job->context);
 }
 
 struct image_key {
