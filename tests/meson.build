@@ -18,6 +18,7 @@ subdir('vulkan')
 subdir('examples')
 subdir('packaging')
 if examples.length() > 0
+  subdir('accounting')
   subdir('advice')
   subdir('reliability')
   subdir('fuzz')

@@ -12,7 +12,6 @@
 #include "util/log.h"
 #include "util/settings.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -98,18 +97,6 @@ static bool make_folder(struct run *run)
     tp_log("cannot make a folder in %s: %s. Set TMPDIR to a place that can be written.", parent,
            strerror(errno));
     return false;
-}
-
-static void remove_folder(const char *path)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    const int descriptor = dirfd(folder);
-    for (const struct dirent *entry = readdir(folder); entry && descriptor >= 0; entry = readdir(folder))
-        unlinkat(descriptor, entry->d_name, 0);
-    closedir(folder);
-    rmdir(path);
 }
 
 static bool export_options(struct run *run)
@@ -231,7 +218,8 @@ int tp_command_run(int argument_count, char **arguments)
 {
     struct run run = {.options = tp_options_from_environment()};
     const struct tp_ending ending = run_program(&run, argument_count, arguments);
-    remove_folder(run.folder);
+    tp_journal_empty_folder(run.folder, "");
+    rmdir(run.folder);
     tp_request_free(&run.request);
     tp_arena_free(&run.arena);
     tp_child_repeat_signal(&ending);

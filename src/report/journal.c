@@ -7,11 +7,13 @@
 #include "util/log.h"
 #include "util/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COUNT_FORMAT "%020" PRIu64 "\n"
 
@@ -83,23 +85,25 @@ static bool read_whole_line(FILE *journal, struct line *line)
     return true;
 }
 
-static bool collect_device(FILE *journal, struct tp_report *report, struct line *line)
+/* A journal that a crash left without its first lines stands for a device that drew nothing. */
+static bool collect_device(FILE *journal, uint32_t number, struct tp_report *report, struct line *line)
 {
-    uint64_t frame_count = 0;
-    if (!read_whole_line(journal, line) || !tp_text_to_count(line->text, &frame_count) ||
-        !read_whole_line(journal, line))
-        return true;
-    struct tp_report_device *device = tp_report_add_device(report);
-    if (!device) {
+    if (number == report->device_count && !tp_report_add_device(report)) {
         tp_log("there is not enough memory for the report");
         return false;
     }
-    device->program = tp_text_copy(&report->arena, line->text);
-    device->frame_count = frame_count;
+    struct tp_report_device *device = &report->devices[number];
+    const bool has_header = read_whole_line(journal, line) &&
+                            tp_text_to_count(line->text, &device->frame_count) &&
+                            read_whole_line(journal, line);
+    if (!device->program)
+        device->program = tp_text_copy(&report->arena, has_header ? line->text : "");
+    if (!has_header || (device->collected_B > 0 && fseek(journal, device->collected_B, SEEK_SET) != 0))
+        return true;
     while (read_whole_line(journal, line)) {
-        if (!tp_frame_read_line(report, line->text, (uint32_t)report->device_count - 1,
-                                "the driver's output"))
+        if (!tp_frame_read_line(report, line->text, number, "the driver's output"))
             return false;
+        device->collected_B = ftell(journal);
     }
     return true;
 }
@@ -110,28 +114,58 @@ static bool collect_findings(const char *folder, uint32_t number, struct tp_repo
     if (!file)
         return true;
     struct line line = {0};
-    const bool collected =
-        !read_whole_line(file, &line) ||
-        tp_findings_read_line(report, line.text, (uint32_t)report->device_count - 1, "the driver's output");
+    const bool collected = !read_whole_line(file, &line) ||
+                           tp_findings_read_line(report, line.text, number, "the driver's output");
     free(line.text);
     fclose(file);
     return collected;
 }
 
-bool tp_journal_collect(const char *folder, struct tp_report *report)
+static int by_device_and_index(const void *first, const void *second)
+{
+    const struct tp_report_frame *a = first;
+    const struct tp_report_frame *b = second;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+bool tp_journal_update(const char *folder, struct tp_report *report)
 {
     bool collected = true;
+    report->findings = (struct tp_findings){0};
     for (uint32_t number = 0; collected; number++) {
         FILE *journal = open_numbered(folder, number, "journal", "re");
         if (!journal)
             break;
         struct line line = {0};
-        collected = collect_device(journal, report, &line);
+        collected = collect_device(journal, number, report, &line);
         free(line.text);
         fclose(journal);
         collected = collected && collect_findings(folder, number, report);
     }
+    if (report->frame_count > 1)
+        qsort(report->frames, report->frame_count, sizeof(*report->frames), by_device_and_index);
     tp_rank_findings(report);
+    return collected;
+}
+
+bool tp_journal_collect(const char *folder, struct tp_report *report)
+{
+    const bool collected = tp_journal_update(folder, report);
     tp_keep_best_views(report);
     return collected;
+}
+
+void tp_journal_empty_folder(const char *path, const char *kept)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    const int descriptor = dirfd(folder);
+    for (const struct dirent *entry = readdir(folder); entry && descriptor >= 0; entry = readdir(folder)) {
+        if (strcmp(entry->d_name, kept) != 0)
+            unlinkat(descriptor, entry->d_name, 0);
+    }
+    closedir(folder);
 }

@@ -26,3 +26,8 @@ bool tp_journal_append(FILE *journal, uint64_t frame_count, const struct tp_repo
 
 /* Adds every device and every whole frame to a report that has its GPUs. False after a message. */
 bool tp_journal_collect(const char *folder, struct tp_report *report);
+/* The same while devices still write: it adds what is new since the last call, and keeps every view. */
+bool tp_journal_update(const char *folder, struct tp_report *report);
+
+/* Removes every file but the one named `kept`, which may be empty. */
+void tp_journal_empty_folder(const char *path, const char *kept);

@@ -180,6 +180,7 @@ struct tp_report_gpu {
 struct tp_report_device {
     const char *program;
     uint64_t frame_count; /* Analysed or not. */
+    long collected_B;     /* How much of its journal the report holds. */
 };
 
 /* All zeros is an empty report. Its text is valid UTF-8, and lives in its arena. */

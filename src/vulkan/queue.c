@@ -120,6 +120,7 @@ void tp_queue_stop(struct tp_queue *queue)
     tp_wakeup_notify(&queue->work);
     tp_wakeup_notify(&queue->device->progress);
     pthread_join(queue->thread, NULL);
+    tp_arena_free(&queue->label_arena);
     pthread_mutex_destroy(&queue->mutex);
 }
 

@@ -1,10 +1,12 @@
 /* The device's one queue, and the thread that drives the engine for it. */
 #pragma once
 
+#include "util/arena.h"
 #include "vulkan/fence.h"
 #include "vulkan/semaphore.h"
 
 struct tp_command_buffer;
+struct tp_label;
 
 /* One batch of work. Its parts happen in the order of the members. */
 struct tp_submission {
@@ -34,6 +36,9 @@ struct tp_queue {
     atomic_uint_least64_t submitted_count;
     atomic_uint_least64_t completed_count;
     atomic_bool is_stopping;
+    /* The debug labels that earlier batches began and did not end. They are the thread's own. */
+    const struct tp_label *open_labels;
+    struct tp_arena label_arena;
 };
 TP_DEFINE_HANDLE(tp_queue, VkQueue)
 

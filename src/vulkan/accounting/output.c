@@ -1,23 +1,22 @@
-/* Where a device's frames go: to the journal of `tilepipe run`, or to a report of the driver's own. */
+/* Where a device's frames go: to the journal of `tilepipe run`, to a shared report, or to one of its own. */
 #include "vulkan/accounting/output.h"
 
-#include "report/html.h"
 #include "report/journal.h"
 #include "report/json.h"
 #include "report/output.h"
-#include "report/views.h"
-
 #include "report/table.h"
+#include "report/views.h"
 #include "util/log.h"
 #include "util/text.h"
 #include "vulkan/accounting/pictures.h"
+#include "vulkan/accounting/shared_report.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The driver's own report is written again after each frame while it is short, then whenever it has grown. */
+/* Writing a long report again after every frame would take quadratic time, so it waits until it has grown. */
 #define SHORT_REPORT_PASSES 512
 #define GROWTH_DIVISOR 8
 
@@ -65,6 +64,11 @@ static bool open_journal(struct tp_frame_output *output, const struct tp_options
     return output->journal != NULL;
 }
 
+static bool is_file(const char *path)
+{
+    return path && !tp_output_is_stream(path);
+}
+
 bool tp_frame_output_open(struct tp_frame_output *output)
 {
     const struct tp_options options = tp_options_from_environment();
@@ -77,6 +81,13 @@ bool tp_frame_output_open(struct tp_frame_output *output)
         !resolve(&output->screenshot_path, NULL, options.values[TP_OPTION_SCREENSHOT]))
         return false;
     struct tp_report *report = &output->request.report;
+    if (is_file(output->json_path) || is_file(output->html_path)) {
+        const struct tp_sharer sharer = {report, output->json_path, output->html_path};
+        const enum tp_joining joining =
+            tp_shared_report_join(&sharer, &output->shared, &output->journal, output->findings_path);
+        if (joining != TP_CANNOT_SHARE)
+            return joining == TP_JOINED;
+    }
     struct tp_report_device *device = tp_report_add_device(report);
     if (device)
         device->program = tp_text_copy(&report->arena, program_invocation_short_name);
@@ -99,18 +110,6 @@ static bool gather_passes(struct tp_report_frame *frame, const struct tp_entry *
     return frame->passes != NULL;
 }
 
-/* Writes the files of the driver's own report. A stream cannot be written again, so it waits for the end. */
-static bool save_own_report(struct tp_frame_output *output, bool is_final)
-{
-    struct tp_report *report = &output->request.report;
-    const char *json = output->json_path;
-    const char *html = output->html_path;
-    if (is_final)
-        tp_keep_best_views(report);
-    return (!json || (!is_final && tp_output_is_stream(json)) || tp_report_save(report, json)) &&
-           (!html || (!is_final && tp_output_is_stream(html)) || tp_report_save_html(report, html));
-}
-
 /* The frame takes the same way through text as it does under the command, so both give the same report. */
 static bool keep_frame(struct tp_frame_output *output, const struct tp_report_frame *frame)
 {
@@ -121,19 +120,38 @@ static bool keep_frame(struct tp_frame_output *output, const struct tp_report_fr
     const bool kept = text && fclose(text) == 0 && written &&
                       tp_frame_read_line(&output->request.report, line, 0, "a frame");
     free(line);
+    return kept;
+}
 
-    output->pass_count += frame->pass_count;
-    const bool is_due = output->pass_count <= SHORT_REPORT_PASSES ||
-                        output->pass_count - output->saved_pass_count >= output->pass_count / GROWTH_DIVISOR;
-    if (!kept || !is_due)
-        return kept;
+/* Whether the shared report should be written now that a frame has ended. */
+static bool is_due(const struct tp_frame_output *output, uint64_t frame)
+{
+    const struct tp_frame_choice *choice = &output->request.frames;
+    const uint64_t unsaved_count = output->pass_count - output->saved_pass_count;
+    /* An earlier run's report must not pass for this one's, should it crash before its first analysed frame.
+     */
+    if (unsaved_count == 0 && !output->has_new_findings && frame > 0)
+        return false;
+    return output->pass_count <= SHORT_REPORT_PASSES ||
+           unsaved_count >= output->pass_count / GROWTH_DIVISOR || choice->thins || frame >= choice->last;
+}
+
+static bool share_frame(struct tp_frame_output *output, const struct tp_report_frame *frame, bool is_analysed)
+{
+    tp_shared_report_note_change(output->shared);
+    /* A frame with no passes is news too. */
+    output->pass_count += is_analysed ? TP_MAX(frame->pass_count, 1) : 0;
+    if (!is_due(output, frame->index))
+        return true;
     output->saved_pass_count = output->pass_count;
-    return save_own_report(output, false);
+    output->has_new_findings = false;
+    return tp_shared_report_write(output->shared, false);
 }
 
 bool tp_frame_output_set_findings(struct tp_frame_output *output, const struct tp_findings *findings)
 {
     struct tp_report *report = &output->request.report;
+    output->has_new_findings |= findings->count > 0;
     if (output->journal)
         return tp_journal_replace_findings(output->findings_path, report, findings);
 
@@ -160,6 +178,7 @@ bool tp_frame_output_add(struct tp_frame_output *output, uint64_t index, const s
     bool added = (!picture || tp_save_screenshot(picture, output->screenshot_path)) &&
                  (!entries || gather_passes(&frame, entries, &arena));
     tp_keep_costliest_views(&output->request.report, &frame);
+    output->frame_count = index + 1;
     if (output->journal) {
         added = added && tp_journal_append(output->journal, index + 1, &output->request.report,
                                            entries ? &frame : NULL);
@@ -167,24 +186,27 @@ bool tp_frame_output_add(struct tp_frame_output *output, uint64_t index, const s
         output->request.report.devices[0].frame_count = index + 1;
         added = added && (!entries || keep_frame(output, &frame));
     }
+    added = added && (!output->shared || share_frame(output, &frame, entries != NULL));
     tp_arena_free(&arena);
     return added;
 }
 
 void tp_frame_output_close(struct tp_frame_output *output)
 {
-    const struct tp_report *report = &output->request.report;
-    if (output->journal) {
-        fclose(output->journal);
-    } else if (report->device_count > 0 && report->devices[0].frame_count > 0) {
-        /* Programs make devices just to look at them, and those must not replace the report of one that drew.
-         */
-        save_own_report(output, true);
+    struct tp_report *report = &output->request.report;
+    if (output->shared)
+        tp_shared_report_leave(output->shared);
+    /* Programs make devices just to look at them, and those have nothing to say. */
+    if (output->frame_count > 0 && (output->shared || !output->journal)) {
+        if (!output->shared)
+            tp_write_report_files(report, output->json_path, output->html_path, true);
         if (report->frame_count == 0)
             tp_log("no frame was analysed: choose earlier ones with TILEPIPE_FRAMES.");
         else if (!output->json_path && !output->html_path)
             tp_report_print(stderr, report, tp_report_typical_frame(report), true);
     }
+    if (output->journal)
+        fclose(output->journal);
     free(output->json_path);
     free(output->html_path);
     free(output->screenshot_path);

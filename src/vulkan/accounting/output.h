@@ -1,19 +1,24 @@
-/* Where a device's frames go: to the journal of `tilepipe run`, or to a report of the driver's own. */
+/* Where a device's frames go: to the journal of `tilepipe run`, to a shared report, or to one of its own. */
 #pragma once
 
 #include "vulkan/accounting/frames.h"
 
 #include <limits.h>
 
+struct tp_shared_report;
+
 struct tp_frame_output {
     struct tp_request request;
-    FILE *journal;   /* NULL when the driver writes the report itself. */
-    char *json_path; /* These three may be NULL. */
+    FILE *journal;                   /* NULL when the device keeps its frames to itself. */
+    struct tp_shared_report *shared; /* NULL then, and under the command. */
+    char *json_path;                 /* These three may be NULL. */
     char *screenshot_path;
     char *html_path;
     char findings_path[PATH_MAX]; /* Beside the journal. */
     bool wants_views;
-    uint64_t pass_count; /* In the driver's own report, and in the file of it. */
+    bool has_new_findings; /* Since the shared report was written. */
+    uint64_t frame_count;
+    uint64_t pass_count; /* Of its analysed frames, and of those that the shared report has. */
     uint64_t saved_pass_count;
 };
 

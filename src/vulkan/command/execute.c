@@ -46,12 +46,14 @@ void tp_command_buffers_execute(struct tp_device *device, struct tp_command_buff
                                 uint32_t count)
 {
     struct tp_executor executor = {.device = device, .gpu = device->gpu};
+    tp_executor_resume_labels(&executor);
     for (uint32_t index = 0; index < count; index++)
         run_buffer(&executor, buffers[index]);
     tp_block_views_decode_written(device);
     tp_executor_settle_queries(&executor);
     executor.bound_tile_memory = NULL;
     tp_executor_settle_tile_memory(&executor);
+    tp_executor_carry_labels(&executor);
     tp_arena_free(&executor.arena);
 }
 

@@ -70,6 +70,10 @@ void tp_executor_settle_tile_memory(struct tp_executor *executor);
 /* Comes before a render pass, a dispatch or a transfer. Returns its label, or NULL. */
 const char *tp_executor_begin_action(struct tp_executor *executor);
 
+/* A label may begin in one batch and end in a later one. These come at the start and the end of each. */
+void tp_executor_resume_labels(struct tp_executor *executor);
+void tp_executor_carry_labels(struct tp_executor *executor);
+
 void tp_executor_wait_for_tiles(struct tp_executor *executor);
 void tp_executor_barrier(struct tp_executor *executor, const struct tp_barrier *barrier);
 

@@ -9,6 +9,7 @@
 #include "vulkan/command/execute.h"
 #include "vulkan/command/poison.h"
 #include "vulkan/device.h"
+#include "vulkan/queue.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 
 static struct {
     struct tp_device device;
+    struct tp_queue queue;
     VkCommandPool pool;
     uint32_t buffer_count;
     struct tp_command_buffer *buffers[MAX_BUFFERS];
@@ -244,6 +246,7 @@ const char *spy_run(void)
     for (uint32_t index = 0; index < spy.buffer_count; index++)
         assert_int_equal(tp_EndCommandBuffer(tp_command_buffer_to_handle(spy.buffers[index])), VK_SUCCESS);
     memset(spy.calls, 0, sizeof(spy.calls));
+    spy.device.queue = &spy.queue;
     tp_command_buffers_execute(&spy.device, spy.buffers, spy.buffer_count);
     spy.buffer_count = 0;
     return spy.calls + 1;

@@ -1,0 +1,86 @@
+/* Follows a variable up through this process's ancestors, by what /proc says that they were started with. */
+#include "vulkan/accounting/ancestry.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Of /proc/ID/stat, as proc(5) numbers them. */
+#define NAME_FIELD 2
+#define PARENT_FIELD 4
+#define START_FIELD 22
+
+struct proc_path {
+    char text[64];
+};
+
+static struct proc_path proc_path(pid_t process, const char *name)
+{
+    struct proc_path path;
+    snprintf(path.text, sizeof(path.text), "/proc/%d/%s", process, name);
+    return path;
+}
+
+/* 0 when it cannot be read. */
+static uint64_t status_field(pid_t process, uint32_t wanted)
+{
+    char line[PATH_MAX] = "";
+    FILE *file = fopen(proc_path(process, "stat").text, "re");
+    if (!file)
+        return 0;
+    line[fread(line, 1, sizeof(line) - 1, file)] = '\0';
+    fclose(file);
+    /* The name is in brackets, and may hold both them and spaces. */
+    const char *field = strrchr(line, ')');
+    for (uint32_t number = NAME_FIELD; field && number < wanted; number++)
+        field = strchr(field + 1, ' ');
+    return field ? strtoull(field, NULL, 10) : 0;
+}
+
+static bool was_started_with(pid_t process, const char *variable)
+{
+    const char *value = getenv(variable);
+    FILE *file = value ? fopen(proc_path(process, "environ").text, "re") : NULL;
+    if (!file)
+        return false;
+    const size_t length = strlen(variable);
+    char *entry = NULL;
+    size_t capacity_B = 0;
+    bool is_found = false;
+    while (!is_found && getdelim(&entry, &capacity_B, '\0', file) > 0)
+        is_found = strncmp(entry, variable, length) == 0 && entry[length] == '=' &&
+                   strcmp(entry + length + 1, value) == 0;
+    free(entry);
+    fclose(file);
+    return is_found;
+}
+
+static bool run_same_program(pid_t first, pid_t second)
+{
+    struct stat a;
+    struct stat b;
+    return stat(proc_path(first, "exe").text, &a) == 0 && stat(proc_path(second, "exe").text, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool inherited(pid_t process, pid_t parent, const char *variable)
+{
+    if (was_started_with(parent, variable))
+        return true;
+    /* /proc shows nothing for a program that set it and then forked, or that has written its title there. */
+    return !was_started_with(process, variable) && run_same_program(process, parent);
+}
+
+struct tp_process tp_first_process_with(const char *variable)
+{
+    pid_t process = getpid();
+    for (;;) {
+        const pid_t parent = (pid_t)status_field(process, PARENT_FIELD);
+        if (parent == 0 || !inherited(process, parent, variable))
+            return (struct tp_process){process, status_field(process, START_FIELD)};
+        process = parent;
+    }
+}

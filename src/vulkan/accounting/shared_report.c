@@ -1,0 +1,324 @@
+/*
+ * Beside the journals the folder holds empty files: a lock on all of it, a lock that each living device
+ * shares, and marks for the options in force, for each run that has taken part and for a report having been
+ * written. A device joins what is there if its run is marked or another device is alive. Otherwise that is an
+ * earlier run's, and goes.
+ */
+#include "vulkan/accounting/shared_report.h"
+
+#include "model/request.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/output.h"
+#include "report/views.h"
+#include "util/log.h"
+#include "vulkan/accounting/ancestry.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define FOLDER_LOCK "lock"
+#define MEMBERS_LOCK "members"
+#define WRITTEN_MARK "written"
+#define MAX_MARK_B 64
+
+struct tp_shared_report {
+    struct tp_shared_report *next;
+    struct tp_sharer sharer;
+    pid_t process;      /* A forked child inherits the list, and leaves its parent's entries alone. */
+    bool leads_run;     /* The run ends with this process. */
+    atomic_int members; /* Its hold on the lock of living devices; -1 once it has finished. */
+    atomic_bool has_news;
+    char folder[PATH_MAX];
+};
+
+/* What the process has to finish when it exits: its living devices, and the folder of those that are gone. */
+static struct tp_shared_report *entries;
+static struct tp_shared_report last_to_leave;
+static pthread_mutex_t entries_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_entries(void)
+{
+    pthread_mutex_lock(&entries_lock);
+}
+
+static void unlock_entries(void)
+{
+    pthread_mutex_unlock(&entries_lock);
+}
+
+static void guard_entries_against_forks(void)
+{
+    pthread_atfork(lock_entries, unlock_entries, unlock_entries);
+}
+
+struct member_path {
+    char text[PATH_MAX + MAX_MARK_B];
+};
+
+static struct member_path path_in(const struct tp_shared_report *shared, const char *name)
+{
+    struct member_path path;
+    snprintf(path.text, sizeof(path.text), "%s/%s", shared->folder, name);
+    return path;
+}
+
+static int open_in(const struct tp_shared_report *shared, const char *name, int flags)
+{
+    return open(path_in(shared, name).text, flags | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
+/* With O_CREAT it makes the mark. */
+static bool has_mark(const struct tp_shared_report *shared, const char *name, int flags)
+{
+    const int file = open_in(shared, name, flags);
+    if (file >= 0)
+        close(file);
+    return file >= 0;
+}
+
+/* The locked file, or -1. */
+static int take_lock(const struct tp_shared_report *shared, const char *name, int flags, int operation)
+{
+    const int file = open_in(shared, name, flags);
+    while (file >= 0 && flock(file, operation) != 0) {
+        if (errno != EINTR) {
+            close(file);
+            return -1;
+        }
+    }
+    return file;
+}
+
+/* Closing alone would leave the lock with any child that was forked meanwhile. */
+static void release_lock(int file)
+{
+    if (file < 0)
+        return;
+    flock(file, LOCK_UN);
+    close(file);
+}
+
+static bool has_members(const struct tp_shared_report *shared)
+{
+    const int file = take_lock(shared, MEMBERS_LOCK, O_CREAT, LOCK_EX | LOCK_NB);
+    release_lock(file);
+    return file < 0;
+}
+
+/* The folder gets emptied, so in a place that others can write it must be this user's own, and no link. */
+static bool make_folder(const char *path)
+{
+    struct stat status;
+    while (lstat(path, &status) != 0) {
+        if (errno != ENOENT || (mkdir(path, S_IRWXU) != 0 && errno != EEXIST))
+            return false;
+    }
+    errno = EPERM;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
+/* Whoever held the lock may have removed the folder, and then it is made again. */
+static int make_and_lock_folder(const struct tp_shared_report *shared)
+{
+    while (make_folder(shared->folder)) {
+        const int lock = take_lock(shared, FOLDER_LOCK, O_CREAT, LOCK_EX);
+        struct stat status;
+        if (lock < 0 ? errno != ENOENT : fstat(lock, &status) != 0 || status.st_nlink > 0)
+            return lock;
+        release_lock(lock);
+    }
+    return -1;
+}
+
+/* Only frames that were costed alike can share a report. */
+static void name_options(char mark[MAX_MARK_B])
+{
+    const struct tp_options options = tp_options_from_environment();
+    static const enum tp_run_option shaping[] = {TP_OPTION_GPU, TP_OPTION_SET, TP_OPTION_FPS};
+    uint64_t hash = 0;
+    for (size_t index = 0; index < TP_COUNT_OF(shaping); index++) {
+        const char *value = options.values[shaping[index]] ? options.values[shaping[index]] : "";
+        hash = XXH3_64bits_withSeed(value, strlen(value) + 1, hash);
+    }
+    snprintf(mark, MAX_MARK_B, "options-%016" PRIx64, hash);
+}
+
+/* With the folder locked. */
+static enum tp_joining enrol(struct tp_shared_report *shared, const char *path, const char *variable)
+{
+    const struct tp_process leader = tp_first_process_with(variable);
+    char run[MAX_MARK_B];
+    char options[MAX_MARK_B];
+    snprintf(run, sizeof(run), "run-%d-%" PRIu64, leader.id, leader.start_ticks);
+    name_options(options);
+    shared->leads_run = leader.id == shared->process;
+
+    const bool is_in_use = has_members(shared);
+    /* Removing the report is the way to start again within one long run. */
+    const bool was_removed = has_mark(shared, WRITTEN_MARK, 0) && access(path, F_OK) != 0;
+    const bool continues = is_in_use || (has_mark(shared, run, 0) && !was_removed);
+    const bool clashes = continues && !has_mark(shared, options, 0);
+    if (clashes) {
+        tp_log(
+            "%s %s with other values of TILEPIPE_GPU, TILEPIPE_SET or TILEPIPE_FPS. Give each a file of its "
+            "own.",
+            path, is_in_use ? "is being written" : "is replaced, since it was written");
+    }
+    if (clashes && is_in_use)
+        return TP_OPTIONS_CLASH;
+    if (clashes || !continues)
+        tp_journal_empty_folder(shared->folder, FOLDER_LOCK);
+
+    shared->members = take_lock(shared, MEMBERS_LOCK, O_CREAT, LOCK_SH);
+    const bool is_enrolled =
+        shared->members >= 0 && has_mark(shared, run, O_CREAT) && has_mark(shared, options, O_CREAT);
+    return is_enrolled ? TP_JOINED : TP_CANNOT_SHARE;
+}
+
+static struct tp_shared_report *create_entry(const struct tp_sharer *sharer, const char *path)
+{
+    struct tp_shared_report *shared = malloc(sizeof(*shared));
+    if (!shared)
+        return NULL;
+    *shared = (struct tp_shared_report){.sharer = *sharer, .process = getpid(), .members = -1};
+    const char *name = strrchr(path, '/') + 1;
+    snprintf(shared->folder, sizeof(shared->folder), "%.*s.%s.tilepipe", (int)(name - path), path, name);
+    return shared;
+}
+
+static void add_entry(struct tp_shared_report *shared)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_entries_against_forks);
+    lock_entries();
+    shared->next = entries;
+    entries = shared;
+    unlock_entries();
+}
+
+enum tp_joining tp_shared_report_join(const struct tp_sharer *sharer, struct tp_shared_report **shared,
+                                      FILE **journal, char findings_path[PATH_MAX])
+{
+    const bool by_json = sharer->json_path && !tp_output_is_stream(sharer->json_path);
+    const char *path = by_json ? sharer->json_path : sharer->html_path;
+    struct tp_shared_report *entry = create_entry(sharer, path);
+    const int lock = entry ? make_and_lock_folder(entry) : -1;
+    enum tp_joining joining = TP_CANNOT_SHARE;
+    if (lock >= 0)
+        joining = enrol(entry, path, tp_option_variables[by_json ? TP_OPTION_JSON : TP_OPTION_HTML]);
+    if (joining == TP_JOINED) {
+        *journal = tp_journal_open(entry->folder, program_invocation_short_name, findings_path);
+        joining = *journal ? TP_JOINED : TP_CANNOT_SHARE;
+    }
+    if (joining == TP_CANNOT_SHARE)
+        tp_log("cannot keep a folder beside %s: %s. It will hold one device, once that is destroyed.", path,
+               strerror(errno));
+    release_lock(lock);
+
+    if (joining == TP_JOINED) {
+        add_entry(entry);
+        *shared = entry;
+    } else if (entry) {
+        release_lock(entry->members);
+        free(entry);
+    }
+    return joining;
+}
+
+bool tp_write_report_files(struct tp_report *report, const char *json_path, const char *html_path,
+                           bool is_final)
+{
+    if (is_final)
+        tp_keep_best_views(report);
+    const bool writes_json = json_path && (is_final || !tp_output_is_stream(json_path));
+    const bool writes_html = html_path && (is_final || !tp_output_is_stream(html_path));
+    return (!writes_json || tp_report_save(report, json_path)) &&
+           (!writes_html || tp_report_save_html(report, html_path));
+}
+
+void tp_shared_report_note_change(struct tp_shared_report *shared)
+{
+    shared->has_news = true;
+}
+
+bool tp_shared_report_write(struct tp_shared_report *shared, bool is_final)
+{
+    const struct tp_sharer *sharer = &shared->sharer;
+    /* Each call opens the lock anew, so it keeps out this process's other threads too. */
+    const int lock = take_lock(shared, FOLDER_LOCK, 0, LOCK_EX);
+    /* The queue may still be running while the process exits. */
+    if (lock < 0 && shared->members < 0)
+        return true;
+    if (lock < 0) {
+        tp_log("cannot lock %s: %s", shared->folder, strerror(errno));
+        return false;
+    }
+    if (is_final)
+        shared->has_news = false;
+    const bool written =
+        tp_journal_update(shared->folder, sharer->report) &&
+        tp_write_report_files(sharer->report, sharer->json_path, sharer->html_path, is_final);
+    if (written)
+        has_mark(shared, WRITTEN_MARK, O_CREAT);
+    release_lock(lock);
+    return written;
+}
+
+static void finish(struct tp_shared_report *shared)
+{
+    if (shared->has_news)
+        tp_shared_report_write(shared, true);
+    release_lock(shared->members);
+    shared->members = -1;
+}
+
+/* A later device of this process may yet join, so the folder stays until the process exits. */
+void tp_shared_report_leave(struct tp_shared_report *shared)
+{
+    lock_entries();
+    finish(shared);
+    struct tp_shared_report **link = &entries;
+    while (*link != shared)
+        link = &(*link)->next;
+    *link = shared->next;
+    last_to_leave = *shared;
+    unlock_entries();
+    free(shared);
+}
+
+static void remove_unused_folder(const struct tp_shared_report *shared)
+{
+    if (shared->process != getpid() || !shared->leads_run)
+        return;
+    const int lock = take_lock(shared, FOLDER_LOCK, 0, LOCK_EX);
+    if (lock >= 0 && !has_members(shared)) {
+        /* The lock goes last, since a newcomer that finds none makes its own and goes ahead. */
+        tp_journal_empty_folder(shared->folder, FOLDER_LOCK);
+        unlink(path_in(shared, FOLDER_LOCK).text);
+        rmdir(shared->folder);
+    }
+    release_lock(lock);
+}
+
+/* Many programs never destroy their devices. */
+__attribute__((destructor)) static void finish_at_exit(void)
+{
+    lock_entries();
+    for (struct tp_shared_report *shared = entries; shared; shared = shared->next) {
+        if (shared->process == getpid())
+            finish(shared);
+        remove_unused_folder(shared);
+    }
+    remove_unused_folder(&last_to_leave);
+    unlock_entries();
+}

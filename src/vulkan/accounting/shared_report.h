@@ -1,0 +1,35 @@
+/*
+ * One report for all the devices that name the same file, when no `tilepipe run` gathers them. Each keeps a
+ * journal in a hidden folder beside the file, and whichever has news writes the report of them all.
+ */
+#pragma once
+
+#include "report/journal.h"
+
+struct tp_shared_report;
+
+/* What it points to must last until the device leaves. */
+struct tp_sharer {
+    struct tp_report *report; /* With its GPUs. It comes to hold the frames of every device. */
+    const char *json_path;    /* Both are absolute, or NULL. One is a file rather than a stream. */
+    const char *html_path;
+};
+
+enum tp_joining {
+    TP_JOINED,
+    TP_CANNOT_SHARE,  /* The folder cannot be made, so the device is on its own. */
+    TP_OPTIONS_CLASH, /* With those of a device that is still there. */
+};
+
+/* Opens the device's journal. It gives a message unless it has joined. */
+enum tp_joining tp_shared_report_join(const struct tp_sharer *sharer, struct tp_shared_report **shared,
+                                      FILE **journal, char findings_path[PATH_MAX]);
+/* The journal has news, which is written when the process exits if not before. */
+void tp_shared_report_note_change(struct tp_shared_report *shared);
+/* A stream cannot be written again, so it waits until `is_final`. False after a message. */
+bool tp_shared_report_write(struct tp_shared_report *shared, bool is_final);
+void tp_shared_report_leave(struct tp_shared_report *shared);
+
+/* Writes a report to those of the two paths that are not NULL, by the same rule. */
+bool tp_write_report_files(struct tp_report *report, const char *json_path, const char *html_path,
+                           bool is_final);

@@ -1,0 +1,141 @@
+"""Unusual passes from a real program, against arithmetic."""
+
+import random
+import re
+import unittest
+
+from support import BUILD, CommandTest
+
+PLAY = BUILD / "tests/accounting/play"
+RAW = "--set compression=none,transaction_elimination=off"
+LOAD, CLEAR, DONT_LOAD = range(3)
+STORE, DISCARD = range(2)
+R8, RGBA8, RGBA16F, RGBA32F = 9, 37, 97, 109
+D16, D32, D24S8, D32S8 = 124, 126, 129, 130
+TEXEL_B = {R8: 1, RGBA8: 4, RGBA16F: 8, RGBA32F: 16, D16: 2, D32: 4, D24S8: 4, D32S8: 4}
+LESS, GREATER, ALWAYS = 1, 4, 7
+PIXELS = 64 * 64
+
+
+def words(settings):
+    return " ".join(f"{name}={value}" for name, value in settings.items())
+
+
+def random_settings(choose):
+    """One pass. Depth that is not cleared is unknown, so such a pass draws with no test that can fail."""
+    settings = {name: choose.randrange(40, 200) for name in ("width", "height")}
+    settings |= {name: choose.choice([0, choose.randrange(20)]) for name in ("left", "top", "right", "bottom")}
+    settings |= {f"{name}_load": choose.randrange(3) for name in ("color", "depth", "stencil")}
+    settings |= {f"{name}_store": choose.randrange(2) for name in ("color", "depth", "stencil")}
+    samples, layers = choose.choice([1, 1, 4]), choose.choice([1, 1, 2, 3])
+    return settings | {
+        "samples": samples,
+        "resolves": int(samples > 1 and choose.random() < 0.6),
+        "level": choose.randrange(2) if samples == 1 else 0,
+        "first_layer": choose.randrange(2),
+        "layers": layers,
+        "view_mask": choose.choice([0, choose.randrange(1, 2**layers)]),
+        "color_format": choose.choice([R8, RGBA8, RGBA16F, RGBA32F]),
+        "depth_format": choose.choice([D16, D32, D24S8, D32S8]),
+        "draws": choose.randrange(4),
+        "secondary": choose.randrange(2),
+        "compare": LESS if settings["depth_load"] == CLEAR else ALWAYS,
+    }
+
+
+class Shape:
+    """What follows from a pass's settings."""
+
+    def __init__(self, settings):
+        self.__dict__.update(settings)
+        self.drawn_layers = self.view_mask.bit_count() or self.layers
+        self.columns = range(self.left, self.width - self.right)
+        self.rows = range(self.top, self.height - self.bottom)
+        self.pixels = len(self.columns) * len(self.rows) * self.drawn_layers
+        self.color_B = self.pixels * self.samples * TEXEL_B[self.color_format]
+        self.resolved_B = self.resolves * self.color_B // self.samples
+        self.depth_B = self.pixels * self.samples * TEXEL_B[self.depth_format]
+        self.stencil_B = self.pixels * self.samples * (self.depth_format in (D24S8, D32S8))
+
+    def depth_stencil_B(self, moves_depth, moves_stencil, packs):
+        if packs and self.depth_format == D24S8:
+            return self.depth_B * (moves_depth or moves_stencil)
+        return self.depth_B * moves_depth + self.stencil_B * moves_stencil
+
+    def on_a_tiler(self, packs):
+        return (
+            self.color_B * (self.color_load == LOAD),
+            self.color_B * (self.color_store == STORE) + self.resolved_B,
+            self.depth_stencil_B(self.depth_load == LOAD, self.stencil_load == LOAD, packs),
+            self.depth_stencil_B(self.depth_store == STORE, self.stencil_store == STORE, packs),
+        )
+
+    def with_no_cache(self):
+        cleared_B = self.depth_stencil_B(self.depth_load == CLEAR, self.stencil_load == CLEAR, packs=True)
+        return (
+            self.color_B * self.resolves,
+            self.color_B * (self.draws + (self.color_load == CLEAR)) + self.resolved_B,
+            self.depth_B * self.draws,
+            self.depth_B * self.draws + cleared_B,
+        )
+
+    def tiles(self, width, height):
+        across = len({column // width for column in self.columns})
+        return across * len({row // height for row in self.rows}) * self.drawn_layers
+
+
+def attachment_traffic(figures):
+    return tuple(figures[way][kind] for kind in ("color", "depth") for way in ("read", "write"))
+
+
+class PassTest(CommandTest):
+    def passes(self, options, script, **variables):
+        command = ["--frames", "all", "--json", "report.json", "--", PLAY, "open", *script.split(), "frame"]
+        self.errors = self.tilepipe("run", *options.split(), *command, **variables).stderr
+        return [each for frame in self.load()["frames"] for each in frame["passes"]]
+
+    def counters(self):
+        lines = re.findall(r"counters: (.*)", self.errors)
+        return [{name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)} for line in lines]
+
+
+class Shapes(PassTest):
+    def test_random_passes(self):
+        every = [random_settings(random.Random(seed)) for seed in range(60)]
+        script = " ".join(f"{words(settings)} new-images pass submit" for settings in every)
+        gpus = "native,apple-m1,mali-g76,powervr-gx6250,imr-uncached"
+        for settings, found in zip(every, self.passes(f"--gpu {gpus} {RAW}", script), strict=True):
+            with self.subTest(words(settings)):
+                self.check(Shape(settings), found)
+
+    def check(self, shape, found):
+        described = [found[name] for name in ("width", "height", "layers", "samples", "draws")]
+        self.assertEqual(described, [shape.width, shape.height, shape.drawn_layers, shape.samples, shape.draws])
+        gpus = found["gpus"]
+        for gpu, packs in (("native", False), ("mali-g76", True), ("powervr-gx6250", True)):
+            self.assertEqual(attachment_traffic(gpus[gpu]), shape.on_a_tiler(packs), gpu)
+        self.assertEqual(attachment_traffic(gpus["apple-m1"]), shape.on_a_tiler(packs=False))
+        self.assertEqual(attachment_traffic(gpus["imr-uncached"]), shape.with_no_cache())
+        for gpu in ("apple-m1", "mali-g76", "powervr-gx6250"):
+            self.assertEqual(gpus[gpu]["tiles"], shape.tiles(*gpus[gpu]["tile"]), gpu)
+        for gpu in ("native", "apple-m1", "powervr-gx6250"):
+            self.assertEqual(gpus[gpu]["fragments_shaded"], shape.pixels * min(shape.draws, 1), gpu)
+        self.assertEqual(gpus["imr-uncached"]["fragments_shaded"], shape.pixels * shape.draws)
+        self.assertEqual(gpus["imr-uncached"]["primitives"], shape.drawn_layers * shape.draws)
+
+
+class Labels(PassTest):
+    def labels(self, script):
+        return [each["label"] for each in self.passes("--gpu native", script)]
+
+    def test_a_label_lasts_until_it_ends_in_a_later_submission(self):
+        script = "label=outer submit label=inner pass frame pass end-label submit pass end-label submit pass"
+        self.assertEqual(self.labels(script), ["inner", "inner", "outer", ""])
+
+    def test_of_labels_that_never_end_the_innermost_are_kept(self):
+        script = " ".join(f"label={number} submit" for number in range(200))
+        self.assertEqual(self.labels(f"{script} pass end-label submit pass"), ["199", "198"])
+
+
+if __name__ == "__main__":
+    unittest.main()
