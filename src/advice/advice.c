@@ -17,14 +17,14 @@ static const struct {
     [TP_FINDING_NEEDLESS_STORE] = {tp_find_needless_store, RENDER},
     [TP_FINDING_NOT_TRANSIENT] = {tp_find_not_transient, RENDER},
     [TP_FINDING_SEPARATE_RESOLVE] = {tp_find_separate_resolve, RENDER | TRANSFER},
-    [TP_FINDING_SPLIT_PASS] = {tp_find_split_pass, RENDER},
+    [TP_FINDING_SPLIT_PASS] = {tp_find_split_pass, RENDER | TRANSFER},
     [TP_FINDING_INTERLEAVED_BLEND] = {tp_find_interleaved_blend, RENDER},
     [TP_FINDING_UNSORTED_OPAQUE] = {tp_find_unsorted_opaque, RENDER},
     [TP_FINDING_DEPTH_PREPASS] = {tp_find_depth_prepass, RENDER},
     [TP_FINDING_DEFEATED_HSR] = {tp_find_defeated_hsr, RENDER},
     [TP_FINDING_HEAVY_GEOMETRY] = {tp_find_heavy_geometry, RENDER},
     [TP_FINDING_VARYING_LIMIT] = {tp_find_varying_limit, RENDER},
-    [TP_FINDING_FAT_GBUFFER] = {tp_find_fat_gbuffer, RENDER},
+    [TP_FINDING_FAT_GBUFFER] = {tp_find_fat_gbuffer, ANY_PASS},
     [TP_FINDING_LOST_COMPRESSION] = {tp_find_lost_compression, ANY_PASS},
     [TP_FINDING_LOST_ELIMINATION] = {tp_find_lost_elimination, RENDER},
     [TP_FINDING_BLOCKING_BARRIER] = {tp_find_blocking_barrier, RENDER},
@@ -51,6 +51,7 @@ void tp_advice_destroy(struct tp_advice *advice)
         return;
     for (size_t index = 0; index < TP_HISTORY_LENGTH; index++)
         tp_arena_free(&advice->history[index].arena);
+    tp_drop_traces(advice);
     tp_store_free(&advice->drafts);
     tp_store_free(&advice->replays);
     tp_map_free(&advice->occurrences);
@@ -63,8 +64,10 @@ void tp_advice_destroy(struct tp_advice *advice)
 void tp_advice_begin_submission(struct tp_advice *advice, uint64_t frame)
 {
     tp_advice_lock(advice);
-    if (frame != advice->frame)
+    if (frame != advice->frame) {
         tp_map_free(&advice->occurrences);
+        tp_drop_traces(advice);
+    }
     advice->frame = frame;
     advice->submission++;
     tp_advice_unlock(advice);
@@ -151,6 +154,7 @@ void tp_advice_review(struct tp_advice *advice, const struct tp_model_review *co
                 finders[kind].find(&review);
             empty_scratch(&review);
         }
+        tp_keep_trace(&review);
     }
     empty_scratch(&review);
     tp_advice_unlock(advice);

@@ -68,7 +68,10 @@ static void list_attachments(struct tp_review *review)
         const struct tp_trace_attachment *attachment = &render->attachments[own->image_count];
         struct tp_past_image *image = &own->images[own->image_count];
         *image = tp_describe_image(&review->pass->resources[attachment->resource], attachment->first_layer);
+        image->is_loaded = attachment->load == TP_TRACE_LOAD;
         image->is_stored = attachment->store;
+        image->is_also_bound = tp_is_also_bound(review, own->image_count);
+        own->is_idle &= attachment->load != TP_TRACE_CLEAR;
     }
     for (const struct tp_trace_command *command = render->commands;
          command < render->commands + render->command_count; command++) {
@@ -76,6 +79,30 @@ static void list_attachments(struct tp_review *review)
             own->images[command->resolve.destination].is_resolved_to = true;
         own->is_plain &= command->kind != TP_TRACE_PER_TILE;
     }
+}
+
+/* A copy lists each slice that it reads, and then each that it writes. */
+static const struct tp_past_copy *describe_copy(struct tp_review *review)
+{
+    const struct tp_trace_pass *pass = review->pass;
+    const struct tp_trace_accesses boxes = pass->parts[0];
+    if ((strcmp(pass->transfer.command, "copy image") != 0 &&
+         strcmp(pass->transfer.command, "blit image") != 0) ||
+        boxes.count != 2)
+        return NULL;
+    const struct tp_trace_resource *from = &pass->resources[boxes.items[0].resource];
+    const struct tp_trace_resource *to = &pass->resources[boxes.items[1].resource];
+    const struct tp_watched_image *watched = tp_find_image(&review->advice->watch, to->id);
+    for (size_t index = 0; index < boxes.count; index++) {
+        if (boxes.items[index].width != from->width || boxes.items[index].height != from->height)
+            return NULL;
+    }
+    if (!watched || to->width != from->width || to->height != from->height || to->texel_B != from->texel_B)
+        return NULL;
+    struct tp_past_copy copy = {tp_describe_image(from, boxes.items[0].slice),
+                                tp_describe_image(to, boxes.items[1].slice)};
+    copy.destination.store_key = tp_transfer_key(watched);
+    return tp_arena_copy(&review->own->arena, &copy, sizeof(copy));
 }
 
 bool tp_remember_pass(struct tp_review *review)
@@ -87,6 +114,7 @@ bool tp_remember_pass(struct tp_review *review)
     tp_arena_reset(&own->arena);
     *own = (struct tp_past_pass){
         .arena = own->arena,
+        .frame = review->advice->frame,
         .submission = review->advice->submission,
         .shape = review->notes->shape,
         .kind = pass->kind,
@@ -95,6 +123,8 @@ bool tp_remember_pass(struct tp_review *review)
         .layer_count = pass->render.layer_count,
         .view_mask = pass->render.view_mask,
         .is_plain = is_render && !watch->pass.given.is_part,
+        .has_commands = pass->render.command_count > 0,
+        .is_idle = is_render && pass->render.command_count == 0,
         .has_side_effects = is_render && watch->pass.has_side_effects,
     };
     own->label = pass->label ? tp_arena_copy(&own->arena, pass->label, strlen(pass->label) + 1) : NULL;
@@ -103,19 +133,26 @@ bool tp_remember_pass(struct tp_review *review)
                                TP_MAX(pass->render.attachment_count, pass->resource_count) + 1);
     if (own->arena.failed || !list_touches(review))
         return false;
+    own->action = watch->action;
     if (is_render)
         list_attachments(review);
-    own->action = watch->action;
+    else if (pass->kind == TP_TRACE_TRANSFER)
+        own->copy = describe_copy(review);
     return true;
 }
 
 const struct tp_past_pass *tp_past_pass(const struct tp_review *review, uint64_t action)
 {
     const struct tp_past_pass *pass = &review->advice->history[action % TP_HISTORY_LENGTH];
-    return action != 0 && pass->action == action && pass != review->own &&
-                   pass->submission == review->own->submission
+    return action != 0 && pass->action == action && pass != review->own && pass->frame == review->own->frame
                ? pass
                : NULL;
+}
+
+bool tp_is_image_of(const struct tp_past_image *image, const struct tp_trace_resource *resource)
+{
+    return image->image_id == resource->id && image->plane == resource->plane &&
+           image->level == resource->level;
 }
 
 const struct tp_past_image *tp_past_image(const struct tp_past_pass *pass,
@@ -123,11 +160,17 @@ const struct tp_past_image *tp_past_image(const struct tp_past_pass *pass,
 {
     for (const struct tp_past_image *image = pass->images; image < pass->images + pass->image_count;
          image++) {
-        if (image->image_id == resource->id && image->plane == resource->plane &&
-            image->level == resource->level && image->first_layer == first_layer)
+        if (tp_is_image_of(image, resource) && image->first_layer == first_layer)
             return image;
     }
     return NULL;
+}
+
+const struct tp_past_image *tp_same_image(const struct tp_past_pass *pass, const struct tp_past_image *image)
+{
+    const struct tp_trace_resource resource = {
+        .id = image->image_id, .plane = image->plane, .level = image->level};
+    return tp_past_image(pass, &resource, image->first_layer);
 }
 
 bool tp_passes_conflict(const struct tp_past_pass *a, const struct tp_past_pass *b)

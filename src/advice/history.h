@@ -1,4 +1,4 @@
-/* What is remembered of a submission's latest passes, for findings that span two of them. */
+/* What is remembered of a frame's latest passes, for findings that span two of them. */
 #pragma once
 
 #include "advice/ledger.h"
@@ -15,13 +15,21 @@ struct tp_past_image {
     uint8_t sample_count;
     bool is_color;
     bool is_resolved_to;
+    bool is_loaded;
     bool is_stored;
+    bool is_also_bound;
     uint64_t store_key;
     /* What the pass would save if it did not write the image. Depth has that of its stencil too. May be NULL.
      */
     const struct tp_candidate *unwritten;
     const struct tp_candidate
         *resolved; /* If it resolved the samples in place of storing them. May be NULL. */
+};
+
+/* A transfer that puts every texel of one image in the same place of another. */
+struct tp_past_copy {
+    struct tp_past_image source;
+    struct tp_past_image destination;
 };
 
 struct tp_touch {
@@ -33,6 +41,7 @@ struct tp_touch {
 struct tp_past_pass {
     struct tp_arena arena;
     uint64_t action; /* 0 when the place is empty. */
+    uint64_t frame;  /* It may be too low. */
     uint64_t submission;
     uint64_t shape;
     enum tp_trace_kind kind;
@@ -42,8 +51,12 @@ struct tp_past_pass {
     uint32_t layer_count;
     uint32_t view_mask;
     bool is_plain; /* It is a whole render pass that shades no tiles. */
+    bool has_commands;
+    bool is_idle; /* It neither draws nor clears. */
     bool has_side_effects;
     struct tp_cost *costs;
+    const struct tp_past_copy *copy; /* May be NULL, like the next. */
+    struct tp_candidate *keeping;    /* While this is not examined, the pass's trace is to be kept. */
 
     uint32_t image_count;
     struct tp_past_image *images;
@@ -60,9 +73,12 @@ struct tp_review;
 
 /* Fills in the review's own entry. False when memory has run out. */
 bool tp_remember_pass(struct tp_review *review);
-/* NULL when it was not analysed, or is too long ago. */
+/* NULL when it was not analysed, is too long ago, or is known to be of another frame. */
 const struct tp_past_pass *tp_past_pass(const struct tp_review *review, uint64_t action);
-/* NULL when the pass does not have it. */
+struct tp_past_image tp_describe_image(const struct tp_trace_resource *resource, uint32_t first_layer);
+bool tp_is_image_of(const struct tp_past_image *image, const struct tp_trace_resource *resource);
+/* These give NULL when the pass does not have it. */
+const struct tp_past_image *tp_same_image(const struct tp_past_pass *pass, const struct tp_past_image *image);
 const struct tp_past_image *tp_past_image(const struct tp_past_pass *pass,
                                           const struct tp_trace_resource *resource, uint32_t first_layer);
 /* Whether either writes anything that the other touches. */

@@ -79,8 +79,7 @@ static void add_savings(const struct tp_ledger *ledger, struct tp_ledger_entry *
         struct tp_saving *saving = &entry->savings[gpu];
         saving->bytes_B += candidate->savings[gpu].bytes_B;
         saving->fragments += candidate->savings[gpu].fragments;
-        saving->matters =
-            candidate->sum_key != 0 ? saving->bytes_B >= TP_LEAST_SAVING_B : candidate->savings[gpu].matters;
+        saving->matters |= candidate->savings[gpu].matters;
     }
 }
 
@@ -123,8 +122,10 @@ void tp_ledger_file(struct tp_ledger *ledger, const struct tp_notes *notes, uint
     if (!occurrences)
         return;
     const uint64_t place_key = tp_mix(notes->shape, occurrences->number++);
-    for (const struct tp_note *note = notes->first; note; note = note->next)
-        file_note(ledger, note, place_key, pass);
+    for (const struct tp_note *note = notes->first; note; note = note->next) {
+        if (note->reach <= pass)
+            file_note(ledger, note, place_key, pass);
+    }
 }
 
 void tp_ledger_end_frame(struct tp_ledger *ledger)
@@ -138,25 +139,53 @@ void tp_ledger_end_frame(struct tp_ledger *ledger)
     ledger->frame++;
 }
 
-static bool stands(const struct tp_ledger *ledger, const struct tp_ledger_entry *entry)
+static bool holds(const struct tp_ledger *ledger, const struct tp_condition *condition)
 {
+    const uint32_t facts = tp_facts_of(ledger, condition->key);
+    return !ledger->is_blind && (facts & condition->none_of) == 0 &&
+           (condition->any_of == 0 || (facts & condition->any_of) != 0);
+}
+
+/* What is left of the entry's saving, once the stakes of the conditions that fail are lost. */
+static struct tp_saving saving_of(const struct tp_ledger *ledger, const struct tp_ledger_entry *entry,
+                                  size_t gpu)
+{
+    struct tp_saving saving = entry->savings[gpu];
     for (uint32_t index = 0; index < entry->candidate->condition_count; index++) {
         const struct tp_condition *condition = &entry->candidate->conditions[index];
-        const uint32_t facts = tp_facts_of(ledger, condition->key);
-        if (ledger->is_blind || (facts & condition->none_of) != 0 ||
-            (condition->any_of != 0 && (facts & condition->any_of) == 0))
+        if (!condition->stake || holds(ledger, condition))
+            continue;
+        saving.bytes_B -= condition->stake[gpu].bytes_B;
+        if (saving.bytes_B < TP_LEAST_SAVING_B)
+            return (struct tp_saving){0};
+    }
+    return saving;
+}
+
+static bool stands(const struct tp_ledger *ledger, const struct tp_ledger_entry *entry)
+{
+    bool has_stakes = false;
+    bool keeps_stake = false;
+    for (uint32_t index = 0; index < entry->candidate->condition_count; index++) {
+        const struct tp_condition *condition = &entry->candidate->conditions[index];
+        if (!condition->stake && !holds(ledger, condition))
             return false;
+        has_stakes |= condition->stake != NULL;
+        keeps_stake |= condition->stake && holds(ledger, condition);
     }
     bool matters = false;
     for (size_t gpu = 0; gpu < ledger->gpu_count; gpu++)
-        matters |= entry->savings[gpu].matters;
-    return matters && !entry->is_withdrawn;
+        matters |= saving_of(ledger, entry, gpu).matters;
+    return matters && !entry->is_withdrawn && has_stakes == keeps_stake;
 }
 
 static struct tp_finding describe(const struct tp_ledger *ledger, const struct tp_ledger_entry *entry,
                                   struct tp_arena *arena)
 {
     const struct tp_candidate *candidate = entry->candidate;
+    struct tp_saving *savings = TP_ARENA_NEW(arena, struct tp_saving, ledger->gpu_count);
+    for (size_t gpu = 0; savings && gpu < ledger->gpu_count; gpu++)
+        savings[gpu] = saving_of(ledger, entry, gpu);
     return (struct tp_finding){
         .id = tp_finding_ids[candidate->kind],
         .frame = entry->frame,
@@ -166,7 +195,7 @@ static struct tp_finding describe(const struct tp_ledger *ledger, const struct t
         .change = candidate->change,
         .repeats = entry->repeats,
         .frames_watched = candidate->discards ? ledger->frame : 0,
-        .savings = tp_arena_copy(arena, entry->savings, ledger->gpu_count * sizeof(struct tp_saving)),
+        .savings = savings,
     };
 }
 
@@ -183,10 +212,12 @@ bool tp_ledger_list(struct tp_ledger *ledger, bool is_final, struct tp_arena *ar
     size_t count = 0;
     uint64_t key = 0;
     for (const struct tp_ledger_entry *entry = ledger->first_entry; entry; entry = entry->next) {
-        if (stands(ledger, entry)) {
-            key = tp_mix(tp_mix(key, (uintptr_t)entry), entry->repeats);
-            count++;
-        }
+        if (!stands(ledger, entry))
+            continue;
+        key = tp_mix(tp_mix(key, (uintptr_t)entry), entry->repeats);
+        for (size_t gpu = 0; gpu < ledger->gpu_count; gpu++)
+            key = tp_mix(key, (uint64_t)saving_of(ledger, entry, gpu).bytes_B);
+        count++;
     }
     if (key == ledger->listed_key && !is_dated)
         return false;

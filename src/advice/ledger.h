@@ -27,6 +27,9 @@ struct tp_condition {
     uint64_t key;
     uint32_t any_of; /* 0 asks for nothing. */
     uint32_t none_of;
+    /* By GPU. When not NULL, failing only takes this off the savings, as long as another such condition
+     * holds. */
+    const struct tp_saving *stake;
 };
 
 struct tp_candidate {
@@ -49,6 +52,7 @@ struct tp_note {
     const struct tp_candidate *candidate; /* NULL when the pass speaks against the finding. */
     enum tp_finding_kind kind;
     uint64_t subject_key;
+    uint64_t reach; /* It is void unless so many passes before its own are in the same frame. */
 };
 
 struct tp_ledger_entry;

@@ -37,12 +37,19 @@ static void add_note(struct tp_review *review, struct tp_note note)
     review->last_note = added;
 }
 
-void tp_propose(struct tp_review *review, const struct tp_candidate *candidate)
+void tp_propose_since(struct tp_review *review, const struct tp_candidate *candidate,
+                      const struct tp_past_pass *earlier)
 {
     if (candidate && candidate->message)
         add_note(review, (struct tp_note){.candidate = candidate,
                                           .kind = candidate->kind,
-                                          .subject_key = candidate->subject_key});
+                                          .subject_key = candidate->subject_key,
+                                          .reach = earlier ? review->own->action - earlier->action : 0});
+}
+
+void tp_propose(struct tp_review *review, const struct tp_candidate *candidate)
+{
+    tp_propose_since(review, candidate, NULL);
 }
 
 void tp_retract(struct tp_review *review, struct tp_topic topic)

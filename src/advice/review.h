@@ -48,6 +48,9 @@ struct tp_candidate *tp_consider(struct tp_review *review, struct tp_topic topic
                                  const void *context);
 /* Does nothing for NULL, or a candidate with no message. */
 void tp_propose(struct tp_review *review, const struct tp_candidate *candidate);
+/* For a candidate that involves an earlier pass, and so is void if that turns out to be of another frame. */
+void tp_propose_since(struct tp_review *review, const struct tp_candidate *candidate,
+                      const struct tp_past_pass *earlier);
 /* This pass shows that the change would do harm. */
 void tp_retract(struct tp_review *review, struct tp_topic topic);
 
@@ -57,14 +60,12 @@ bool tp_mark_fragments(const struct tp_review *review, struct tp_candidate *cand
 /* For a change that saves nothing counted: marks the GPUs that draw in tile memory. */
 bool tp_mark_tilers(const struct tp_review *review, struct tp_candidate *candidate);
 
-/* history.c */
-struct tp_past_image tp_describe_image(const struct tp_trace_resource *resource, uint32_t first_layer);
-
 /* words.c */
 const char *tp_name_image(struct tp_review *review, const struct tp_trace_resource *resource);
 const char *tp_name_attachment(struct tp_review *review, uint32_t attachment);
 const char *tp_name_draw(struct tp_review *review, uint32_t command);
 /* "draw 3", or "draw 3 and 7 more". */
+const char *tp_name_more(struct tp_review *review, const char *first, uint32_t count);
 const char *tp_name_draws(struct tp_review *review, uint32_t first_command, uint32_t count);
 const char *tp_name_pass(struct tp_review *review, const struct tp_past_pass *pass);
 const char *tp_name_size(struct tp_review *review, uint64_t size_B);
@@ -105,7 +106,7 @@ static inline struct tp_range tp_runs_of(const struct tp_trace_render *render, u
 uint16_t tp_other_aspect(const struct tp_trace_pass *pass, uint32_t attachment);
 /* Whether a shader of this pass can reach the attachment's image through a descriptor. */
 bool tp_is_also_bound(const struct tp_review *review, uint32_t attachment);
-/* The pass of this submission that wrote every layer of an attachment last, if nothing has read them since.
+/* The pass of this frame that wrote every layer of an attachment last, if nothing has read them since.
  */
 const struct tp_past_pass *tp_sole_source(const struct tp_review *review, uint32_t attachment);
 

@@ -1,7 +1,7 @@
 /* What the parts of the advice share. One lock covers it all. */
 #pragma once
 
-#include "advice/history.h"
+#include "advice/trial/kept.h"
 #include "advice/watch/images.h"
 
 struct tp_advice {
@@ -14,6 +14,7 @@ struct tp_advice {
     uint64_t frame;
     struct tp_map occurrences; /* How many passes of each shape have been reviewed in that frame. */
     struct tp_past_pass history[TP_HISTORY_LENGTH];
+    struct tp_kept_trace traces[TP_HISTORY_LENGTH];
     struct tp_store drafts;  /* Emptied after each finding has looked at a pass. */
     struct tp_store replays; /* Emptied after each trial. */
 };

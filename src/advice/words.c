@@ -51,10 +51,14 @@ const char *tp_name_draw(struct tp_review *review, uint32_t command)
     return tp_text_format(review->text, "draw %" PRIu32, number);
 }
 
+const char *tp_name_more(struct tp_review *review, const char *first, uint32_t count)
+{
+    return count > 1 ? tp_text_format(review->text, "%s and %" PRIu32 " more", first, count - 1) : first;
+}
+
 const char *tp_name_draws(struct tp_review *review, uint32_t first_command, uint32_t count)
 {
-    const char *first = tp_name_draw(review, first_command);
-    return count > 1 ? tp_text_format(review->text, "%s and %" PRIu32 " more", first, count - 1) : first;
+    return tp_name_more(review, tp_name_draw(review, first_command), count);
 }
 
 const char *tp_name_pass(struct tp_review *review, const struct tp_past_pass *pass)

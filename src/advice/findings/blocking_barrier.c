@@ -36,8 +36,8 @@ void tp_find_blocking_barrier(struct tp_review *review)
 {
     const struct tp_watch *watch = &review->advice->watch;
     const struct tp_past_pass *before = tp_past_pass(review, review->own->action - 1);
-    if (!watch->gap.blocking_stage || !before || !before->is_plain || !review->own->is_plain ||
-        review->pass->render.triangle_count == 0)
+    if (!watch->gap.blocking_stage || !before || before->submission != review->own->submission ||
+        !before->is_plain || !review->own->is_plain || review->pass->render.triangle_count == 0)
         return;
     if (tp_box_pixels(before->area_px) < LEAST_PIXELS)
         return;

@@ -190,10 +190,8 @@ void tp_find_depth_prepass(struct tp_review *review)
     }
     if (prepass.count == 0 && own->is_plain)
         prepass = find_earlier(review);
+    const struct tp_topic topic = {TP_FINDING_DEPTH_PREPASS,
+                                   .variant = prepass.earlier ? prepass.earlier->shape : 0};
     if (prepass.count > 0)
-        tp_propose(review,
-                   tp_consider(review,
-                               (struct tp_topic){TP_FINDING_DEPTH_PREPASS,
-                                                 .variant = prepass.earlier ? prepass.earlier->shape : 0},
-                               examine, &prepass));
+        tp_propose_since(review, tp_consider(review, topic, examine, &prepass), prepass.earlier);
 }

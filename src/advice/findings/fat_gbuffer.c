@@ -2,7 +2,7 @@
  */
 #include "advice/findings/findings.h"
 #include "advice/trial/draft.h"
-#include "model/memory/compression.h"
+
 #include "model/tiles/tile_size.h"
 
 #include <string.h>
@@ -56,6 +56,34 @@ static bool is_target(const struct tp_past_image *image)
     return image->is_color && !image->is_resolved_to;
 }
 
+/* The format of half the size that holds the same kind of numbers; NULL when the format is narrow already. */
+static const struct tp_format *narrower(const struct tp_format *format)
+{
+    static const VkFormat halves[][2] = {
+        {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
+        {VK_FORMAT_R32G32B32A32_UINT, VK_FORMAT_R16G16B16A16_UINT},
+        {VK_FORMAT_R32G32B32A32_SINT, VK_FORMAT_R16G16B16A16_SINT},
+        {VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R16G16_SFLOAT},
+        {VK_FORMAT_R32G32_UINT, VK_FORMAT_R16G16_UINT},
+        {VK_FORMAT_R32G32_SINT, VK_FORMAT_R16G16_SINT},
+        {VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_B10G11R11_UFLOAT_PACK32},
+        {VK_FORMAT_R16G16B16A16_UNORM, VK_FORMAT_A2B10G10R10_UNORM_PACK32},
+        {VK_FORMAT_R16G16B16A16_SNORM, VK_FORMAT_R8G8B8A8_SNORM},
+        {VK_FORMAT_R16G16B16A16_UINT, VK_FORMAT_R8G8B8A8_UINT},
+        {VK_FORMAT_R16G16B16A16_SINT, VK_FORMAT_R8G8B8A8_SINT},
+    };
+    for (size_t index = 0; index < TP_COUNT_OF(halves); index++) {
+        if (halves[index][0] == format->id)
+            return tp_format_get(halves[index][1]);
+    }
+    return NULL;
+}
+
+static const struct tp_format *format_of(const struct tp_review *review, uint32_t attachment)
+{
+    return review->attachments[attachment].given.surface.format;
+}
+
 struct gbuffer {
     uint32_t count;
     uint32_t size_B;
@@ -63,85 +91,142 @@ struct gbuffer {
     uint32_t widest;
 };
 
-static uint8_t halve(uint8_t texel_B)
+/* Marks the GPUs that the pass's size harms, and gives an example of each harm. NULL when there is none. */
+static const char *find_harms(struct tp_review *review, struct tp_saving *savings)
 {
-    return (uint8_t)(texel_B > NARROW_B ? texel_B / 2 : texel_B);
+    struct tp_draft *lean = tp_draft_of(review);
+    for (uint32_t index = 0; lean && index < review->own->image_count; index++) {
+        if (is_target(&review->own->images[index]))
+            lean->resources[lean->attachments[index].resource].texel_B =
+                TP_MIN(review->own->images[index].texel_B, NARROW_B);
+    }
+    const char *harms = NULL;
+    for (size_t gpu = 0; lean && gpu < review->gpu_count; gpu++) {
+        if (review->costs[gpu].mode != TP_MODE_BINNED)
+            continue;
+        const char *harm =
+            find_harm(review, lay_out(review, review->pass, gpu), lay_out(review, &lean->pass, gpu), gpu);
+        const char *without_name = harm ? strchr(harm, ' ') : NULL;
+        if (!without_name)
+            continue;
+        if (!harms || !strstr(harms, without_name))
+            harms = harms ? tp_text_format(review->text, "%s; %s", harms, harm) : harm;
+        savings[gpu].matters = true;
+    }
+    return harms;
 }
 
-/* Only contents that stay on the chip can be priced: no trace says how narrower ones would compress. */
-static bool can_price(const struct tp_review *review, const struct tp_draft *narrow, size_t gpu, bool moves)
+static const char *name_formats(struct tp_review *review)
 {
-    for (uint32_t index = 0; index < review->pass->render.attachment_count; index++) {
-        const struct tp_trace_attachment *attachment = &review->pass->render.attachments[index];
-        const struct tp_trace_resource *wide = tp_resource_of(review->pass, index);
-        const struct tp_trace_resource *halved = &narrow->resources[attachment->resource];
-        const bool compresses =
-            tp_compresses(&review->profiles[gpu], wide) || tp_compresses(&review->profiles[gpu], halved);
-        if (halved->texel_B != wide->texel_B &&
-            (attachment->store || attachment->load == TP_TRACE_LOAD || (moves && compresses)))
-            return false;
+    const char *names = NULL;
+    for (uint32_t index = 0; index < review->own->image_count; index++) {
+        const struct tp_format *format = format_of(review, index);
+        if (!narrower(format))
+            continue;
+        const char *name = tp_text_format(review->text, "VK_FORMAT_%s for VK_FORMAT_%s",
+                                          narrower(format)->name, format->name);
+        if (!names || !strstr(names, name))
+            names = names ? tp_text_format(review->text, "%s, and %s", names, name) : name;
     }
-    return true;
+    return names;
 }
 
 static void examine(struct tp_review *review, struct tp_candidate *candidate, const void *context)
 {
     const struct gbuffer *gbuffer = context;
-    struct tp_draft *lean = tp_draft_of(review);
-    struct tp_draft *narrow = tp_draft_of(review);
-    if (!lean || !narrow)
+    const char *harms = find_harms(review, candidate->savings);
+    struct tp_draft *draft = harms ? tp_draft_of(review) : NULL;
+    if (!draft)
         return;
     for (uint32_t index = 0; index < review->own->image_count; index++) {
-        const struct tp_past_image *image = &review->own->images[index];
-        if (!is_target(image))
-            continue;
-        lean->resources[lean->attachments[index].resource].texel_B = NARROW_B;
-        narrow->resources[narrow->attachments[index].resource].texel_B = halve(image->texel_B);
+        const struct tp_format *format = format_of(review, index);
+        if (narrower(format))
+            tp_draft_reformat(review, draft, draft->attachments[index].resource, format, narrower(format));
     }
-    const char *harms = NULL;
-    uint64_t priced = 0;
-    for (size_t gpu = 0; gpu < review->gpu_count; gpu++) {
-        if (review->costs[gpu].mode != TP_MODE_BINNED)
-            continue;
-        const struct layout real = lay_out(review, review->pass, gpu);
-        const char *harm = find_harm(review, real, lay_out(review, &lean->pass, gpu), gpu);
-        if (!harm)
-            continue;
-        /* One example of each harm will do. */
-        if (!harms || !strstr(harms, strchr(harm, ' ')))
-            harms = harms ? tp_text_format(review->text, "%s; %s", harms, harm) : harm;
-        candidate->savings[gpu].matters = true;
-        const struct layout after = lay_out(review, &narrow->pass, gpu);
-        priced |= (uint64_t)can_price(review, narrow, gpu, after.spills || after.hardware_passes > 1) << gpu;
-    }
-    if (!harms)
-        return;
-    tp_price(review, narrow, priced, candidate->savings);
+    tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
+    candidate->sum_key = tp_mix(review->place_key, TP_FINDING_FAT_GBUFFER);
     candidate->subject = tp_name_attachment(review, gbuffer->widest);
     candidate->message = tp_text_format(
         review->text, "The %" PRIu32 " colour attachments take %" PRIu32 " B for each sample, so %s.",
         gbuffer->count, gbuffer->size_B, harms);
-    candidate->change =
-        tp_text_format(review->text,
-                       "Halve the formats of more than 4 B, which leaves %" PRIu32
-                       " B: VK_FORMAT_R16G16B16A16_SFLOAT for 16 B, and "
-                       "VK_FORMAT_A2B10G10R10_UNORM_PACK32 or VK_FORMAT_B10G11R11_UFLOAT_PACK32 for 8 B. "
-                       "Work out positions from depth.",
-                       gbuffer->narrow_B);
+    candidate->change = tp_text_format(review->text,
+                                       "Where the data allows, use %s. That leaves %" PRIu32
+                                       " B. Work out positions from depth.",
+                                       name_formats(review), gbuffer->narrow_B);
 }
 
-void tp_find_fat_gbuffer(struct tp_review *review)
+/* Returns the finding that the pass gives rise to, or NULL. The first pass that draws to an image speaks for
+ * it. */
+static const struct tp_candidate *look_at_targets(struct tp_review *review)
 {
     struct gbuffer gbuffer = {0};
     const struct tp_past_image *images = review->own->images;
-    for (uint32_t index = 0; index < review->own->image_count; index++) {
+    for (uint32_t index = 0; index < review->pass->render.attachment_count; index++) {
+        const struct tp_watched_image *image = review->attachments[index].image;
+        if (image && image->gbuffer &&
+            image->gbuffer->sum_key != tp_mix(review->place_key, TP_FINDING_FAT_GBUFFER))
+            return NULL;
         if (!is_target(&images[index]))
             continue;
         if (gbuffer.count++ == 0 || images[index].texel_B > images[gbuffer.widest].texel_B)
             gbuffer.widest = index;
         gbuffer.size_B += images[index].texel_B;
-        gbuffer.narrow_B += halve(images[index].texel_B);
+        gbuffer.narrow_B +=
+            narrower(format_of(review, index)) ? images[index].texel_B / 2 : images[index].texel_B;
     }
-    if (gbuffer.count > 1 && gbuffer.size_B > LEAN_B && review->pass->render.triangle_count > 0)
-        tp_propose(review, tp_consider(review, (struct tp_topic){TP_FINDING_FAT_GBUFFER}, examine, &gbuffer));
+    if (gbuffer.size_B <= LEAN_B || gbuffer.narrow_B == gbuffer.size_B ||
+        review->pass->render.triangle_count == 0)
+        return NULL;
+    const struct tp_candidate *candidate =
+        tp_consider(review, (struct tp_topic){TP_FINDING_FAT_GBUFFER}, examine, &gbuffer);
+    if (!candidate || !candidate->message)
+        return NULL;
+    tp_propose(review, candidate);
+    for (uint32_t index = 0; index < review->pass->render.attachment_count; index++) {
+        struct tp_watched_image *image = review->attachments[index].image;
+        if (image && narrower(image->description.format))
+            image->gbuffer = candidate;
+    }
+    return candidate;
+}
+
+static const struct tp_watched_image *find_gbuffer_image(const struct tp_review *review, uint32_t resource)
+{
+    const struct tp_watched_image *image =
+        tp_find_image(&review->advice->watch, review->pass->resources[resource].id);
+    return image && image->gbuffer ? image : NULL;
+}
+
+/* Each other pass that touches the images has a share in the saving. */
+static void examine_share(struct tp_review *review, struct tp_candidate *candidate, const void *context)
+{
+    const struct tp_candidate *whole = context;
+    struct tp_draft *draft = tp_draft_of(review);
+    if (!draft)
+        return;
+    for (uint32_t index = 0; index < review->pass->resource_count; index++) {
+        const struct tp_watched_image *image = find_gbuffer_image(review, index);
+        if (image && image->gbuffer->sum_key == whole->sum_key)
+            tp_draft_reformat(review, draft, index, image->description.format,
+                              narrower(image->description.format));
+    }
+    tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
+    candidate->sum_key = whole->sum_key;
+    candidate->subject = whole->subject;
+    candidate->message = whole->message;
+    candidate->change = whole->change;
+}
+
+void tp_find_fat_gbuffer(struct tp_review *review)
+{
+    if (look_at_targets(review))
+        return;
+    for (uint32_t place = 0; place < review->pass->resource_count; place++) {
+        const struct tp_watched_image *image = find_gbuffer_image(review, review->resource_order[place]);
+        if (!image)
+            continue;
+        const struct tp_topic topic = {TP_FINDING_FAT_GBUFFER, image->gbuffer->sum_key};
+        tp_propose(review, tp_consider(review, topic, examine_share, image->gbuffer));
+        return;
+    }
 }

@@ -20,4 +20,5 @@ void tp_find_lost_elimination(struct tp_review *review);
 void tp_find_blocking_barrier(struct tp_review *review);
 void tp_find_undefined_read(struct tp_review *review);
 
+void tp_find_final_copy(struct tp_review *review);
 void tp_find_undefined_present(struct tp_review *review, const struct tp_surface *image);

@@ -57,6 +57,7 @@ static void examine(struct tp_review *review, struct tp_candidate *candidate, co
         draft->resources[index].flags &=
             draft->resources[index].id == loss->resource->id ? ~idle : UINT32_MAX;
     tp_price(review, draft, find_gaining_gpus(review, loss->resource, idle), candidate->savings);
+    tp_mark_bytes(review, candidate);
 
     const char *names = NULL;
     const char *reasons = NULL;

@@ -76,7 +76,8 @@ static enum verdict judge(struct tp_review *review, uint32_t attachment)
     const struct tp_trace_render *render = &review->pass->render;
     const struct tp_watched_attachment *given = &review->attachments[attachment].given;
     if (!review->own->is_plain || !given->surface.image ||
-        render->attachments[attachment].load == TP_TRACE_CLEAR || tp_is_also_bound(review, attachment))
+        render->attachments[attachment].load == TP_TRACE_CLEAR ||
+        review->own->images[attachment].is_also_bound)
         return IS_NEEDED;
     if (find_opening_clear(render, attachment) != TP_NO_COMMAND)
         return IS_CLEARED_HERE;
@@ -192,6 +193,30 @@ static void remember_clear(struct tp_review *review)
     }
 }
 
+static void examine_idle(struct tp_review *review, struct tp_candidate *candidate, const void *context)
+{
+    const uint32_t attachment = *(const uint32_t *)context;
+    for (size_t gpu = 0; gpu < review->gpu_count; gpu++)
+        candidate->savings[gpu].bytes_B = (int64_t)tp_cost_total_B(&review->costs[gpu]);
+    if (!tp_mark_bytes(review, candidate))
+        return;
+    candidate->subject = tp_name_attachment(review, attachment);
+    candidate->message =
+        tp_text_format(review->text, "The pass has no draws, yet it loads %s.", candidate->subject);
+    candidate->change =
+        "Leave the pass out whenever it has nothing to draw, and change layouts with a barrier.";
+}
+
+static void look_at_idle_pass(struct tp_review *review)
+{
+    uint32_t attachment = 0;
+    while (attachment < review->own->image_count && !review->own->images[attachment].is_loaded)
+        attachment++;
+    const struct tp_topic topic = {TP_FINDING_NEEDLESS_LOAD, UINT64_MAX};
+    if (attachment < review->own->image_count)
+        tp_propose(review, tp_consider(review, topic, examine_idle, &attachment));
+}
+
 void tp_find_needless_load(struct tp_review *review)
 {
     const struct tp_trace_pass *pass = review->pass;
@@ -200,6 +225,8 @@ void tp_find_needless_load(struct tp_review *review)
             remember_clear(review);
         return;
     }
+    if (review->own->is_idle && review->own->is_plain)
+        look_at_idle_pass(review);
     enum verdict *verdicts = TP_STORE_NEW(&review->scratch, enum verdict, pass->render.attachment_count + 1);
     for (uint32_t index = 0; index < pass->render.attachment_count; index++) {
         const enum verdict verdict = verdicts ? verdicts[index] = judge(review, index) : IS_NEEDED;
@@ -214,6 +241,7 @@ void tp_find_needless_load(struct tp_review *review)
         if (verdicts[index] == IS_NEEDED && pass->render.attachments[index].load != TP_TRACE_CLEAR)
             tp_retract(review, topic);
         else if (verdicts[index] != IS_NEEDED && !(is_pair && other < index))
-            tp_propose(review, tp_consider(review, topic, examine, &load));
+            tp_propose_since(review, tp_consider(review, topic, examine, &load),
+                             verdicts[index] == IS_CLEARED_BEFORE ? tp_sole_source(review, index) : NULL);
     }
 }

@@ -83,7 +83,7 @@ static void examine_unchanged(struct tp_review *review, struct tp_candidate *can
     tp_require(candidate, (struct tp_condition){review->own->shape, .none_of = TP_FACT_NEEDED});
     candidate->subject = name_store(review, store);
     candidate->message = tp_text_format(
-        review->text, "The pass loads and stores %s, which its draws only test against.", candidate->subject);
+        review->text, "The pass loads and stores %s, which none of its draws writes.", candidate->subject);
     candidate->change =
         "Set storeOp to VK_ATTACHMENT_STORE_OP_NONE, which keeps the contents without writing them.";
 }

@@ -79,10 +79,11 @@ static void examine_command(struct tp_review *review, struct tp_candidate *candi
         "VK_ATTACHMENT_STORE_OP_DONT_CARE, and remove the command.";
 }
 
-static bool is_whole(const struct tp_trace_pass *pass, const struct tp_trace_access *box)
+/* A pass resolves its render area, and nothing else. */
+static bool is_area(struct tp_trace_box area_px, const struct tp_trace_access *box)
 {
-    const struct tp_trace_resource *resource = &pass->resources[box->resource];
-    return box->width == resource->width && box->height == resource->height;
+    return box->x == area_px.x0 && box->y == area_px.y0 && box->x + box->width == area_px.x1 + 1 &&
+           box->y + box->height == area_px.y1 + 1;
 }
 
 /* The resolve would then happen earlier, which nothing in between may notice. */
@@ -108,22 +109,20 @@ static void look_at_command(struct tp_review *review)
     const uint32_t sample_count = resolve.resource->sample_count;
     const uint32_t first_layer = boxes.items->slice / sample_count;
     struct tp_watched_image *image = tp_find_image(&review->advice->watch, resolve.resource->id);
-    if (!image || !is_whole(pass, boxes.items) || !is_whole(pass, written) ||
-        pass->resources[written->resource].width != resolve.resource->width ||
-        pass->resources[written->resource].height != resolve.resource->height)
+    if (!image)
         return;
     resolve.source =
         tp_past_pass(review, tp_layer_of(image, resolve.resource->plane, 0, first_layer)->write_action);
     resolve.samples = resolve.source ? tp_past_image(resolve.source, resolve.resource, first_layer) : NULL;
     if (!resolve.samples || !resolve.samples->resolved ||
         boxes.count != (size_t)resolve.source->layer_count * (sample_count + 1) ||
-        !tp_box_covers(resolve.source->area_px, resolve.resource->width, resolve.resource->height) ||
+        !is_area(resolve.source->area_px, boxes.items) || !is_area(resolve.source->area_px, written) ||
         !is_unused_since(review, resolve.source, pass->resources[written->resource].id))
         return;
     const struct tp_topic topic = {TP_FINDING_SEPARATE_RESOLVE,
                                    .variant =
                                        (uintptr_t)resolve.samples->resolved ^ resolve.samples->store_key};
-    tp_propose(review, tp_consider(review, topic, examine_command, &resolve));
+    tp_propose_since(review, tp_consider(review, topic, examine_command, &resolve), resolve.source);
 }
 
 void tp_find_separate_resolve(struct tp_review *review)

@@ -1,28 +1,25 @@
 /*
- * split-pass: passes that could be one. The later one loads what the earlier one stored, or reads it only at
- * each fragment's own pixel. The earlier trace is gone by then, but the price of each of its stores is kept.
+ * split-pass: passes that could be one. The later one loads what the earlier one stored, or reads that, or a
+ * copy of it, only at each fragment's own pixel. The two are priced by replaying them as one.
  */
 #include "advice/findings/findings.h"
-#include "advice/trial/draft.h"
+#include "advice/trial/join.h"
 
 #include <string.h>
+
+#define NO_RESOURCE UINT32_MAX
 
 struct split {
     const struct tp_past_pass *first;
     const struct tp_past_pass *between; /* The first of the work that lies between them, or NULL. */
     uint32_t between_count;
     bool moves_earlier; /* That work can go before both; otherwise after both. */
-    uint32_t shared;    /* An attachment that is loaded, or TP_TRACE_NONE. */
-    uint32_t sampled;   /* A resource that is read at the same pixel, or UINT32_MAX. */
-    bool *is_local;     /* By resource. */
+    bool is_grab;     /* That work is a copy of an attachment for the second to read, and goes altogether. */
+    uint32_t shared;  /* An attachment that is loaded, or TP_TRACE_NONE. */
+    uint16_t *inputs; /* As in struct tp_join. */
+    uint32_t sampled; /* The first of the resources that are read at the same pixel, or NO_RESOURCE. */
+    uint32_t sampled_count;
 };
-
-static const struct tp_past_image *find_in(const struct tp_past_pass *pass, const struct tp_past_image *image)
-{
-    const struct tp_trace_resource resource = {
-        .id = image->image_id, .plane = image->plane, .level = image->level};
-    return tp_past_image(pass, &resource, image->first_layer);
-}
 
 static bool writes_buffer(const struct tp_past_pass *pass)
 {
@@ -40,56 +37,58 @@ static bool can_move_between(const struct tp_review *review, struct split *split
     split->moves_earlier = true;
     for (uint64_t action = split->first->action + 1; action < review->own->action; action++) {
         const struct tp_past_pass *between = tp_past_pass(review, action);
-        if (!between)
-            return false;
         split->between = split->between ? split->between : between;
         split->between_count++;
-        split->moves_earlier &= !tp_passes_conflict(between, split->first) && !split->first->has_side_effects;
+        split->moves_earlier &= !tp_passes_conflict(between, split->first);
         moves_later &= !tp_passes_conflict(between, review->own) && !writes_buffer(between);
         for (uint32_t index = 0; index < split->first->image_count; index++)
             moves_later &= !tp_pass_touches(between, split->first->images[index].image_id);
     }
-    return split->moves_earlier || moves_later;
+    const struct tp_past_copy *copy = split->between_count == 1 ? split->between->copy : NULL;
+    const struct tp_past_image *source = copy ? tp_same_image(split->first, &copy->source) : NULL;
+    split->is_grab = source && source->is_color && source->sample_count == 1 &&
+                     tp_same_image(review->own, source) && !tp_same_image(review->own, &copy->destination) &&
+                     !tp_pass_touches(split->first, copy->destination.image_id);
+    return split->moves_earlier || moves_later || split->is_grab;
 }
 
-static bool have_same_frame(const struct tp_past_pass *a, const struct tp_past_pass *b)
+static bool have_same_area(const struct tp_past_pass *a, const struct tp_past_pass *b)
 {
-    return a->is_plain && b->is_plain && !a->has_side_effects && !b->has_side_effects &&
-           memcmp(&a->area_px, &b->area_px, sizeof(a->area_px)) == 0 && a->layer_count == b->layer_count &&
-           a->view_mask == b->view_mask;
+    return memcmp(&a->area_px, &b->area_px, sizeof(a->area_px)) == 0;
 }
 
-/* Whether every attachment that is drawn to in one pass is drawn to in the other. */
-static bool draws_within(const struct tp_past_pass *inner, const struct tp_past_pass *outer)
+static bool is_ordinary(const struct tp_past_pass *pass)
 {
-    for (const struct tp_past_image *image = inner->images; image < inner->images + inner->image_count;
+    return pass->is_plain && !pass->has_side_effects && !pass->is_idle;
+}
+
+/* A smaller render area becomes a scissor, which will do only for drawing to what the first pass has. */
+static bool can_follow(const struct tp_past_pass *first, const struct tp_past_pass *second)
+{
+    if (!is_ordinary(first) || first->layer_count != second->layer_count ||
+        first->view_mask != second->view_mask || !tp_box_contains(first->area_px, second->area_px))
+        return false;
+    bool is_linked = false;
+    for (const struct tp_past_image *image = first->images; image < first->images + first->image_count;
+         image++)
+        is_linked |= image->is_stored && tp_pass_touches(second, image->image_id);
+    for (const struct tp_past_image *image = second->images; image < second->images + second->image_count;
          image++) {
-        const struct tp_past_image *same = find_in(outer, image);
-        if (!image->is_resolved_to && (!same || same->is_resolved_to))
+        const struct tp_past_image *same = tp_same_image(first, image);
+        /* A tile would be drawn over while its neighbours still have to sample it. */
+        if (same ? same->is_also_bound : tp_pass_touches(first, image->image_id))
+            return false;
+        if (!have_same_area(first, second) && (!same || image->is_resolved_to))
             return false;
     }
-    return true;
-}
-
-static bool can_share_tile(const struct tp_past_pass *first, const struct tp_past_pass *second)
-{
-    bool has_own_depth[2] = {false, false};
-    const struct tp_past_pass *passes[] = {first, second};
-    for (size_t side = 0; side < 2; side++) {
-        for (const struct tp_past_image *image = passes[side]->images;
-             image < passes[side]->images + passes[side]->image_count; image++) {
-            if (image->sample_count != 1)
-                return false;
-            has_own_depth[side] |= !image->is_color && !find_in(passes[1 - side], image);
-        }
-    }
-    return !has_own_depth[0] || !has_own_depth[1];
+    return is_linked;
 }
 
 struct locality {
     const struct tp_trace_pass *pass;
-    const struct tp_past_image **sources; /* By resource: the attachment of the first pass that it is. */
+    const struct tp_past_image **sources; /* By resource: the image of the earlier work that it is. */
     bool *is_read;
+    uint32_t last_command; /* That may read them. */
 };
 
 static bool is_local(void *context, const struct tp_access_site *site)
@@ -100,7 +99,8 @@ static bool is_local(void *context, const struct tp_access_site *site)
         const struct tp_past_image *source = locality->sources[box->resource];
         if (!source)
             continue;
-        if (!site->run || box->writes || box->slice != source->first_layer + site->run->layer)
+        if (!site->run || site->command > locality->last_command ||
+            box->slice / source->sample_count != source->first_layer + site->run->layer)
             return false;
         const uint32_t x = site->run->cell_column * TP_CELL_PX + 2U * site->quad->column;
         const uint32_t y = site->run->cell_row * TP_CELL_PX + 2U * site->quad->row;
@@ -111,222 +111,290 @@ static bool is_local(void *context, const struct tp_access_site *site)
     return true;
 }
 
+static const struct tp_past_image *find_source(const struct split *split,
+                                               const struct tp_trace_resource *resource)
+{
+    if (split->is_grab && tp_is_image_of(&split->between->copy->destination, resource))
+        return &split->between->copy->destination;
+    for (uint32_t index = 0; index < split->first->image_count; index++) {
+        if (tp_is_image_of(&split->first->images[index], resource))
+            return &split->first->images[index];
+    }
+    return NULL;
+}
+
 /* False when the pass reads any attachment of the first at another pixel. */
 static bool find_local_reads(struct tp_review *review, struct split *split)
 {
     const struct tp_trace_pass *pass = review->pass;
     struct locality locality = {
         .pass = pass,
-        .sources = TP_STORE_NEW(&review->scratch, const struct tp_past_image *, pass->resource_count + 1),
-        .is_read = split->is_local = TP_STORE_NEW(&review->scratch, bool, pass->resource_count + 1),
+        .sources = TP_STORE_NEW(&review->scratch, const struct tp_past_image *, pass->resource_count),
+        .is_read = TP_STORE_NEW(&review->scratch, bool, pass->resource_count),
+        /* Later draws would find what the first one drew, where the copy has what was there before. */
+        .last_command = split->is_grab ? 0 : TP_NO_COMMAND,
     };
-    if (!locality.sources || !locality.is_read)
+    split->inputs = TP_STORE_NEW(&review->scratch, uint16_t, pass->resource_count);
+    if (!locality.sources || !locality.is_read || !split->inputs)
         return false;
-    for (uint32_t index = 0; index < pass->resource_count; index++) {
-        for (const struct tp_past_image *image = split->first->images;
-             image < split->first->images + split->first->image_count; image++) {
-            if (tp_past_image(split->first, &pass->resources[index], image->first_layer) == image)
-                locality.sources[index] = image;
-        }
-    }
+    for (uint32_t index = 0; index < pass->resource_count; index++)
+        locality.sources[index] = find_source(split, &pass->resources[index]);
     if (!tp_visit_accesses(pass, is_local, &locality))
         return false;
-    for (uint32_t place = pass->resource_count; place-- > 0;)
-        split->sampled =
-            split->is_local[review->resource_order[place]] ? review->resource_order[place] : split->sampled;
+    for (uint32_t place = pass->resource_count; place-- > 0;) {
+        const uint32_t index = review->resource_order[place];
+        split->inputs[index] = TP_TRACE_NONE;
+        if (!locality.is_read[index])
+            continue;
+        const struct tp_past_image *source = locality.sources[index];
+        if (split->is_grab && source == &split->between->copy->destination)
+            source = tp_same_image(split->first, &split->between->copy->source);
+        split->inputs[index] = (uint16_t)(source - split->first->images);
+        split->sampled = index;
+        split->sampled_count++;
+    }
     return true;
 }
 
-static bool is_read_locally(const struct tp_review *review, const struct split *split,
-                            const struct tp_past_image *image)
+/* How many colour attachments, or else how many others, one pass draws to that the other does not. */
+static uint32_t count_own(const struct tp_past_pass *pass, const struct tp_past_pass *other, bool is_color)
 {
-    for (uint32_t index = 0; index < review->pass->resource_count; index++) {
-        if (split->is_local[index] &&
-            tp_past_image(split->first, &review->pass->resources[index], image->first_layer) == image)
+    uint32_t count = 0;
+    for (const struct tp_past_image *image = pass->images; image < pass->images + pass->image_count;
+         image++) {
+        const struct tp_past_image *same = other ? tp_same_image(other, image) : NULL;
+        count += image->is_color == is_color && !image->is_resolved_to && (!same || same->is_resolved_to);
+    }
+    return count;
+}
+
+/* Draws can share a subpass when they need no other colour attachments, depth or resolves than it has. */
+static bool needs_subpass(const struct tp_past_pass *first, const struct tp_past_pass *second)
+{
+    for (const struct tp_past_image *image = first->images; image < first->images + first->image_count;
+         image++) {
+        const struct tp_past_image *same = tp_same_image(second, image);
+        if (image->is_resolved_to && !(same && same->is_resolved_to))
             return true;
     }
-    return false;
+    const bool both_paint =
+        first->has_commands && count_own(first, NULL, true) > 0 && count_own(second, NULL, true) > 0;
+    return (both_paint && count_own(first, second, true) + count_own(second, first, true) > 0) ||
+           (count_own(first, second, false) > 0 && count_own(second, first, false) > 0);
 }
 
-static void drop_local_accesses(const struct tp_trace_run *run, const bool *is_local_resource)
+static bool begins_subpass(const struct tp_review *review, const struct split *split)
 {
-    const struct tp_trace_access *from = tp_run_accesses(run);
-    struct tp_trace_access *to = (struct tp_trace_access *)from;
-    for (struct tp_trace_quad *quad = (struct tp_trace_quad *)run->quads; quad < run->quads + run->quad_count;
-         quad++) {
-        for (const struct tp_trace_access *end = from + quad->access_count; from < end; from++) {
-            if (is_local_resource[from->resource])
-                quad->access_count--;
-            else
-                *to++ = *from;
-        }
-    }
+    return split->sampled != NO_RESOURCE || needs_subpass(split->first, review->own);
 }
 
-static void price_second(struct tp_review *review, const struct split *split, uint64_t gpus,
-                         struct tp_saving *savings)
+enum fate {
+    STAYS,        /* The first pass's store is still needed. */
+    IS_CONTINUED, /* The second pass's store operation takes its place. */
+    IS_CONSUMED,  /* The second pass reads it on the tile. */
+};
+
+static enum fate fate_of(const struct tp_review *review, const struct split *split, uint32_t attachment)
 {
-    const struct tp_trace_render *render = &review->pass->render;
-    struct tp_draft *draft = tp_draft_of(review);
-    if (!draft)
-        return;
-    for (uint32_t index = 0; index < render->attachment_count; index++) {
-        if (find_in(split->first, &review->own->images[index]) &&
-            render->attachments[index].load == TP_TRACE_LOAD)
-            draft->attachments[index].load = TP_TRACE_DONT_CARE;
+    const struct tp_past_image *again = tp_same_image(review->own, &split->first->images[attachment]);
+    if (again) {
+        const struct tp_watched_attachment *given = &review->attachments[again - review->own->images].given;
+        const bool ends = given->discards && have_same_area(split->first, review->own);
+        return given->store || ends ? IS_CONTINUED : STAYS;
     }
-    if (split->sampled == UINT32_MAX) {
-        tp_price_operations(review, draft, gpus, savings);
-        return;
+    for (uint32_t index = 0; index < review->pass->resource_count; index++) {
+        if (split->inputs[index] == attachment)
+            return IS_CONSUMED;
     }
-    for (uint32_t command = 0; command < render->command_count; command++) {
-        if (!tp_draft_quads(draft, command))
-            return;
-    }
-    for (uint32_t index = 0; index < render->run_starts[render->triangle_count]; index++)
-        drop_local_accesses(&draft->runs[index], split->is_local);
-    tp_price(review, draft, gpus, savings);
+    return STAYS;
 }
 
-/* The first pass's store can go if the second replaces or discards the contents, or is their only reader. */
-static void price_first(struct tp_review *review, const struct split *split, uint64_t gpus,
-                        struct tp_candidate *candidate)
+/* Of the facts that a store gathers, those that speak of a reader other than the second pass. */
+static uint32_t other_readers(const struct split *split, enum fate fate)
 {
-    for (const struct tp_past_image *image = split->first->images;
-         image < split->first->images + split->first->image_count; image++) {
-        const struct tp_past_image *again = find_in(review->own, image);
-        const struct tp_watched_attachment *given =
-            again ? &review->attachments[again - review->own->images].given : NULL;
-        const bool is_sampled = is_read_locally(review, split, image);
-        if (!image->is_stored || !(is_sampled || (given && (given->store || given->discards))))
-            continue;
-        const uint32_t readers = TP_FACT_READ & ~TP_FACT_LOADED & ~(is_sampled ? TP_FACT_SAMPLED : 0);
+    if (split->is_grab)
+        return TP_FACT_SAMPLED | TP_FACT_RESOLVED;
+    const uint32_t own = split->sampled != NO_RESOURCE ? TP_FACT_SAMPLED : 0;
+    return (TP_FACT_READ & ~own & ~(fate == IS_CONTINUED ? TP_FACT_LOADED : 0)) | TP_FACT_READ_AGAIN;
+}
+
+/* An image that another pass turns out to read must be stored after all, and some GPUs then do not merge. */
+static const struct tp_saving *stake_of(struct tp_review *review, const struct tp_past_image *image,
+                                        const struct tp_candidate *candidate)
+{
+    struct tp_saving *stake = TP_ARENA_NEW(review->text, struct tp_saving, review->gpu_count);
+    for (size_t gpu = 0; stake && gpu < review->gpu_count; gpu++) {
+        if (review->profiles[gpu].subpass_merging == TP_MERGE_UNLESS_STORED)
+            stake[gpu] = candidate->savings[gpu];
+        else if (image->unwritten && candidate->savings[gpu].matters)
+            stake[gpu].bytes_B = image->unwritten->savings[gpu].bytes_B;
+    }
+    return stake;
+}
+
+static void require_sole_reader(struct tp_review *review, const struct split *split,
+                                struct tp_candidate *candidate)
+{
+    for (uint32_t index = 0; index < split->first->image_count; index++) {
+        const struct tp_past_image *image = &split->first->images[index];
+        const enum fate fate = fate_of(review, split, index);
+        if (image->is_stored && fate != STAYS)
+            tp_require(candidate,
+                       (struct tp_condition){
+                           .key = image->store_key,
+                           .none_of = other_readers(split, fate),
+                           .stake = fate == IS_CONSUMED ? stake_of(review, image, candidate) : NULL,
+                       });
+    }
+    if (split->is_grab)
         tp_require(candidate,
-                   (struct tp_condition){image->store_key, .none_of = readers | TP_FACT_READ_AGAIN});
-        for (size_t gpu = 0; image->unwritten && gpu < review->gpu_count; gpu++)
-            candidate->savings[gpu].bytes_B +=
-                ((gpus >> gpu) & 1) != 0 ? image->unwritten->savings[gpu].bytes_B : 0;
+                   (struct tp_condition){split->between->copy->destination.store_key,
+                                         .none_of = other_readers(&(struct split){0}, IS_CONSUMED)});
+}
+
+static void price(struct tp_review *review, const struct split *split, const struct tp_kept_trace *kept,
+                  struct tp_saving *savings)
+{
+    const bool is_subpass = begins_subpass(review, split);
+    struct tp_draft *draft = tp_draft_joined(review, &(struct tp_join){kept, split->inputs, is_subpass});
+    for (uint32_t index = 0; draft && index < split->first->image_count; index++) {
+        const struct tp_past_image *again = tp_same_image(review->own, &split->first->images[index]);
+        if (fate_of(review, split, index) != STAYS)
+            draft->attachments[index].store = again && again->is_stored;
+    }
+    const struct tp_cost *merged = draft ? tp_replay_draft(review, draft, TP_ALL_GPUS) : NULL;
+    for (size_t gpu = 0; merged && gpu < review->gpu_count; gpu++) {
+        const struct tp_cost *apart[] = {&split->first->costs[gpu], &review->costs[gpu]};
+        const bool has_tiles = apart[0]->mode == TP_MODE_BINNED || apart[1]->mode == TP_MODE_BINNED ||
+                               merged[gpu].mode == TP_MODE_BINNED;
+        if (!has_tiles ||
+            merged[gpu].hardware_passes >= apart[0]->hardware_passes + apart[1]->hardware_passes)
+            continue;
+        tp_add_saving(&savings[gpu], apart[0], &merged[gpu]);
+        tp_add_saving(&savings[gpu], apart[1], &(struct tp_cost){0});
+        if (split->is_grab)
+            tp_add_saving(&savings[gpu], &split->between->costs[gpu], &(struct tp_cost){0});
     }
 }
 
-static uint64_t count_color_B(const struct tp_past_pass *pass, const struct tp_past_pass *except)
+static const char *name_between(struct tp_review *review, const struct split *split)
 {
-    uint64_t size_B = 0;
-    for (const struct tp_past_image *image = pass->images; image < pass->images + pass->image_count; image++)
-        size_B += image->is_color && !image->is_resolved_to && !(except && find_in(except, image))
-                      ? tp_align_up(image->texel_B, 4)
-                      : 0;
-    return size_B;
+    const char *work = tp_name_pass(review, split->between);
+    return split->between_count > 1 ? tp_text_format(review->text, "%s and the %" PRIu32 " after it", work,
+                                                     split->between_count - 1)
+                                    : work;
 }
 
-/* Where either pass is drawn directly, the merged one cannot be priced from the two, so nothing is promised.
- */
-static uint64_t find_merging_gpus(const struct tp_review *review, const struct split *split)
+static const char *name_gap(struct tp_review *review, const struct split *split)
 {
-    const uint64_t color_B = count_color_B(split->first, NULL) + count_color_B(review->own, split->first);
-    uint64_t gpus = 0;
-    for (size_t gpu = 0; gpu < review->gpu_count; gpu++) {
-        const struct tp_profile *profile = &review->profiles[gpu];
-        const bool merges = profile->subpass_merging != TP_MERGE_NEVER &&
-                            (profile->spill_above_B == 0 || color_B <= profile->spill_above_B);
-        if (review->costs[gpu].mode == TP_MODE_BINNED && split->first->costs[gpu].mode == TP_MODE_BINNED &&
-            (split->sampled == UINT32_MAX || merges))
-            gpus |= UINT64_C(1) << gpu;
-    }
-    return gpus;
+    if (split->between)
+        return tp_text_format(review->text, "They are split by %s", name_between(review, split));
+    if (split->first->submission != review->own->submission)
+        return "Only the end of a submission lies between them";
+    return review->advice->watch.gap.has_barrier ? "Only a barrier lies between them"
+                                                 : "Nothing lies between them";
+}
+
+static const char *name_merge(struct tp_review *review, const struct split *split)
+{
+    bool clears = false;
+    for (uint32_t index = 0; index < review->own->image_count; index++)
+        clears |= review->pass->render.attachments[index].load == TP_TRACE_CLEAR &&
+                  tp_same_image(split->first, &review->own->images[index]);
+    const char *merge = "Record the draws of both passes in one render pass instance.";
+    if (split->is_grab)
+        merge = "Remove the copy, make the two passes subpasses of one or use "
+                "VK_KHR_dynamic_rendering_local_read, "
+                "and read the attachment itself with subpassLoad.";
+    else if (split->sampled != NO_RESOURCE)
+        merge =
+            "Make the two passes subpasses of one, or use VK_KHR_dynamic_rendering_local_read. Read with "
+            "subpassLoad, and set storeOp to VK_ATTACHMENT_STORE_OP_DONT_CARE for what nothing else reads.";
+    else if (needs_subpass(split->first, review->own))
+        merge = "Make the two passes subpasses of one.";
+    else if (!split->first->has_commands)
+        merge = "The earlier pass only clears: remove it, and clear with this one's loadOp.";
+    return tp_text_format(
+        review->text, "%s%s%s", merge,
+        clears ? " Clear with vkCmdClearAttachments where this pass began." : "",
+        have_same_area(split->first, review->own) ? "" : " Keep the earlier pass's render area.");
 }
 
 static void describe(struct tp_review *review, const struct split *split, struct tp_candidate *candidate)
 {
     const char *first = tp_name_pass(review, split->first);
-    const char *gap = review->advice->watch.gap.has_barrier ? "Only a barrier lies between them"
-                                                            : "Nothing lies between them";
-    const char *move = "";
-    if (split->between) {
-        const char *work = tp_name_pass(review, split->between);
-        if (split->between_count > 1)
-            work = tp_text_format(review->text, "%s and the %" PRIu32 " after it", work,
-                                  split->between_count - 1);
-        gap = tp_text_format(review->text, "They are split by %s", work);
-        move = tp_text_format(review->text, "Move %s %s both passes. ", work,
-                              split->moves_earlier ? "before" : "after");
-    }
-    if (split->sampled != UINT32_MAX) {
-        candidate->subject = tp_name_image(review, &review->pass->resources[split->sampled]);
-        candidate->message = tp_text_format(
-            review->text,
-            "The pass samples %s, which %s stored for it alone, only at each fragment's own pixel. %s.",
-            candidate->subject, first, gap);
-        candidate->change =
-            tp_text_format(review->text,
-                           "%sMake the two passes subpasses of one, or use "
-                           "VK_KHR_dynamic_rendering_local_read. Read the image with "
-                           "subpassLoad, and set its storeOp to VK_ATTACHMENT_STORE_OP_DONT_CARE.",
-                           move);
-    } else {
+    const char *gap = name_gap(review, split);
+    if (split->sampled == NO_RESOURCE) {
         candidate->subject = tp_name_attachment(review, split->shared);
-        candidate->message = tp_text_format(review->text, "The pass loads %s, which %s has just stored. %s.",
+        candidate->message = tp_text_format(review->text, "The pass loads %s, which %s stored. %s.",
                                             candidate->subject, first, gap);
-        candidate->change = tp_text_format(
-            review->text, "%sRecord the draws of both passes in one render pass instance.", move);
+    } else {
+        const char *image = tp_name_image(review, &review->pass->resources[split->sampled]);
+        candidate->subject = tp_name_more(review, image, split->sampled_count);
+        candidate->message = tp_text_format(
+            review->text, "The pass samples %s, %s %s stored, only at each fragment's own pixel. %s.",
+            candidate->subject, split->is_grab ? "a copy of what" : "which", first, gap);
+        candidate->discards = true;
     }
-    candidate->discards = split->sampled != UINT32_MAX;
+    const char *move =
+        split->between && !split->is_grab
+            ? tp_text_format(review->text, "Move %s %s both passes. ", name_between(review, split),
+                             split->moves_earlier ? "before" : "after")
+            : "";
+    candidate->change = tp_text_format(review->text, "%s%s", move, name_merge(review, split));
 }
 
 static void examine(struct tp_review *review, struct tp_candidate *candidate, const void *context)
 {
     const struct split *split = context;
-    const uint64_t gpus = find_merging_gpus(review, split);
-    if (gpus == 0)
+    const struct tp_kept_trace *kept = tp_kept_trace_of(review, split->first);
+    candidate->is_examined = kept != NULL;
+    if (!kept)
         return;
-    price_first(review, split, gpus, candidate);
-    /* A pass that is known to have other readers is not worth replaying. */
-    for (uint32_t index = 0; index < candidate->condition_count; index++) {
-        if ((tp_facts_of(&review->advice->ledger, candidate->conditions[index].key) &
-             candidate->conditions[index].none_of) != 0)
-            return;
-    }
-    price_second(review, split, gpus, candidate->savings);
-    if (tp_mark_bytes(review, candidate))
-        describe(review, split, candidate);
+    price(review, split, kept, candidate->savings);
+    if (!tp_mark_bytes(review, candidate))
+        return;
+    require_sole_reader(review, split, candidate);
+    describe(review, split, candidate);
 }
 
-/* The latest render pass that wrote anything which this one touches. */
-static const struct tp_past_pass *find_first(const struct tp_review *review)
+/* Returns whether the two could be one. */
+static bool look_at_pair(struct tp_review *review, const struct tp_past_pass *first)
 {
-    const struct tp_past_pass *past = NULL;
-    for (uint64_t action = review->own->action - 1; (past = tp_past_pass(review, action)) != NULL; action--) {
-        for (uint32_t index = 0; past->kind == TP_TRACE_RENDER && index < past->image_count; index++) {
-            if (past->images[index].is_stored && tp_pass_touches(review->own, past->images[index].image_id) &&
-                have_same_frame(past, review->own))
-                return past;
-        }
+    struct split split = {.first = first, .shared = TP_TRACE_NONE, .sampled = NO_RESOURCE};
+    if (!can_follow(first, review->own) || !can_move_between(review, &split))
+        return false;
+    uint64_t variant = tp_mix(tp_mix(split.between_count, split.moves_earlier), (uintptr_t)first->keeping);
+    for (uint32_t index = 0; index < first->image_count; index++)
+        variant = tp_mix(variant, first->images[index].store_key);
+    const struct tp_topic topic = {TP_FINDING_SPLIT_PASS, first->shape, variant};
+    if (!find_local_reads(review, &split)) {
+        tp_retract(review, topic);
+        return false;
     }
-    return NULL;
+    for (uint32_t index = review->pass->render.attachment_count; index-- > 0;) {
+        if (review->pass->render.attachments[index].load == TP_TRACE_LOAD &&
+            !review->attachments[index].is_load_needless && tp_same_image(first, &review->own->images[index]))
+            split.shared = index;
+    }
+    const bool reads_copy =
+        split.is_grab && split.sampled_count == 1 &&
+        tp_is_image_of(&split.between->copy->destination, &review->pass->resources[split.sampled]);
+    if (split.is_grab ? !reads_copy : split.sampled == NO_RESOURCE && split.shared == TP_TRACE_NONE)
+        return false;
+    tp_propose_since(review, tp_consider(review, topic, examine, &split), first);
+    return true;
 }
 
 void tp_find_split_pass(struct tp_review *review)
 {
-    struct split split = {.first = find_first(review), .shared = TP_TRACE_NONE, .sampled = UINT32_MAX};
-    if (!split.first || !can_move_between(review, &split))
-        return;
-    uint64_t variant = tp_mix(split.between_count, split.moves_earlier);
-    for (uint32_t index = 0; index < split.first->image_count; index++)
-        variant = tp_mix(variant, split.first->images[index].store_key);
-    const struct tp_topic topic = {TP_FINDING_SPLIT_PASS, split.first->shape, variant};
-    if (!find_local_reads(review, &split)) {
-        tp_retract(review, topic);
+    if (review->pass->kind == TP_TRACE_TRANSFER) {
+        tp_find_final_copy(review);
         return;
     }
-    for (uint32_t index = review->pass->render.attachment_count; index-- > 0;) {
-        if (review->pass->render.attachments[index].load == TP_TRACE_LOAD &&
-            !review->attachments[index].is_load_needless && tp_sole_source(review, index) == split.first)
-            split.shared = index;
+    for (uint64_t action = review->own->action - 1; is_ordinary(review->own); action--) {
+        const struct tp_past_pass *first = tp_past_pass(review, action);
+        if (!first || look_at_pair(review, first))
+            return;
     }
-    const bool can_merge = split.sampled != UINT32_MAX
-                               ? can_share_tile(split.first, review->own)
-                               : split.shared != TP_TRACE_NONE && (draws_within(split.first, review->own) ||
-                                                                   draws_within(review->own, split.first));
-    if (can_merge)
-        tp_propose(review, tp_consider(review, topic, examine, &split));
 }

@@ -3,24 +3,29 @@
 
 #include <string.h>
 
-static void *copy_with_room(struct tp_store_cursor *scratch, const void *items, size_t count, size_t item_B)
+void *tp_copy_with_room(struct tp_store_cursor *scratch, const void *items, size_t count, size_t room,
+                        size_t item_B)
 {
-    void *copy = tp_store_allocate(scratch, (count + 1) * item_B);
-    return copy && count > 0 ? memcpy(copy, items, count * item_B) : copy;
+    uint8_t *copy = tp_store_allocate(scratch, (count + room) * item_B);
+    if (copy && count > 0)
+        memcpy(copy, items, count * item_B);
+    if (copy)
+        memset(copy + count * item_B, 0, room * item_B);
+    return copy;
 }
 
-struct tp_draft *tp_draft_of(struct tp_review *review)
+struct tp_draft *tp_draft_with_room(struct tp_store_cursor *scratch, const struct tp_trace_pass *pass,
+                                    struct tp_draft_room room)
 {
-    const struct tp_trace_pass *pass = review->pass;
     const struct tp_trace_render *render = &pass->render;
-    struct tp_store_cursor *scratch = &review->scratch;
     struct tp_draft draft = {
         .pass = *pass,
-        .resources = copy_with_room(scratch, pass->resources, pass->resource_count, sizeof(*pass->resources)),
-        .attachments = copy_with_room(scratch, render->attachments, render->attachment_count,
-                                      sizeof(*render->attachments)),
-        .commands =
-            copy_with_room(scratch, render->commands, render->command_count, sizeof(*render->commands)),
+        .resources = TP_COPY_WITH_ROOM(scratch, struct tp_trace_resource, pass->resources,
+                                       pass->resource_count, room.resources),
+        .attachments = TP_COPY_WITH_ROOM(scratch, struct tp_trace_attachment, render->attachments,
+                                         render->attachment_count, room.attachments),
+        .commands = TP_COPY_WITH_ROOM(scratch, struct tp_trace_command, render->commands,
+                                      render->command_count, room.commands),
         .scratch = scratch,
     };
     draft.pass.resources = draft.resources;
@@ -29,6 +34,19 @@ struct tp_draft *tp_draft_of(struct tp_review *review)
     return draft.resources && draft.attachments && draft.commands
                ? tp_store_copy(scratch, &draft, sizeof(draft))
                : NULL;
+}
+
+struct tp_draft *tp_draft_of(struct tp_review *review)
+{
+    return tp_draft_with_room(&review->scratch, review->pass, (struct tp_draft_room){1, 1, 1});
+}
+
+size_t tp_run_size_B(const struct tp_trace_run *run)
+{
+    size_t size_B = run->quad_count * sizeof(*run->quads);
+    for (uint32_t index = 0; index < run->quad_count; index++)
+        size_B += run->quads[index].access_count * sizeof(struct tp_trace_access);
+    return size_B;
 }
 
 struct tp_trace_state *tp_draft_state(struct tp_draft *draft, uint32_t command)
@@ -44,17 +62,14 @@ bool tp_draft_quads(struct tp_draft *draft, uint32_t command)
 {
     struct tp_trace_render *render = &draft->pass.render;
     if (!draft->runs)
-        draft->runs = copy_with_room(draft->scratch, render->runs, render->run_starts[render->triangle_count],
-                                     sizeof(*render->runs));
+        draft->runs = TP_COPY_WITH_ROOM(draft->scratch, struct tp_trace_run, render->runs,
+                                        render->run_starts[render->triangle_count], 0);
     if (!draft->runs)
         return false;
     render->runs = draft->runs;
     const struct tp_range runs = tp_runs_of(render, command);
     for (struct tp_trace_run *run = &draft->runs[runs.first]; run < &draft->runs[runs.end]; run++) {
-        size_t size_B = run->quad_count * sizeof(*run->quads);
-        for (uint32_t index = 0; index < run->quad_count; index++)
-            size_B += run->quads[index].access_count * sizeof(struct tp_trace_access);
-        const struct tp_trace_quad *quads = tp_store_copy(draft->scratch, run->quads, size_B);
+        const struct tp_trace_quad *quads = tp_store_copy(draft->scratch, run->quads, tp_run_size_B(run));
         if (!quads)
             return false;
         run->quads = quads;

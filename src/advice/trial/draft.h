@@ -3,22 +3,43 @@
 
 #include "advice/review.h"
 
-/* The trace points at these lists, each of which has room for one more item. */
+/* The trace points at these lists. */
 struct tp_draft {
     struct tp_trace_pass pass;
     struct tp_trace_resource *resources;
     struct tp_trace_attachment *attachments;
     struct tp_trace_command *commands;
-    struct tp_trace_run *runs;       /* NULL until quads change. */
+    struct tp_trace_run *runs;           /* NULL until quads change. */
+    struct tp_contents *const *contents; /* As in struct tp_trial, like the next. */
+    const struct tp_cache *caches;
     struct tp_store_cursor *scratch; /* Its store remembers a failure, and nothing is priced then. */
 };
 
-/* It lives in the review's scratch. NULL when memory has run out, like the next. */
+/* For how many more items a draft's lists have room. */
+struct tp_draft_room {
+    uint32_t resources;
+    uint32_t attachments;
+    uint32_t commands;
+};
+
+/* NULL when memory has run out, like the next two. */
+struct tp_draft *tp_draft_with_room(struct tp_store_cursor *scratch, const struct tp_trace_pass *pass,
+                                    struct tp_draft_room room);
+/* It lives in the review's scratch, and has room for one more of each. */
 struct tp_draft *tp_draft_of(struct tp_review *review);
 /* Gives a draw a state of its own. */
 struct tp_trace_state *tp_draft_state(struct tp_draft *draft, uint32_t command);
 /* Gives a draw quads and accesses of its own, which may then be changed. False when memory has run out. */
 bool tp_draft_quads(struct tp_draft *draft, uint32_t command);
+
+/* Of its quads and their accesses. */
+size_t tp_run_size_B(const struct tp_trace_run *run);
+/* A copy of the items, followed by zeroed room for more. NULL when memory has run out. */
+void *tp_copy_with_room(struct tp_store_cursor *scratch, const void *items, size_t count, size_t room,
+                        size_t item_B);
+
+#define TP_COPY_WITH_ROOM(scratch, type, items, count, room) \
+    ((type *)tp_copy_with_room(scratch, (const void *)(items), count, room, sizeof(type)))
 
 struct tp_rearrangement {
     const uint32_t *commands; /* Those that stay, in their new order. */
@@ -35,7 +56,14 @@ void tp_draft_rearrange(struct tp_draft *draft, const struct tp_rearrangement *r
 /* The same, to leave out the commands that are marked. */
 void tp_draft_drop(struct tp_draft *draft, const bool *dropped);
 
-/* price.c. Each adds to the savings. `gpus` has a bit for each GPU to replay. */
+/* reformat.c. Gives a resource another format, with its texels converted. */
+void tp_draft_reformat(struct tp_review *review, struct tp_draft *draft, uint32_t resource,
+                       const struct tp_format *from, const struct tp_format *to);
+
+/* price.c. `gpus` has a bit for each GPU to replay. The costs are by GPU; NULL when memory has run out. */
+const struct tp_cost *tp_replay_draft(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus);
+void tp_add_saving(struct tp_saving *saving, const struct tp_cost *before, const struct tp_cost *after);
+/* These two add to the savings. */
 void tp_price(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus,
               struct tp_saving *savings);
 /* For a change to loads, stores or resolves alone. It replays draws only on GPUs where they would differ. */

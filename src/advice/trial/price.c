@@ -15,22 +15,26 @@ static const struct tp_cost *replay(struct tp_review *review, struct tp_trial tr
     return is_done ? costs : NULL;
 }
 
-static void add_difference(struct tp_saving *saving, const struct tp_cost *before,
-                           const struct tp_cost *after)
+void tp_add_saving(struct tp_saving *saving, const struct tp_cost *before, const struct tp_cost *after)
 {
     saving->bytes_B += (int64_t)(tp_cost_total_B(before) - tp_cost_total_B(after));
     saving->fragments += (int64_t)(before->fragments_shaded - after->fragments_shaded);
 }
 
+const struct tp_cost *tp_replay_draft(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus)
+{
+    const struct tp_trial trial = {
+        .trace = &draft->pass, .gpus = gpus, .contents = draft->contents, .caches = draft->caches};
+    return replay(review, trial, &review->scratch);
+}
+
 void tp_price(struct tp_review *review, const struct tp_draft *draft, uint64_t gpus,
               struct tp_saving *savings)
 {
-    const struct tp_cost *costs =
-        gpus != 0 ? replay(review, (struct tp_trial){.trace = &draft->pass, .gpus = gpus}, &review->scratch)
-                  : NULL;
+    const struct tp_cost *costs = gpus != 0 ? tp_replay_draft(review, draft, gpus) : NULL;
     for (size_t gpu = 0; costs && gpu < review->gpu_count; gpu++) {
         if (((gpus >> gpu) & 1) != 0)
-            add_difference(&savings[gpu], &review->costs[gpu], &costs[gpu]);
+            tp_add_saving(&savings[gpu], &review->costs[gpu], &costs[gpu]);
     }
 }
 
@@ -67,7 +71,7 @@ void tp_price_operations(struct tp_review *review, const struct tp_draft *draft,
             (review->profiles[gpu].dataflow == TP_DATAFLOW_DCR && changes_depth_store(review->pass, draft)))
             affected |= UINT64_C(1) << gpu;
         else
-            add_difference(&savings[gpu], &review->bare_costs[gpu], &costs[gpu]);
+            tp_add_saving(&savings[gpu], &review->bare_costs[gpu], &costs[gpu]);
     }
     tp_price(review, draft, affected, savings);
 }

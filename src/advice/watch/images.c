@@ -24,6 +24,13 @@ struct walk {
     size_t next;
 };
 
+/* Whether it matters which shaders read the image. One with a chain of levels is no copy of an attachment. */
+static bool is_followed(const struct tp_image *image)
+{
+    return (image->usage & WRITABLE_USAGE) != 0 ||
+           (image->level_count == 1 && image->format->compression == TP_COMPRESSION_NONE);
+}
+
 struct tp_watched_image *tp_find_image(const struct tp_watch *watch, uint32_t image_id)
 {
     return image_id != 0 ? tp_map_get(&watch->images, image_id).pointer : NULL;
@@ -192,7 +199,7 @@ void tp_watch_view(struct tp_advice *advice, const void *address, struct tp_imag
 {
     tp_advice_lock(advice);
     const struct tp_watched_image *image = tp_find_image(&advice->watch, part.image_id);
-    if (!image || (image->description.usage & WRITABLE_USAGE) != 0) {
+    if (!image || is_followed(&image->description)) {
         union tp_map_value *value = tp_map_put(&advice->watch.views, (uintptr_t)address);
         if (value && !value->pointer)
             value->pointer = malloc(sizeof(struct view));
@@ -227,7 +234,8 @@ void tp_watch_flag_use(struct tp_advice *advice, uint32_t image_id, enum tp_reso
 static void reach_from_shader(struct tp_advice *advice, struct tp_image_part part, struct tp_shader_use use)
 {
     struct walk walk = walk_over(&advice->watch, part);
-    advice->watch.pass.vertices_read_attachments |= use.precedes_binning;
+    const bool is_writable = !walk.image || (walk.image->description.usage & WRITABLE_USAGE) != 0;
+    advice->watch.pass.vertices_read_attachments |= use.precedes_binning && is_writable;
     if (!walk.image)
         return;
     walk.image->shader_action = advice->watch.action;
@@ -253,8 +261,7 @@ static void reach_any_image(struct tp_advice *advice, struct tp_shader_use use)
     watch->pass.vertices_read_attachments |= use.precedes_binning;
     for (size_t index = 0; index < watch->images.capacity; index++) {
         const struct tp_watched_image *image = watch->images.slots[index].value.pointer;
-        if (image && (image->description.usage & SHADER_USAGE) != 0 &&
-            (image->description.usage & WRITABLE_USAGE) != 0)
+        if (image && (image->description.usage & SHADER_USAGE) != 0 && is_followed(&image->description))
             reach_from_shader(advice, whole_of(image->description.resource.id), use);
     }
 }
@@ -290,13 +297,23 @@ void tp_watch_read(struct tp_advice *advice, struct tp_image_part part, bool res
     tp_advice_unlock(advice);
 }
 
+uint64_t tp_transfer_key(const struct tp_watched_image *image)
+{
+    const struct tp_image *description = &image->description;
+    const struct tp_level *level = &description->planes[0].levels[0];
+    return tp_mix(tp_mix(description->format->id, description->usage),
+                  (uint64_t)level->width_px << 32 | level->height_px);
+}
+
 void tp_watch_write(struct tp_advice *advice, struct tp_image_part part, bool is_whole)
 {
     tp_advice_lock(advice);
     struct walk walk = walk_over(&advice->watch, part);
     tp_image_leave_tile(advice, walk.image);
-    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;)
+    for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;) {
         tp_layer_replace(advice, layer, is_whole);
+        layer->store_key = is_followed(&walk.image->description) ? tp_transfer_key(walk.image) : 0;
+    }
     tp_advice_unlock(advice);
 }
 

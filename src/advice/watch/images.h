@@ -33,9 +33,8 @@ struct tp_layer_state {
 
     uint64_t write_action;
     uint64_t read_action; /* The last since the write, or 0. */
-    /* Of the render pass that stored the contents; 0 if none did. */
-    uint64_t store_key;
-    uint64_t pass_shape;
+    uint64_t store_key;   /* Of the render pass or the transfer that wrote the contents; else 0. */
+    uint64_t pass_shape;  /* 0 unless a render pass did. */
     struct tp_trace_box stored_px;
     uint32_t generation;       /* How many passes in a row have loaded and stored them. */
     const char *unsafe_layout; /* Since the last store. */
@@ -49,7 +48,8 @@ struct tp_watched_image {
     uint64_t transient_key;   /* Learns when it leaves the tile. */
     uint64_t compression_key; /* Learns when one of `idle_flags` is used. */
     uint32_t idle_flags;
-    uint64_t shader_action; /* The last in which a shader could reach it. */
+    const struct tp_candidate *gbuffer; /* The fat-gbuffer finding that would give it a narrower format. */
+    uint64_t shader_action;             /* The last in which a shader could reach it. */
     struct tp_layer_state layers[];
 };
 
@@ -116,6 +116,8 @@ void tp_layer_discard(struct tp_advice *advice, struct tp_layer_state *layer, st
 void tp_image_leave_tile(struct tp_advice *advice, struct tp_watched_image *image);
 /* The label is copied. */
 struct tp_loss tp_loss_now(struct tp_advice *advice, enum tp_loss_kind kind, const char *label);
+/* The store key of what a transfer writes to the image, and to any like it. */
+uint64_t tp_transfer_key(const struct tp_watched_image *image);
 void tp_end_action(struct tp_watch *watch);
 
 static inline bool tp_box_contains(struct tp_trace_box outer, struct tp_trace_box inner)

@@ -63,7 +63,7 @@ static void begin_attachment(struct tp_advice *advice, struct tp_open_attachment
             tp_layer_discard(advice, layer, tp_loss_now(advice, TP_LOSS_INITIAL_LAYOUT, pass->label));
         if (attachment->given.unsafe_layout)
             layer->unsafe_layout = attachment->given.unsafe_layout;
-        if (attachment->given.load == TP_TRACE_LOAD && layer->store_key != 0)
+        if (attachment->given.load == TP_TRACE_LOAD && layer->pass_shape != 0)
             attachment->generation = TP_MIN(layer->generation + 1, LAST_GENERATION);
     }
 }

@@ -1,0 +1,49 @@
+/* Gives an image of a draft another format. How well it would compress shows only in its converted texels. */
+#include "advice/trial/draft.h"
+#include "model/memory/contents.h"
+
+static void convert_row(const struct tp_format *from, const uint8_t *source, const struct tp_format *to,
+                        uint8_t *destination, size_t count)
+{
+    union tp_color_run colors;
+    for (size_t first = 0; first < count; first += TP_MAX_RUN_TEXELS) {
+        const size_t length = TP_MIN(count - first, TP_MAX_RUN_TEXELS);
+        tp_format_unpack_run(from, source + first * from->block_size_B, length, &colors);
+        tp_format_pack_run(to, &colors, length, destination + first * to->block_size_B);
+    }
+}
+
+static struct tp_trace_contents convert(const struct tp_trace_resource *resource,
+                                        const struct tp_format *from, const struct tp_format *to,
+                                        struct tp_store_cursor *scratch)
+{
+    const struct tp_trace_contents *old = &resource->contents;
+    struct tp_trace_contents converted = *old;
+    converted.row_pitch_B = resource->width * to->block_size_B;
+    converted.sample_pitch_B = (uint64_t)converted.row_pitch_B * resource->height;
+    converted.layer_pitch_B = converted.sample_pitch_B * resource->sample_count;
+    uint8_t *row = old->data ? tp_store_allocate(scratch, converted.sample_pitch_B * old->slice_count) : NULL;
+    converted.data = row;
+    for (uint32_t slice = 0; row && slice < old->slice_count; slice++) {
+        const uint8_t *source = old->data + slice / resource->sample_count * old->layer_pitch_B +
+                                slice % resource->sample_count * old->sample_pitch_B;
+        for (size_t y = 0; y < resource->height; y++, row += converted.row_pitch_B)
+            convert_row(from, source + y * old->row_pitch_B, to, row, resource->width);
+    }
+    return converted;
+}
+
+void tp_draft_reformat(struct tp_review *review, struct tp_draft *draft, uint32_t resource,
+                       const struct tp_format *from, const struct tp_format *to)
+{
+    struct tp_contents **contents = TP_COPY_WITH_ROOM(
+        draft->scratch, struct tp_contents *, draft->contents ? draft->contents : review->costed->contents,
+        draft->pass.resource_count, 0);
+    if (!contents)
+        return;
+    struct tp_trace_resource *changed = &draft->resources[resource];
+    changed->contents = convert(&review->pass->resources[resource], from, to, draft->scratch);
+    changed->texel_B = to->block_size_B;
+    contents[resource] = tp_contents_copy(NULL, changed, draft->scratch);
+    draft->contents = contents;
+}
