@@ -111,8 +111,13 @@ void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render)
     if (!tp_find_awaited_code(gpu, render))
         tp_break_render(gpu, render);
     const struct tp_prepared_draw *previous = NULL;
-    for (struct tp_prepared_draw *draw = render->first_draw; draw; previous = draw, draw = draw->next)
-        tp_choose_direct_code(&renderer->direct_table, &gpu->settings, previous, draw);
+    for (struct tp_prepared_draw *draw = render->first_draw; draw; previous = draw, draw = draw->next) {
+        if (previous && draw->kept_fragment_code) {
+            draw->direct_code = previous->direct_code;
+            draw->whole_block_count = previous->whole_block_count;
+        } else if (draw->fragment_code)
+            tp_choose_direct_code(&renderer->direct_table, &gpu->settings, draw);
+    }
 
     struct tp_slicer slicer = {.draw = render->first_draw};
     render->first_draw = NULL;

@@ -16,6 +16,7 @@ struct tp_prepared_draw {
     uint32_t sequence;  /* Its place among the pass's commands. */
     uint8_t new_stages; /* A bit for each whose shader no draw has used before. */
     bool awaits_code;
+    bool kept_fragment_code; /* That of the draw before was right for it. */
     struct tp_vertex_code vertex_code;
     tp_shader_code stage_code[TP_STAGE_FRAGMENT]; /* For tessellation and geometry shaders. */
     tp_shader_code fragment_code;                 /* NULL when only depth and stencil are drawn. */

@@ -48,7 +48,8 @@ static bool find_fragment_code(const struct tp_prepared_draw *previous, struct t
 {
     if (draw->prepared->fragment.path == TP_PATH_UNSHADED)
         return true;
-    if (tp_keeps_code(previous, draw, TP_STAGE_FRAGMENT))
+    draw->kept_fragment_code = tp_keeps_code(previous, draw, TP_STAGE_FRAGMENT);
+    if (draw->kept_fragment_code)
         draw->fragment_code = previous->fragment_code;
     else
         draw->fragment_code =

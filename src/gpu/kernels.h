@@ -21,8 +21,6 @@ struct tp_tile;
     KERNEL(void, rasterize, (struct tp_tile * tile, const struct tp_run *run, uint32_t first_tag))           \
     /* Lists the quads that the tags name and wipes the tags. Returns how many there are. */                 \
     KERNEL(uint32_t, collect_tagged, (struct tp_tile * tile))                                                \
-    /* Gives the context the depth of its quads, for FragCoord. */                                           \
-    KERNEL(void, interpolate_depth, (struct tp_fragment_context * context))                                  \
     KERNEL(void, test_late, (struct tp_fragment_context * context))
 
 struct tp_kernels {

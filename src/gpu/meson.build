@@ -6,7 +6,7 @@ gpu_sources = files(
   'geometry/state.c', 'geometry/submit.c', 'geometry/vertex_shader.c', 'geometry/worker.c',
   'tile/apron.c', 'tile/per_tile.c', 'tile/window.c', 'tile_shading.c',
   'tile/attachment_read.c', 'tile/blend.c', 'tile/direct.c', 'tile/fill.c', 'tile/fragment_shader.c', 'tile/interpolate.c',
-  'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/state.c', 'tile/tile.c',
+  'tile/layout.c', 'tile/load_store.c', 'tile/shade.c', 'tile/shader_depth.c', 'tile/state.c', 'tile/tile.c',
   'binning_phase.c', 'gpu.c', 'draw_code.c', 'prepare.c', 'render.c', 'tile_phase.c', 'varyings.c',
 )
 subdir('compute')
@@ -14,7 +14,8 @@ subdir('record')
 subdir('transfer')
 
 # The vector code is built once for each instruction set. Its edge functions rely on integers that wrap.
-kernel_sources = files('kernels.c', 'geometry/cull.c', 'tile/late_tests.c', 'tile/raster.c', 'tile/tags.c')
+kernel_sources = files('kernels.c', 'geometry/cull.c', 'tile/late_tests.c', 'tile/raster.c', 'tile/tags.c',
+                       'tile/whole_blocks.c')
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels_' + name, kernel_sources, c_args: flags + vectorize + ['-fwrapv'],

@@ -15,7 +15,7 @@ shader_sources = files(
   'passes/dead_code.c',
   'passes/divergence.c',
   'passes/flow.c',
-  'passes/fuse.c',
+  'passes/fuse.c', 'passes/hoist.c',
   'passes/liveness.c',
   'passes/optimize.c',
   'passes/propagate.c',

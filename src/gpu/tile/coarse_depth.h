@@ -22,23 +22,36 @@ TP_INLINE bool tp_begin_coarse_depth(struct tp_tile *tile, const struct tp_fragm
 {
     struct tp_coarse_depth *coarse = &tile->coarse_depth;
     const struct tp_sample_tests *writing = state->key.tests_late ? &state->late_tests : &state->early_tests;
-    if (writing->state.depth_write && !tp_orders_like(coarse, writing))
+    coarse->is_written = writing->state.depth_write;
+    if (coarse->is_written && !tp_orders_like(coarse, writing))
         coarse->is_valid = false;
 
     /* Fragments that fail still count in a trace, and in stencil. */
     const struct tp_sample_tests *tests = &state->early_tests;
     const bool has_whole_cells = tile->sweep->grid->height_shift > TP_BLOCK_SHIFT;
-    if (!tests->state.depth_test || !tests->is_inequality || tests->stencil_write ||
-        tile->context.base.recorder || !has_whole_cells)
+    if (!tests->state.depth_test || tests->stencil_write || tile->context.base.recorder || !has_whole_cells)
         return false;
-    if (tp_orders_like(coarse, tests))
-        return true;
-
-    *coarse = (struct tp_coarse_depth){
-        .is_valid = true, .depth_offset_B = tests->depth_offset_B, .flip = tests->flip};
-    for (size_t cell = 0; cell < TP_COUNT_OF(coarse->farthest); cell++)
-        coarse->farthest[cell] = INT32_MAX;
+    /* What is beyond the farthest, in either order, is equal to nothing. */
+    if (tests->state.depth_compare == VK_COMPARE_OP_EQUAL)
+        return coarse->is_valid && coarse->depth_offset_B == tests->depth_offset_B;
+    if (!tests->is_inequality)
+        return false;
+    if (!tp_orders_like(coarse, tests)) {
+        *coarse = (struct tp_coarse_depth){.is_valid = true,
+                                           .depth_offset_B = tests->depth_offset_B,
+                                           .flip = tests->flip,
+                                           .unknown_cells = UINT64_MAX,
+                                           .is_written = coarse->is_written};
+        for (size_t cell = 0; cell < TP_COUNT_OF(coarse->farthest); cell++)
+            coarse->farthest[cell] = INT32_MAX;
+    }
     return true;
+}
+
+TP_INLINE void tp_note_tested(struct tp_coarse_depth *coarse, uint64_t cells, uint32_t block_count)
+{
+    coarse->stale_cells |= coarse->is_written ? cells : cells & coarse->unknown_cells;
+    coarse->blocks_tested += block_count;
 }
 
 TP_INLINE int32_t tp_farthest_in_cell(const struct tp_tile *tile, uint32_t cell, uint32_t sample_count)
@@ -68,6 +81,7 @@ TP_INLINE void tp_refresh_coarse_depth(struct tp_tile *tile, uint32_t sample_cou
         return;
     TP_FOR_EACH_BIT (cell, coarse->stale_cells)
         coarse->farthest[cell] = tp_farthest_in_cell(tile, (uint32_t)cell, sample_count);
+    coarse->unknown_cells &= ~coarse->stale_cells;
     coarse->stale_cells = 0;
     coarse->blocks_tested = 0;
 }
@@ -89,4 +103,32 @@ TP_INLINE uint32_t tp_hidden_triangles(const struct tp_coarse_depth *coarse, con
     }
     const tp_mask is_small = tp_less(tp_max(right - left, bottom - top), tp_splat(2));
     return tp_mask_bits(is_small & ~tp_less(setups->nearest, farthest));
+}
+
+/* A bit for each cell where a depth might pass. */
+TP_INLINE uint64_t tp_visible_cells(const struct tp_coarse_depth *coarse, int32_t nearest)
+{
+    uint64_t cells = 0;
+#pragma GCC unroll 16
+    for (size_t cell = 0; cell < TP_COUNT_OF(coarse->farthest); cell += TP_VECTOR_LANES)
+        cells |= (uint64_t)tp_mask_bits(tp_less(tp_splat(nearest), *(const tp_ints *)&coarse->farthest[cell]))
+                 << cell;
+    return cells;
+}
+
+/* From a bit for each cell to a bit for each block of one row: every bit becomes two. */
+TP_INLINE uint32_t tp_columns_of_cells(uint64_t cells, uint32_t row)
+{
+    uint32_t bits = (cells >> tp_coarse_cell(0, row)) & UINT8_MAX;
+    bits = (bits | bits << 4) & 0x0f0f;
+    bits = (bits | bits << 2) & 0x3333;
+    return ((bits | bits << 1) & 0x5555) * 3;
+}
+
+TP_INLINE uint64_t tp_cells_of_columns(uint32_t columns, uint32_t row)
+{
+    uint32_t bits = (columns | columns >> 1) & 0x5555;
+    bits = (bits | bits >> 1) & 0x3333;
+    bits = (bits | bits >> 2) & 0x0f0f;
+    return (uint64_t)((bits | bits >> 4) & UINT8_MAX) << tp_coarse_cell(0, row);
 }

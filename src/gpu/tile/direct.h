@@ -1,7 +1,7 @@
 /*
  * The direct path: a block that one triangle covers whole needs no packing, so a second variant of the shader
- * takes it with the triangle in scalars and no masks. Both give the same bits. The variant is compiled only
- * once a shader has met enough such blocks to repay that.
+ * takes it with the triangle in scalars and no masks, and loops over the triangle's blocks. Both give the
+ * same bits. The variant is compiled only once a shader has met enough such blocks to repay that.
  */
 #pragma once
 
@@ -19,9 +19,12 @@ struct tp_direct_table {
 /* Gives a draw with fragment code either its direct code, or a place to count whole blocks. Engine thread
  * only. */
 void tp_choose_direct_code(struct tp_direct_table *table, const struct tp_settings *settings,
-                           const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw);
+                           struct tp_prepared_draw *draw);
 
-/* Shades the whole blocks among the bound draw's quads, keeps the others in order, and returns how many are
- * left. */
-uint32_t tp_shade_whole_blocks(struct tp_tile *tile, const struct tp_prepared_draw *draw,
-                               struct tp_quad *quads, uint32_t count);
+/* For blocks that the draw has shaded as quads, for want of direct code. */
+void tp_count_whole_blocks(const struct tp_prepared_draw *draw, uint32_t count);
+
+static inline bool tp_takes_whole_blocks(const struct tp_tile *tile, const struct tp_prepared_draw *draw)
+{
+    return draw->direct_code && !tile->context.base.recorder;
+}

@@ -30,6 +30,7 @@ struct tp_fragment_lowering {
     bool runs_per_sample;
 
     tp_value context;
+    struct tp_ir_variable *block_number; /* In direct code. */
     tp_value triangles[TP_BATCH_QUADS];
     tp_value corners[3][TP_BATCH_QUADS];
     tp_value quad_addresses[TP_BATCH_QUADS]; /* In the tile's first plane. */
@@ -71,9 +72,31 @@ void tp_store_plane(struct tp_builder *builder, const struct tp_fragment_lowerin
                     struct tp_plane_place plane, tp_value value, tp_value is_written);
 
 /* interpolate.c */
+enum tp_corner_word {
+    TP_CORNER_X,
+    TP_CORNER_Y,
+    TP_CORNER_Z,
+    TP_CORNER_INVERSE_W,
+};
+
+/* A word of a corner's record, and its change from corner 0. */
+tp_value tp_corner_value(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                         uint32_t corner, uint32_t word);
+tp_value tp_corner_change(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                          uint32_t corner, uint32_t word);
+/* The 32-bit word of the triangle's record that holds a member, shifted down to it. */
+tp_value tp_triangle_member(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            size_t member_B);
 void tp_build_sites(struct tp_builder *builder, struct tp_fragment_lowering *lowering);
 tp_value tp_build_fragment_input(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
                                  const struct tp_ir_node *load);
+
+/* shader_depth.c. The depth is not clamped: a helper lies outside its triangle, and derivatives need the
+ * truth. */
+tp_value tp_build_depth(struct tp_builder *builder, const struct tp_fragment_lowering *lowering);
+/* Returns the coverage that is left. */
+tp_value tp_build_depth_test(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                             tp_value coverage);
 
 /* attachment_read.c */
 tp_value tp_build_attachment_read(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,

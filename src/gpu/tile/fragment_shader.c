@@ -95,33 +95,29 @@ static void build_coverage(struct tp_builder *builder, struct tp_fragment_loweri
     }
 }
 
-static void cover_whole_block(struct tp_builder *builder, struct tp_fragment_lowering *lowering,
-                              tp_value quads)
+static void find_triangles(struct tp_builder *builder, struct tp_fragment_lowering *lowering, tp_value quads)
 {
-    lowering->place = tp_load_member(builder, TP_IR_I32, quads, offsetof(struct tp_quad, place));
-    lowering->coverage = tp_i32(builder, 1);
-    lowering->own_coverage = lowering->coverage;
+    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++) {
+        tp_value triangle = tp_load_member(
+            builder, TP_IR_I64, quads, quad * sizeof(struct tp_quad) + offsetof(struct tp_quad, triangle));
+        lowering->triangles[quad] = triangle;
+        for (uint32_t corner = 0; corner < 3; corner++)
+            lowering->corners[corner][quad] =
+                add_units(builder, triangle, triangle, corner * sizeof(uint16_t));
+    }
 }
 
 static void build_prologue(struct tp_builder *builder, struct tp_fragment_lowering *lowering)
 {
     lowering->context = tp_context(builder);
     tp_value quads = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, quads);
-    tp_value memory = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, memory);
-    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++) {
-        const size_t quad_B = quad * sizeof(struct tp_quad);
-        tp_value triangle =
-            tp_load_member(builder, TP_IR_I64, quads, quad_B + offsetof(struct tp_quad, triangle));
-        lowering->triangles[quad] = triangle;
-        lowering->quad_addresses[quad] =
-            add_units(builder, memory, quads, quad_B + offsetof(struct tp_quad, place));
-        for (uint32_t corner = 0; corner < 3; corner++)
-            lowering->corners[corner][quad] =
-                add_units(builder, triangle, triangle, corner * sizeof(uint16_t));
-    }
-
+    find_triangles(builder, lowering, quads);
     if (lowering->key->has_whole_blocks) {
-        cover_whole_block(builder, lowering, quads);
+        tp_value number = tp_u2u(builder, TP_IR_I64, tp_load_variable(builder, lowering->block_number));
+        quads = tp_iadd(builder, quads, tp_imul(builder, number, tp_i64(builder, sizeof(struct tp_quad))));
+        lowering->place = tp_load_member(builder, TP_IR_I32, quads, offsetof(struct tp_quad, place));
+        lowering->coverage = tp_i32(builder, 1);
+        lowering->own_coverage = lowering->coverage;
     } else {
         /* The four quads are sixteen words, so each quad of lanes finds its own in them. */
         tp_value quad_words =
@@ -129,6 +125,11 @@ static void build_prologue(struct tp_builder *builder, struct tp_fragment_loweri
         lowering->place = tp_quad_broadcast(builder, quad_words, offsetof(struct tp_quad, place) / 4);
         build_coverage(builder, lowering, quad_words);
     }
+    tp_value memory = TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I64, memory);
+    for (uint32_t quad = 0; quad < TP_BATCH_QUADS; quad++)
+        lowering->quad_addresses[quad] = add_units(
+            builder, memory, quads, quad * sizeof(struct tp_quad) + offsetof(struct tp_quad, place));
+
     lowering->is_live = tp_variable(builder, TP_IR_BOOL, 0);
     tp_store_variable(builder, lowering->is_live, tp_ine(builder, lowering->coverage, tp_i32(builder, 0)));
     tp_build_sites(builder, lowering);
@@ -294,6 +295,51 @@ static tp_value tested_coverage(struct tp_builder *builder, const struct tp_frag
                    .immediates = {coverage_B});
 }
 
+static void zero_array(struct tp_builder *builder, struct tp_ir_variable *array,
+                       struct tp_ir_variable *counter)
+{
+    tp_store_variable(builder, counter, tp_i32(builder, 0));
+    struct tp_ir_node *loop = tp_begin_loop(builder);
+    loop->immediates[0] = TP_IR_KEEP_ROLLED;
+    tp_value index = tp_load_variable(builder, counter);
+    tp_store_element(builder, array, index, tp_constant(builder, array->type, 0));
+    tp_store_variable(builder, counter, tp_iadd(builder, index, tp_i32(builder, 1)));
+    tp_break_if(builder, loop, tp_ieq(builder, index, tp_i32(builder, array->length - 1)));
+    tp_end(builder, loop);
+}
+
+/* A block must not find what the one before it left. */
+static void zero_variables(struct tp_builder *builder, const struct tp_fragment_lowering *lowering)
+{
+    struct tp_ir_variable *counter = tp_variable(builder, TP_IR_I32, 0);
+    for (struct tp_ir_variable *variable = lowering->function->variables; variable;
+         variable = variable->next) {
+        if (variable->length == 0 && variable != lowering->block_number)
+            tp_store_variable(builder, variable, tp_constant(builder, variable->type, 0));
+        else if (variable->length > 0 && !variable->table && !variable->stored_first)
+            zero_array(builder, variable, counter);
+    }
+}
+
+/* In a loop, all that follows from the triangle and the descriptors is worked out only once. */
+static void loop_over_blocks(const struct tp_fragment_lowering *lowering)
+{
+    struct tp_builder builder = tp_builder_at_start(lowering->function);
+    struct tp_ir_node *body = lowering->function->body.first;
+    tp_value count = tp_load_member(&builder, TP_IR_I32, tp_context(&builder),
+                                    offsetof(struct tp_fragment_context, block_count));
+    struct tp_ir_node *loop = tp_begin_loop(&builder);
+    if (lowering->function->arena.failed)
+        return;
+    loop->immediates[0] = TP_IR_KEEP_ROLLED | TP_IR_HOISTS;
+    zero_variables(&builder, lowering);
+    tp_ir_move_rest(builder.list, NULL, body);
+    tp_value next = tp_load_variable(&builder, lowering->block_number);
+    next = tp_iadd(&builder, next, tp_i32(&builder, 1));
+    tp_store_variable(&builder, lowering->block_number, next);
+    tp_break_if(&builder, loop, tp_ieq(&builder, next, count));
+}
+
 static void lower_fragment_shader(struct tp_ir_function *function, const struct tp_shader_info *info,
                                   const void *key)
 {
@@ -309,22 +355,36 @@ static void lower_fragment_shader(struct tp_ir_function *function, const struct 
                                         ? offsetof(struct tp_fragment_context, quad_lanes)
                                         : offsetof(struct tp_fragment_context, covered_lanes);
     struct tp_builder builder = tp_builder_at_start(function);
+    if (lowering.key->has_whole_blocks)
+        lowering.block_number = tp_variable(&builder, TP_IR_I32, 0);
     build_prologue(&builder, &lowering);
     TP_IR_FOR_EACH (node, function)
         lower_node(&lowering, node);
 
     builder = tp_builder_at_end(function);
     tp_value coverage = shaded_coverage(&builder, &lowering);
-    if (lowering.key->tests_late)
+    if (lowering.key->inline_test != TP_TEST_BY_CALL)
+        coverage = tp_build_depth_test(&builder, &lowering, coverage);
+    else if (lowering.key->tests_late)
         coverage = tested_coverage(&builder, &lowering, coverage);
     if (!lowering.key->writes_no_color)
         tp_build_color_writes(&builder, &lowering, coverage);
     tp_ir_resolve(function);
+    if (lowering.key->has_whole_blocks)
+        loop_over_blocks(&lowering);
 }
 
 tp_shader_code tp_find_fragment_code(const struct tp_draw *draw, const struct tp_fragment_key *key,
                                      enum tp_recording recording)
 {
+    /* A recorder learns from the call which fragments were written. */
+    struct tp_fragment_key calling;
+    if (recording != TP_RECORDING_OFF) {
+        calling = *key;
+        calling.inline_test = TP_TEST_BY_CALL;
+        key = &calling;
+    }
+
     /* Most shaders read no attachment, and their keys are much shorter to hash. */
     struct tp_shader *shader = draw->state->shaders[TP_STAGE_FRAGMENT];
     const bool has_readables = tp_reads_tile(tp_shader_info(shader));

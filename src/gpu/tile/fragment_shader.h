@@ -17,6 +17,9 @@ struct tp_quad {
     uint32_t place;
 };
 
+/* With one sample, this coverage makes a block's first quad stand for all of the block. */
+#define TP_WHOLE_BLOCK 0xffffU
+
 static inline uint32_t tp_quad_place(size_t offset_B, uint32_t x_px, uint32_t y_px)
 {
     return (uint32_t)(offset_B / TP_QUAD_B) | x_px << 16 | y_px << 24;
@@ -50,6 +53,7 @@ struct tp_fragment_context {
 
     /* The batch. */
     const struct tp_quad *quads; /* Four. Those that only fill it up cover nothing. */
+    uint32_t block_count;        /* Direct code has this many whole blocks of one triangle in their place. */
     uint32_t covered_lanes;
     uint32_t quad_lanes; /* With the helpers. */
     uint32_t own_coverage[TP_BATCH_QUADS];

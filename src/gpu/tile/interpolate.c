@@ -21,14 +21,14 @@ static tp_value corner_word(struct tp_builder *builder, const struct tp_fragment
     return lowering->key->has_whole_blocks ? value : tp_quad_broadcast(builder, value, word % 4);
 }
 
-static tp_value corner_value(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                             uint32_t corner, uint32_t word)
+tp_value tp_corner_value(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                         uint32_t corner, uint32_t word)
 {
     return corner_word(builder, lowering, corner, word, false);
 }
 
-static tp_value corner_change(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                              uint32_t corner, uint32_t word)
+tp_value tp_corner_change(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                          uint32_t corner, uint32_t word)
 {
     return corner_word(builder, lowering, corner, word, true);
 }
@@ -43,33 +43,27 @@ static struct tp_interpolant build_site(struct tp_builder *builder,
                                         const struct tp_fragment_lowering *lowering,
                                         const tp_value offset_px[2])
 {
-    enum {
-        X,
-        Y,
-        Z,
-        INVERSE_W
-    };
-    tp_value x1 = corner_change(builder, lowering, 1, X);
-    tp_value y1 = corner_change(builder, lowering, 1, Y);
-    tp_value x2 = corner_change(builder, lowering, 2, X);
-    tp_value y2 = corner_change(builder, lowering, 2, Y);
+    tp_value x1 = tp_corner_change(builder, lowering, 1, TP_CORNER_X);
+    tp_value y1 = tp_corner_change(builder, lowering, 1, TP_CORNER_Y);
+    tp_value x2 = tp_corner_change(builder, lowering, 2, TP_CORNER_X);
+    tp_value y2 = tp_corner_change(builder, lowering, 2, TP_CORNER_Y);
 
     struct tp_interpolant site = {
         .x_px = offset_px ? tp_fadd(builder, lowering->centre_px[0], offset_px[0]) : lowering->centre_px[0],
         .y_px = offset_px ? tp_fadd(builder, lowering->centre_px[1], offset_px[1]) : lowering->centre_px[1],
     };
-    tp_value x = tp_fsub(builder, site.x_px, corner_value(builder, lowering, 0, X));
-    tp_value y = tp_fsub(builder, site.y_px, corner_value(builder, lowering, 0, Y));
+    tp_value x = tp_fsub(builder, site.x_px, tp_corner_value(builder, lowering, 0, TP_CORNER_X));
+    tp_value y = tp_fsub(builder, site.y_px, tp_corner_value(builder, lowering, 0, TP_CORNER_Y));
     tp_value area = cross(builder, x1, y2, x2, y1);
     const tp_value areas[2] = {cross(builder, x, y2, y, x2), cross(builder, y, x1, x, y1)};
 
     /* The area cancels out of the perspective weights, so they cost one division. */
     tp_value weighted[2];
     for (uint32_t index = 0; index < 2; index++)
-        weighted[index] =
-            tp_fmul(builder, areas[index], corner_value(builder, lowering, index + 1, INVERSE_W));
+        weighted[index] = tp_fmul(builder, areas[index],
+                                  tp_corner_value(builder, lowering, index + 1, TP_CORNER_INVERSE_W));
     tp_value rest = tp_fsub(builder, tp_fsub(builder, area, areas[0]), areas[1]);
-    tp_value sum = tp_fma(builder, rest, corner_value(builder, lowering, 0, INVERSE_W),
+    tp_value sum = tp_fma(builder, rest, tp_corner_value(builder, lowering, 0, TP_CORNER_INVERSE_W),
                           tp_fadd(builder, weighted[0], weighted[1]));
     tp_value inverse_sum = tp_fdiv(builder, tp_f32(builder, 1.0F), sum);
     tp_value inverse_area = tp_fdiv(builder, tp_f32(builder, 1.0F), area);
@@ -181,30 +175,35 @@ static tp_value interpolate(struct tp_builder *builder, const struct tp_fragment
                             const struct tp_ir_node *load, uint32_t varying)
 {
     const uint32_t word = sizeof(struct tp_screen_position) / sizeof(float) + varying;
-    tp_value value = corner_value(builder, lowering, 0, word);
+    tp_value value = tp_corner_value(builder, lowering, 0, word);
     if ((load->immediates[2] & TP_IR_FLAT) || load->type != TP_IR_F32)
         return value;
 
     const struct tp_interpolant site = site_of(builder, lowering, load);
     const tp_value *weights = load->immediates[2] & TP_IR_NO_PERSPECTIVE ? site.linear : site.perspective;
     for (uint32_t corner = 1; corner < 3; corner++)
-        value = tp_fma(builder, weights[corner - 1], corner_change(builder, lowering, corner, word), value);
+        value =
+            tp_fma(builder, weights[corner - 1], tp_corner_change(builder, lowering, corner, word), value);
     return value;
 }
 
-/* The 32-bit word of the triangle's record that holds a member, shifted down to it. */
-static tp_value triangle_member(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
-                                size_t member_B)
+tp_value tp_triangle_member(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                            size_t member_B)
 {
-    tp_value words = tp_load_quads(builder, TP_IR_I32, lowering->triangles, 0, TP_IR_INVARIANT);
-    return tp_ushr(builder, tp_quad_broadcast(builder, words, (uint32_t)(member_B / 4)),
-                   tp_i32(builder, (uint32_t)(member_B % 4 * 8)));
+    tp_value word = NULL;
+    if (lowering->key->has_whole_blocks)
+        word = tp_load_member(builder, TP_IR_I32, lowering->triangles[0], member_B / 4 * 4);
+    else
+        word = tp_quad_broadcast(builder,
+                                 tp_load_quads(builder, TP_IR_I32, lowering->triangles, 0, TP_IR_INVARIANT),
+                                 (uint32_t)(member_B / 4));
+    return tp_ushr(builder, word, tp_i32(builder, (uint32_t)(member_B % 4 * 8)));
 }
 
 static tp_value triangle_flags(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
                                uint32_t mask)
 {
-    return tp_bit_and(builder, triangle_member(builder, lowering, offsetof(struct tp_triangle, flags)),
+    return tp_bit_and(builder, tp_triangle_member(builder, lowering, offsetof(struct tp_triangle, flags)),
                       tp_i32(builder, mask));
 }
 
@@ -213,8 +212,7 @@ static tp_value fragment_coordinate(struct tp_builder *builder, const struct tp_
 {
     const struct tp_interpolant *site = &lowering->sites[TP_AT_CURRENT_SAMPLE];
     if (component == 2)
-        return TP_EMIT(builder, LOAD_LANES, TP_IR_F32, .operands = {lowering->context},
-                       .immediates = {offsetof(struct tp_fragment_context, depths)});
+        return tp_build_depth(builder, lowering);
     if (component == 3)
         return site->inverse_w;
     return component == 0 ? site->x_px : site->y_px;
@@ -245,7 +243,7 @@ static tp_value builtin_input(struct tp_builder *builder, const struct tp_fragme
     case TP_BUILTIN_VIEWPORT_INDEX:
         return triangle_flags(builder, lowering, TP_TRIANGLE_VIEWPORT_MASK);
     case TP_BUILTIN_PRIMITIVE_ID:
-        return triangle_member(builder, lowering, offsetof(struct tp_triangle, primitive_id));
+        return tp_triangle_member(builder, lowering, offsetof(struct tp_triangle, primitive_id));
     case TP_BUILTIN_LAYER:
         return TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, layer);
     case TP_BUILTIN_VIEW_INDEX:

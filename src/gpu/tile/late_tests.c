@@ -42,21 +42,6 @@ TP_INLINE tp_floats depth_of_sample(const struct quad_depths *depths, struct tp_
                        depths->y_px + (float)offset.y / TP_SAMPLE_GRID);
 }
 
-void TP_PER_ISA(tp_interpolate_depth)(struct tp_fragment_context *context)
-{
-    const struct tp_fragment_state *state = context->state;
-    const struct tp_sample_offset offset =
-        state->runs_per_sample ? state->sample_offsets[context->sample] : (struct tp_sample_offset){0, 0};
-    for (size_t part = 0; part < TP_PARTS; part++) {
-        struct quad_depths depths = load_quad_depths(context, context->quads + part * PART_QUADS);
-        /* A pixel's centre may lie outside the triangle, as a helper's does, and derivatives need its true
-         * depth. */
-        depths.planes.lowest = tp_splat_float(-__builtin_inff());
-        depths.planes.highest = tp_splat_float(__builtin_inff());
-        ((tp_floats *)context->depths)[part] = depth_of_sample(&depths, offset);
-    }
-}
-
 /* One end of each lane's viewport's depth range. */
 TP_INLINE tp_floats range_end(const struct tp_fragment_state *state, const struct tp_quad *quads, size_t end)
 {

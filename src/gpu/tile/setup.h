@@ -71,8 +71,9 @@ TP_INLINE void tp_set_up_depth(struct tp_setups *setups, const struct tp_tile *t
     tp_clamp_depth_planes(&setups->depth, tp_splat_float(range[0]), tp_splat_float(range[1]));
     setups->x_px = ((float)tile->origin_px[0] + 0.5F) - triangles->x_px[0];
     setups->y_px = ((float)tile->origin_px[1] + 0.5F) - triangles->y_px[0];
-    const tp_floats *nearest = tests->flip ? &setups->depth.highest : &setups->depth.lowest;
-    setups->nearest = (tp_stored_depth(tests, *nearest) ^ tests->flip) - tests->or_equal;
+    const int32_t flip = tile->coarse_depth.flip;
+    const tp_floats *nearest = flip ? &setups->depth.highest : &setups->depth.lowest;
+    setups->nearest = (tp_stored_depth(tests, *nearest) ^ flip) - tests->or_equal;
 }
 
 /* For up to a vector of a run's triangles. Returns a bit for each that may cover something within the bounds.

@@ -62,8 +62,7 @@ TP_INLINE void invoke(struct tp_tile *tile, tp_shader_code code, uint32_t filter
     context->covered_lanes = lanes;
     context->quad_lanes = ((pairs | pairs >> 1) & 0x1111) * 15;
     tile->counters.fragments_shaded += tp_count_lanes(lanes);
-    if (context->state->needs_depth)
-        tile->kernels->interpolate_depth(context);
+
     tp_run_code(code, &context->base);
 }
 
@@ -110,12 +109,49 @@ static void count_varyings(struct tp_tile *tile, const struct tp_prepared_draw *
     tile->counters.geometry_read_B += 3 * varyings_B * quad_count;
 }
 
+/* For the bound draw. */
+static void run_direct_code(struct tp_tile *tile, const struct tp_prepared_draw *draw,
+                            const struct tp_quad *blocks, uint32_t count)
+{
+    for (uint32_t first = 0; first < count;) {
+        uint32_t end = first + 1;
+        while (end < count && blocks[end].triangle == blocks[first].triangle)
+            end++;
+        tile->context.quads = blocks + first;
+        tile->context.block_count = end - first;
+        tp_run_code(draw->direct_code, &tile->context.base);
+        first = end;
+    }
+    tile->context.quads = NULL;
+    tile->counters.fragments_shaded += (uint64_t)count * TP_LANES;
+    count_varyings(tile, draw, count * TP_BATCH_QUADS);
+}
+
+/* Keeps the other quads in order, and returns how many are left. */
+static uint32_t shade_blocks_among(struct tp_tile *tile, const struct tp_prepared_draw *draw,
+                                   struct tp_quad *quads, uint32_t count)
+{
+    struct tp_quad blocks[TP_MAX_TILE_BLOCKS + 1];
+    uint32_t block_count = 0;
+    uint32_t kept_count = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        const struct tp_quad quad = quads[index];
+        blocks[block_count] = quad;
+        quads[kept_count] = quad;
+        block_count += quad.coverage == TP_WHOLE_BLOCK;
+        kept_count += quad.coverage != TP_WHOLE_BLOCK;
+    }
+    run_direct_code(tile, draw, blocks, block_count);
+    return kept_count;
+}
+
 void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, struct tp_quad *quads,
                     uint32_t count)
 {
     bind_draw(tile, draw);
+    if (tp_takes_whole_blocks(tile, draw))
+        count = shade_blocks_among(tile, draw, quads, count);
     count_varyings(tile, draw, count);
-    count = tp_shade_whole_blocks(tile, draw, quads, count);
     for (uint32_t first = 0; first < count; first += TP_BATCH_QUADS)
         shade_batch(tile, draw, quads + first, TP_MIN(count - first, TP_BATCH_QUADS));
 }
@@ -142,14 +178,16 @@ void tp_shade_tags(struct tp_tile *tile)
     if (tile->run_count == 0)
         return;
     const uint32_t quad_count = tile->kernels->collect_tagged(tile);
-    const struct tp_group *first_seen = &tile->groups[tile->quad_groups[0]];
-    if (quad_count > 0 && first_seen->quad_count == quad_count) {
-        tp_shade_group(tile, first_seen->draw, tile->quads, quad_count);
-    } else if (quad_count > 0) {
+    const bool has_one_group = quad_count == 0 || tile->groups[tile->quad_groups[0]].quad_count == quad_count;
+    if (!has_one_group)
         sort_by_group(tile, quad_count);
-        for (const struct tp_group *group = tile->groups; group < tile->groups + tile->group_count; group++)
-            tp_shade_group(tile, group->draw, tile->sorted_quads + group->end - group->quad_count,
-                           group->quad_count);
+    for (const struct tp_group *group = tile->groups; group < tile->groups + tile->group_count; group++) {
+        if (group->quad_count == 0)
+            continue;
+        tp_count_whole_blocks(group->draw, group->whole_block_count);
+        struct tp_quad *quads =
+            has_one_group ? tile->quads : tile->sorted_quads + group->end - group->quad_count;
+        tp_shade_group(tile, group->draw, quads, group->quad_count);
     }
     tile->run_count = 0;
     tile->group_count = 0;
@@ -181,7 +219,7 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
 
     bind_draw(tile, draw);
     const uint64_t shaded_before = tile->counters.fragments_shaded;
-    const uint32_t count = tp_shade_whole_blocks(tile, draw, tile->queue, tile->queued_count);
+    const uint32_t count = tile->queued_count;
     uint32_t first = 0;
     while (count - first >= (to_the_end ? 1 : TP_BATCH_QUADS)) {
         const uint32_t length = batch_length(tile->queue + first, TP_MIN(count - first, TP_BATCH_QUADS),
@@ -191,7 +229,7 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
         shade_batch(tile, draw, tile->queue + first, length);
         first += length;
     }
-    count_varyings(tile, draw, tile->queued_count - count + first);
+    count_varyings(tile, draw, first);
     memmove(tile->queue, tile->queue + first, (count - first) * sizeof(tile->queue[0]));
     tile->queued_count = count - first;
 
@@ -199,4 +237,15 @@ void tp_shade_queue(struct tp_tile *tile, bool to_the_end)
         draw->draw.statistics->fragment_invocations += tile->counters.fragments_shaded - shaded_before;
         draw->draw.statistics->samples_passed += tile->context.samples_passed;
     }
+}
+
+void tp_shade_blocks(struct tp_tile *tile, const struct tp_quad *blocks, uint32_t count)
+{
+    const struct tp_prepared_draw *draw = tile->queued_draw;
+    if (draw->prepared->fragment.needs_tags_shaded)
+        tp_shade_tags(tile);
+    bind_draw(tile, draw);
+    run_direct_code(tile, draw, blocks, count);
+    if (draw->draw.statistics && !tile->draws_apron)
+        draw->draw.statistics->fragment_invocations += (uint64_t)count * TP_LANES;
 }

@@ -10,3 +10,5 @@ void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, s
 void tp_shade_tags(struct tp_tile *tile);
 /* Shades the queued quads in order. Unless `to_the_end`, those that do not fill a batch stay. */
 void tp_shade_queue(struct tp_tile *tile, bool to_the_end);
+/* Shades whole blocks of the queued draw, which takes them. No queued quad may lie in any. */
+void tp_shade_blocks(struct tp_tile *tile, const struct tp_quad *blocks, uint32_t count);

@@ -59,7 +59,7 @@ static struct tp_sample_tests sample_tests(const struct tp_fragment_inputs *inpu
     tests.is_quick =
         !state->stencil_test && !state->depth_bounds_test && (!state->depth_test || tests.is_inequality);
     tests.flip = compare == VK_COMPARE_OP_GREATER || compare == VK_COMPARE_OP_GREATER_OR_EQUAL ? -1 : 0;
-    tests.or_equal = compare == VK_COMPARE_OP_LESS_OR_EQUAL || compare == VK_COMPARE_OP_GREATER_OR_EQUAL;
+    tests.or_equal = (compare & VK_COMPARE_OP_EQUAL) != 0;
     return tests;
 }
 
@@ -189,6 +189,17 @@ static void place_tests(struct tp_fragment_state *fragment, const struct tp_frag
         move_tests_late(fragment);
 }
 
+static enum tp_inline_test inline_test(const struct tp_fragment_state *fragment,
+                                       const struct tp_fragment_inputs *inputs)
+{
+    const struct tp_sample_tests *tests = &fragment->late_tests;
+    const bool is_usual = tests->is_quick && tests->state.depth_write && fragment->sample_count == 1 &&
+                          inputs->state->viewport_count <= 1 && !inputs->is_counted;
+    if (!is_usual)
+        return TP_TEST_BY_CALL;
+    return tests->depth_scale > 0.0F ? TP_TEST_FIXED_DEPTH : TP_TEST_FLOAT_DEPTH;
+}
+
 static void choose_path(struct tp_fragment_state *fragment, struct color_use colors)
 {
     const struct tp_shader_info *shader = fragment->shader;
@@ -221,13 +232,14 @@ static void prepare_shading(struct tp_fragment_state *fragment, const struct tp_
     fragment->key.is_multiview = inputs->state->subpass->view_mask != 0 &&
                                  tp_has_builtin(shader->builtins_read, TP_BUILTIN_VIEW_INDEX);
     fragment->runs_per_sample = is_multisampled && (output->sample_shading || shader->fragment.per_sample);
-    fragment->needs_depth = shader->fragment.reads_depth_coordinate;
+
     fragment->needs_own_coverage =
         is_multisampled && !fragment->runs_per_sample &&
         (shader->fragment.uses_centroid || tp_has_builtin(shader->builtins_read, TP_BUILTIN_SAMPLE_MASK));
 
     const struct color_use colors = choose_targets(fragment, inputs);
     place_tests(fragment, inputs);
+    fragment->key.inline_test = (uint8_t)inline_test(fragment, inputs);
     choose_path(fragment, colors);
 }
 

@@ -42,10 +42,18 @@ enum tp_readable {
     TP_READABLE_COUNT,
 };
 
+/* The usual late test, an inequality that writes one sample's depth, is part of the shader's code. */
+enum tp_inline_test {
+    TP_TEST_BY_CALL,
+    TP_TEST_FLOAT_DEPTH,
+    TP_TEST_FIXED_DEPTH,
+};
+
 /* All that a fragment shader's machine code depends on. */
 struct tp_fragment_key {
     struct tp_output_state output; /* Only the targets that are written. */
     uint8_t tests_late;
+    uint8_t inline_test; /* enum tp_inline_test */
     uint8_t is_multiview;
     uint8_t writes_no_color;  /* It runs for its accesses alone. */
     uint8_t has_whole_blocks; /* For the direct path. */
@@ -64,7 +72,7 @@ struct tp_fragment_state {
     bool writes_depth;     /* The shader does, and it counts. */
     bool writes_reference; /* Of the stencil test. */
     bool runs_per_sample;
-    bool needs_depth;        /* For FragCoord. */
+
     bool needs_own_coverage; /* For centroids and SampleMask. */
     bool needs_tags_shaded;  /* On the ordered path: it touches colour, or memory that shaders read. */
     float depth_ranges[TP_MAX_VIEWPORTS][2];

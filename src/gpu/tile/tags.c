@@ -16,11 +16,19 @@ TP_INLINE uint32_t list_triangle(struct tp_tile *tile, uint32_t count, uint32_t 
                                  const uint32_t *lanes, uint32_t sample_count)
 {
     const struct tp_tagged_run *run = &tile->runs[(tag >> TP_CHUNK_TRIANGLE_BITS) - 1];
-    const struct tp_quad first = {.triangle = &run->chunk->triangles[tag % TP_MAX_CHUNK_TRIANGLES],
-                                  .place = place};
-    const uint32_t added = tp_append_quads(tile->quads + count, first, lanes, sample_count);
+    struct tp_group *group = &tile->groups[run->group];
+    const struct tp_quad first = {&run->chunk->triangles[tag % TP_MAX_CHUNK_TRIANGLES], TP_WHOLE_BLOCK,
+                                  place};
+    const bool is_whole = sample_count == 1 && lanes[0] == TP_WHOLE_BLOCK;
+    uint32_t added = 1;
+    if (group->takes_whole_blocks && is_whole) {
+        tile->quads[count] = first;
+    } else {
+        group->whole_block_count += is_whole;
+        added = tp_append_quads(tile->quads + count, first, lanes, sample_count);
+    }
     *(tp_four_ints *)&tile->quad_groups[count] = (tp_four_ints){0} + (int32_t)run->group;
-    tile->groups[run->group].quad_count += added;
+    group->quad_count += added;
     return count + added;
 }
 

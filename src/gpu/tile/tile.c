@@ -2,6 +2,7 @@
 #include "gpu/kernels.h"
 #include "gpu/record/hooks.h"
 #include "gpu/tile/attachment.h"
+#include "gpu/tile/direct.h"
 #include "gpu/tile/per_tile.h"
 #include "gpu/tile/shade.h"
 
@@ -83,7 +84,8 @@ static uint32_t begin_tagged_run(struct tp_tile *tile, const struct tp_chunk *ch
         wipe_tags(tile);
     tile->tagged_subpass = draw->draw.state->subpass;
     if (tile->group_count == 0 || !shades_alike(tile->groups[tile->group_count - 1].draw, draw))
-        tile->groups[tile->group_count++] = (struct tp_group){.draw = draw};
+        tile->groups[tile->group_count++] =
+            (struct tp_group){.draw = draw, .takes_whole_blocks = tp_takes_whole_blocks(tile, draw)};
     tile->runs[tile->run_count++] = (struct tp_tagged_run){chunk, tile->group_count - 1};
     return tile->run_count << TP_CHUNK_TRIANGLE_BITS;
 }

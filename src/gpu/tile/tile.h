@@ -50,6 +50,8 @@ struct tp_tagged_run {
 
 struct tp_group {
     const struct tp_prepared_draw *draw;
+    bool takes_whole_blocks;
+    uint32_t whole_block_count;
     uint32_t quad_count;
     uint32_t end; /* Among the sorted quads. */
 };
@@ -70,6 +72,8 @@ struct tp_coarse_depth {
     int32_t flip;
     uint32_t blocks_tested; /* Since the last refresh. */
     uint64_t stale_cells;
+    uint64_t unknown_cells; /* Never looked at. */
+    bool is_written;        /* By the present draw. */
     _Alignas(64) int32_t farthest[TP_COARSE_CELLS_ACROSS * TP_COARSE_CELLS_ACROSS];
 };
 
@@ -88,6 +92,7 @@ struct tp_tile {
     struct tp_box scissor_px;
     uint16_t column_lanes[TP_MAX_BLOCKS_ACROSS];
     uint16_t row_lanes[TP_MAX_BLOCKS_ACROSS];
+    uint32_t whole_columns; /* A bit for each that it leaves whole. */
 
     struct tp_coarse_depth coarse_depth;
 

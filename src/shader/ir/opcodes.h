@@ -191,6 +191,7 @@ enum tp_ir_if_flag {
 
 enum tp_ir_loop_flag {
     TP_IR_KEEP_ROLLED = 1 << 0,
+    TP_IR_HOISTS = 1 << 1, /* It is outermost, and runs enough rounds to repay tp_ir_hoist. */
 };
 
 enum tp_ir_memory_flag {

@@ -44,6 +44,10 @@ bool tp_ir_optimize(struct tp_ir_function *function, struct tp_ir_optimization o
             return false;
     }
 
+    tp_ir_hoist(function);
+    if (!is_sound(function, options, "hoisting"))
+        return false;
+
     if (options.may_round_differently) {
         tp_ir_fuse(function);
         tp_ir_remove_dead_code(function);

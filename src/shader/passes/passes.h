@@ -30,6 +30,8 @@ void tp_ir_remove_dead_code(struct tp_ir_function *function);
 bool tp_ir_simplify_arrays(struct tp_ir_function *function, bool by_selection);
 /* Fuses multiplies with adds, and multiplies by reciprocals, except in `exact` nodes. */
 void tp_ir_fuse(struct tp_ir_function *function);
+/* Moves what is the same in every round out of the loops that ask for it. */
+void tp_ir_hoist(struct tp_ir_function *function);
 
 enum tp_ir_divergence_scope {
     TP_IR_WITHIN_SUBGROUP,

@@ -1,0 +1,65 @@
+/*
+ * The blocks that a large triangle fills. They need no edges and no masks, and share one depth plane. Built
+ * for each instruction set.
+ */
+#include "gpu/tile/block_test.h"
+#include "gpu/tile/direct.h"
+#include "gpu/tile/shade.h"
+
+/* On the ordered path, the blocks that have passed whole. */
+struct passed_blocks {
+    bool are_listed; /* For the direct path. Otherwise they are counted, and queued like the rest. */
+    uint32_t count;
+    struct tp_quad blocks[TP_MAX_TILE_BLOCKS];
+};
+
+TP_INLINE void test_rows(struct walk walk, struct work *work, size_t lane, struct passed_blocks *passed)
+{
+    /* A copy of its own tells the compiler that stores to the tile leave the tests alone. */
+    const struct tp_sample_tests tests = *walk.tests;
+    walk.tests = &tests;
+    const struct tested_triangle triangle = tested_triangle(&walk, work, lane);
+    struct covered_block block;
+    for (uint32_t sample = 0; sample < walk.sample_count; sample++)
+        block.lanes[sample] = TP_WHOLE_BLOCK;
+
+    uint32_t count = 0;
+    for (int32_t row = work->setups.blocks.y0[lane]; row <= work->setups.blocks.y1[lane]; row++) {
+        block.row = (uint8_t)row;
+        TP_FOR_EACH_BIT (column, work->whole_columns[row]) {
+            block.column = (uint8_t)column;
+            struct tested_block result;
+            test_block(&walk, work, &triangle, &block, &result);
+            if (walk.path != TP_PATH_ORDERED)
+                continue;
+            const bool is_whole = walk.sample_count == 1 && result.passed[0] == TP_WHOLE_BLOCK;
+            passed->blocks[count] = result.first;
+            count += is_whole;
+            if (!is_whole || !passed->are_listed)
+                queue_block(&walk, &result);
+        }
+    }
+    passed->count = count;
+}
+
+void TP_PER_ISA(tp_draw_whole_blocks)(const struct walk *walk, struct work *work, size_t lane)
+{
+    struct tp_tile *tile = walk->tile;
+    const struct tp_prepared_draw *draw = work->run.chunk->draw;
+    struct passed_blocks passed; /* Too large to clear. */
+    passed.are_listed = walk->path == TP_PATH_ORDERED && tp_takes_whole_blocks(tile, draw);
+    /* Quads of earlier triangles may lie beneath these blocks. */
+    if (passed.are_listed && tile->queued_count > 0 &&
+        tile->queue[0].triangle != &work->run.chunk->triangles[work->run.entries[lane]])
+        tp_shade_queue(tile, true);
+
+    WITH_SPECIALIZED_WALK(walk, test_rows, work, lane, &passed);
+
+    if (walk->path != TP_PATH_ORDERED)
+        return;
+    if (!passed.are_listed)
+        tp_count_whole_blocks(draw, passed.count);
+    else if (passed.count > 0)
+        tp_shade_blocks(tile, passed.blocks, passed.count);
+    tp_shade_queue(tile, false);
+}
