@@ -35,6 +35,7 @@ struct tp_dispatch {
     const struct tp_bindings *bindings;
     uint32_t first_group[3];
     uint32_t group_count[3];
+    struct tp_buffer_range arguments; /* Where an indirect one found them, for accounting. */
     struct tp_statistics *statistics; /* May be NULL. */
     const char *label;
 };

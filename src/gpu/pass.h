@@ -199,7 +199,8 @@ struct tp_pass_description {
     uint32_t sample_count; /* The most that any draw may use. */
     uint32_t attachment_count;
     const struct tp_attachment *attachments;
-    bool is_part;      /* Of a render pass whose subpasses are not all merged. */
+    bool is_part; /* Of a render pass whose subpasses are not all merged. */
+    bool is_later_part;
     bool shades_tiles; /* See gpu/tile_shading.h. */
     VkExtent2D apron_px;
     uint64_t tile_heap_B; /* How much tile memory the program has bound, for accounting. */

@@ -1,7 +1,7 @@
 /* Takes down the commands of tile shading, and readies the workers for a sweep that has them. */
 #include "gpu/compute/lower.h"
 #include "gpu/draw_code.h"
-#include "gpu/record/tile_dispatch.h"
+#include "gpu/record/per_tile.h"
 #include "gpu/tile/per_tile.h"
 #include "util/log.h"
 
@@ -43,7 +43,7 @@ void tp_gpu_draw_per_tile(struct tp_gpu *gpu, const struct tp_tile_draw *draw)
     if (prepared)
         *prepared = (struct tp_prepared_tile_draw){.draw.draw = draw->draw, .indirect = draw->indirect};
     if (!prepared || render->is_broken || !tp_prepare_draw(render, &prepared->draw) ||
-        !tp_find_draw_code(NULL, &prepared->draw)) {
+        !tp_find_draw_code(NULL, &prepared->draw) || (gpu->recorder && !tp_record_tile_draw(gpu, prepared))) {
         tp_break_render(gpu, render);
         return;
     }

@@ -4,6 +4,7 @@
 #include "model/fragments/shading.h"
 #include "model/geometry/binning.h"
 #include "model/tiles/load_store.h"
+#include "model/tiles/tile_shading.h"
 
 struct tiler {
     const struct tp_geometry_mechanism *geometry;
@@ -20,6 +21,18 @@ static const struct tp_geometry_mechanism *mechanism_of(const struct tp_profile 
     return profile->geometry == TP_GEOMETRY_VISIBILITY_STREAM ? &tp_visibility_stream : &tp_stored_vertices;
 }
 
+static void shade_in_aprons(struct tiler *tiler, const struct tp_tile_runs *tile)
+{
+    struct tp_replay *replay = tiler->binning.replay;
+    for (size_t index = 0; index < tile->count; index++) {
+        const struct tp_trace_run *run = tp_tile_run(tile, index);
+        const uint32_t count = tp_apron_fragments(&replay->pass->render, tiler->binning.plan->tile, run,
+                                                  &tiler->visibility.fragments[run->first_quad]);
+        replay->cost.fragments_rasterized += count;
+        replay->cost.fragments_shaded += count;
+    }
+}
+
 static void draw_tile(struct tiler *tiler, const struct tp_tile_runs *tile)
 {
     tp_visibility_find(&tiler->visibility, tile);
@@ -32,6 +45,8 @@ static void draw_tile(struct tiler *tiler, const struct tp_tile_runs *tile)
         tiler->geometry->visit(&tiler->binning, triangle, shaded_quads);
     }
     tp_shading_drain(&tiler->shading);
+    if (tp_draws_aprons(tiler->binning.replay))
+        shade_in_aprons(tiler, tile);
 }
 
 static void draw_tiles(struct tiler *tiler, uint32_t first_triangle, uint32_t end_triangle)

@@ -3,7 +3,8 @@ builtin_profiles = custom_target('builtin_profiles', input: ['profile/embed.py',
                                  command: [python, '@INPUT0@', '@OUTPUT@', profile_files])
 
 model_sources = files(
-    'binned.c', 'heat.c', 'images.c', 'immediate.c', 'model.c', 'outside_passes.c', 'pose.c', 'render.c', 'request.c',
+    'binned.c', 'heat.c', 'images.c', 'immediate.c', 'model.c', 'outside_passes.c', 'parts.c',
+    'pose.c', 'render.c', 'request.c',
     'fragments/coarse_depth.c', 'fragments/framebuffer.c', 'fragments/hidden_surfaces.c',
     'fragments/pixel_kill.c', 'fragments/prepass.c', 'fragments/shading.c', 'fragments/visibility.c',
     'geometry/engine_chunks.c', 'geometry/stored_vertices.c', 'geometry/tile_lists.c', 'geometry/vertices.c',
@@ -11,7 +12,7 @@ model_sources = files(
     'memory/cache.c', 'memory/compression.c', 'memory/contents.c', 'memory/memory.c', 'memory/summary.c',
     'profile/keys.c', 'profile/load.c', 'profile/values.c',
     'tiles/elimination.c', 'tiles/flexible.c', 'tiles/load_store.c', 'tiles/order.c', 'tiles/plan.c',
-    'tiles/subpasses.c', 'tiles/tile_size.c',
+    'tiles/subpasses.c', 'tiles/tile_shading.c', 'tiles/tile_size.c',
 )
 model_libraries = [trace_dep, report_dep, xxhash]
 model_library = static_library('model', model_sources, builtin_profiles,

@@ -166,8 +166,11 @@ static struct tp_report_pass describe(const struct tp_trace_pass *pass, struct t
         .samples = TP_MAX(pass->sample_count, 1),
         .invocations = pass->compute.group_count * pass->compute.group_size,
     };
-    for (uint32_t command = 0; command < render->command_count; command++)
-        described.draws += render->commands[command].kind == TP_TRACE_DRAW;
+    for (uint32_t command = 0; command < render->command_count; command++) {
+        const struct tp_trace_command *each = &render->commands[command];
+        described.draws +=
+            each->kind == TP_TRACE_DRAW || (each->kind == TP_TRACE_PER_TILE && each->per_tile.is_draw);
+    }
     tp_list_images(pass, arena, &described);
     return described;
 }

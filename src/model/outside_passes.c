@@ -15,9 +15,24 @@ void tp_replay_dispatch(struct tp_replay *replay)
     };
 }
 
+/* A GPU that keeps stencil in the same word as depth moves it with the depth. */
+static bool moves_with_depth(const struct tp_replay *replay, const struct tp_trace_resource *stencil)
+{
+    if (!replay->profile->packed_depth_stencil || (stencil->flags & TP_RESOURCE_STENCIL) == 0)
+        return false;
+    for (uint32_t index = 0; index < replay->pass->resource_count; index++) {
+        const struct tp_trace_resource *depth = &replay->pass->resources[index];
+        if (depth->id == stencil->id && (depth->flags & TP_RESOURCE_PACKS_STENCIL) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void stream(struct tp_replay *replay, const struct tp_trace_access *access)
 {
     const struct tp_trace_resource *resource = &replay->pass->resources[access->resource];
+    if (moves_with_depth(replay, resource))
+        return;
     enum tp_traffic traffic = TP_TRAFFIC_BUFFER;
     uint64_t size_B = access->size_B;
     if ((resource->flags & TP_RESOURCE_IMAGE) != 0) {

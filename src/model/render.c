@@ -3,6 +3,7 @@
 #include "model/memory/memory.h"
 #include "model/tiles/flexible.h"
 #include "model/tiles/load_store.h"
+#include "model/tiles/tile_shading.h"
 #include "model/tiles/tile_size.h"
 
 static struct tp_mode_choice choose_mode(const struct tp_replay *replay, struct tp_plan *plan)
@@ -62,7 +63,7 @@ void tp_replay_render(struct tp_replay *replay)
         tp_end_attachments(replay, &plan);
     }
 
-    /* What its per-tile dispatches read and write outside the tile. */
+    tp_add_per_tile_work(replay);
     for (size_t part = 0; part < replay->pass->part_count; part++)
         tp_memory_access_all(replay, replay->pass->parts[part]);
 }

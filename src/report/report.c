@@ -78,19 +78,22 @@ uint64_t tp_cost_total_B(const struct tp_cost *cost)
     return tp_traffic_total_B(cost->read_B) + tp_traffic_total_B(cost->written_B);
 }
 
+void tp_cost_add(struct tp_cost *sum, const struct tp_cost *cost)
+{
+    for (uint32_t traffic = 0; traffic < TP_TRAFFIC_COUNT; traffic++) {
+        sum->read_B[traffic] += cost->read_B[traffic];
+        sum->written_B[traffic] += cost->written_B[traffic];
+    }
+#define ADD(name) sum->name += cost->name;
+    TP_COST_COUNTERS(ADD)
+#undef ADD
+}
+
 struct tp_cost tp_frame_cost(const struct tp_report_frame *frame, size_t gpu)
 {
     struct tp_cost sum = {0};
-    for (size_t pass = 0; pass < frame->pass_count; pass++) {
-        const struct tp_cost *cost = &frame->passes[pass].costs[gpu];
-        for (uint32_t traffic = 0; traffic < TP_TRAFFIC_COUNT; traffic++) {
-            sum.read_B[traffic] += cost->read_B[traffic];
-            sum.written_B[traffic] += cost->written_B[traffic];
-        }
-#define ADD(name) sum.name += cost->name;
-        TP_COST_COUNTERS(ADD)
-#undef ADD
-    }
+    for (size_t pass = 0; pass < frame->pass_count; pass++)
+        tp_cost_add(&sum, &frame->passes[pass].costs[gpu]);
     return sum;
 }
 

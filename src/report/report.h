@@ -212,6 +212,8 @@ void tp_report_free(struct tp_report *report);
 uint64_t tp_traffic_total_B(const uint64_t bytes[TP_TRAFFIC_COUNT]);
 /* Read and written. */
 uint64_t tp_cost_total_B(const struct tp_cost *cost);
+/* Adds the bytes and the counters. */
+void tp_cost_add(struct tp_cost *sum, const struct tp_cost *cost);
 /* The sums of the bytes and counters of a frame's passes on one GPU. */
 struct tp_cost tp_frame_cost(const struct tp_report_frame *frame, size_t gpu);
 struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64_t frame_B);

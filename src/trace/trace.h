@@ -219,6 +219,7 @@ struct tp_trace_command {
         } clear;
         struct {
             uint16_t written[TP_TRACE_MAX_TARGETS]; /* Attachments, or TP_TRACE_NONE. */
+            bool is_draw;
         } per_tile;
         struct {
             uint16_t source;
@@ -262,7 +263,7 @@ struct tp_trace_batch {
     uint32_t index_count;
     const uint32_t *vertices; /* The vertex of each corner. */
     uint32_t corner_count;
-    struct tp_trace_accesses accesses; /* Of its shaders, other than attributes and constants. */
+    struct tp_trace_accesses accesses; /* Its feedback, and its shaders' but for attributes and constants. */
 
     uint32_t first_triangle; /* Triangles are numbered through the pass. */
     uint32_t triangle_count;
@@ -307,6 +308,14 @@ struct tp_trace_engine {
     uint32_t entry_B;
 };
 
+/* Work of tile shading that tilepipe does tile by tile, outside the parameter buffer, and so only adds up. */
+struct tp_trace_tile_work {
+    uint64_t fragments;
+    uint64_t color_read_B;
+    uint64_t depth_read_B;
+    uint64_t geometry_read_B;
+};
+
 struct tp_trace_render {
     struct tp_trace_box area_px;
     uint32_t layer_count;
@@ -314,6 +323,11 @@ struct tp_trace_render {
     struct tp_trace_engine engine;
     uint64_t tile_heap_B; /* How much tile memory the program has bound. */
     bool may_bin_early;   /* No barrier makes its vertices wait for the fragments of the pass before. */
+    bool is_later_part;   /* Of a render pass that the program's dependencies split. */
+    uint32_t apron_width_px;
+    uint32_t apron_height_px;
+    struct tp_trace_tile_work per_tile_draws;
+    struct tp_trace_tile_work engine_aprons;
 
     uint32_t attachment_count;
     const struct tp_trace_attachment *attachments;
@@ -355,7 +369,7 @@ struct tp_trace_pass {
         const char *command;
         bool resolves;
     } transfer;
-    /* All that a dispatch or a transfer touches, in order. */
+    /* All that a dispatch or a transfer touches, in order; for a render pass, what no batch or quad does. */
     size_t part_count;
     const struct tp_trace_accesses *parts;
 };
@@ -363,6 +377,14 @@ struct tp_trace_pass {
 static inline const struct tp_trace_access *tp_run_accesses(const struct tp_trace_run *run)
 {
     return (const struct tp_trace_access *)(run->quads + run->quad_count);
+}
+
+static inline void tp_tile_work_add(struct tp_trace_tile_work *total, const struct tp_trace_tile_work *work)
+{
+    total->fragments += work->fragments;
+    total->color_read_B += work->color_read_B;
+    total->depth_read_B += work->depth_read_B;
+    total->geometry_read_B += work->geometry_read_B;
 }
 
 static inline uint32_t tp_triangle_number(const struct tp_trace_triangle *triangle)

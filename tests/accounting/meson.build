@@ -13,3 +13,7 @@ foreach name : ['passes', 'sharing']
   test(name, python, args: files('test_' + name + '.py'), env: play_env, depends: [play, command, driver],
        suite: 'accounting', timeout: 300)
 endforeach
+if is_variable('tile_shading_test')
+  test('aprons', python, args: files('test_aprons.py'), env: play_env, depends: [tile_shading_test, command, driver],
+       suite: 'accounting', timeout: 300)
+endif

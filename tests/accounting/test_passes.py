@@ -94,9 +94,16 @@ class PassTest(CommandTest):
         self.errors = self.tilepipe("run", *options.split(), *command, **variables).stderr
         return [each for frame in self.load()["frames"] for each in frame["passes"]]
 
-    def counters(self):
+    def assert_native_matches_counters(self, passes):
         lines = re.findall(r"counters: (.*)", self.errors)
-        return [{name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)} for line in lines]
+        self.assertTrue(lines)
+        for line, found in zip(lines, passes, strict=True):
+            counters = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", line)}
+            native = found["gpus"]["native"]
+            self.assertEqual(native["fragments_shaded"], counters["fragments_shaded"])
+            for kind in ("color", "depth", "geometry"):
+                self.assertEqual(native["read"][kind], counters[f"{kind}_read_B"], kind)
+                self.assertEqual(native["write"][kind], counters[f"{kind}_written_B"], kind)
 
 
 class Shapes(PassTest):
@@ -104,7 +111,9 @@ class Shapes(PassTest):
         every = [random_settings(random.Random(seed)) for seed in range(60)]
         script = " ".join(f"{words(settings)} new-images pass submit" for settings in every)
         gpus = "native,apple-m1,mali-g76,powervr-gx6250,imr-uncached"
-        for settings, found in zip(every, self.passes(f"--gpu {gpus} {RAW}", script), strict=True):
+        passes = self.passes(f"--gpu {gpus} {RAW}", script, TILEPIPE_DEBUG="counters")
+        self.assert_native_matches_counters(passes)
+        for settings, found in zip(every, passes, strict=True):
             with self.subTest(words(settings)):
                 self.check(Shape(settings), found)
 
@@ -122,6 +131,56 @@ class Shapes(PassTest):
             self.assertEqual(gpus[gpu]["fragments_shaded"], shape.pixels * min(shape.draws, 1), gpu)
         self.assertEqual(gpus["imr-uncached"]["fragments_shaded"], shape.pixels * shape.draws)
         self.assertEqual(gpus["imr-uncached"]["primitives"], shape.drawn_layers * shape.draws)
+
+    def test_a_pass_that_its_dependencies_split_is_reported_as_one(self):
+        (found,) = self.passes(f"--gpu mali-g76 {RAW}", "subpasses=2 draws=2 pass")
+        figures = found["gpus"]["mali-g76"]
+        self.assertEqual((found["draws"], figures["hardware_passes"], figures["tiles"]), (4, 2, 2 * 16))
+        # Colour and depth go out and come back between the subpasses.
+        self.assertEqual(attachment_traffic(figures), (4 * PIXELS, 8 * PIXELS, 4 * PIXELS, 4 * PIXELS))
+        self.assertEqual([each["invocations"] for each in figures["shaders"]], [figures["fragments_shaded"]])
+        self.assertEqual([image["uses"] for image in found["images"]], [["clear", "store"]] * 2)
+
+    def test_depth_and_stencil_in_one_word_are_cleared_as_one(self):
+        (found,) = self.passes(f"--gpu native,mali-g76 {RAW}", f"depth_format={D24S8} clear-depth")
+        self.assertEqual([each["write"]["total"] for each in found["gpus"].values()], [5 * PIXELS, 4 * PIXELS])
+
+
+class Buffers(PassTest):
+    def test_indirect_arguments_are_read(self):
+        direct, indirect, dispatch = self.passes("--gpu imr-uncached", "draws=3 pass indirect=1 pass dispatch")
+        read_B = [each["gpus"]["imr-uncached"]["read"]["buffer"] for each in (direct, indirect, dispatch)]
+        self.assertEqual(read_B, [3 * 4 * PIXELS, 3 * 4 * PIXELS + 3 * 16, 12])
+
+    def test_feedback_is_written_as_far_as_it_fits(self):
+        triangle_B = 3 * 16
+        roomy, tight = self.passes("--gpu all", f"draws=16 feedback=4096 pass feedback={2 * triangle_B + 9} pass")
+        self.assertEqual(tight["gpus"]["native"]["write"]["buffer"], 2 * triangle_B)
+        for gpu in ("native", "apple-m1", "adreno-650", "desktop-imr"):
+            self.assertEqual(roomy["gpus"][gpu]["write"]["buffer"], 16 * triangle_B, gpu)
+
+
+class TileShading(PassTest):
+    def play(self, script):
+        gpus = f"--gpu native,apple-m1,imr-uncached {RAW},cache_B=0"
+        (found,) = self.passes(gpus, f"width=128 height=96 shades_tiles=1 {script}", TILEPIPE_DEBUG="counters")
+        self.assert_native_matches_counters([found])
+        return found
+
+    def test_per_tile_draws_count(self):
+        found = self.play("per_tile=1 draws=2 pass")
+        self.assertEqual(found["draws"], 2)
+        for gpu, figures in found["gpus"].items():
+            self.assertEqual(figures["fragments_shaded"], 2 * 128 * 96, gpu)
+            self.assertEqual(figures["read"]["buffer"], 4 * 2 * 128 * 96, gpu)
+
+    def test_aprons_are_loaded_and_drawn_on_a_tiler(self):
+        gpus = self.play(f"apron=3 color_load={LOAD} pass")["gpus"]
+        # Four by three tiles have three seams down and two across, with three pixels on each side.
+        pixels = (128 + 3 * 6) * (96 + 2 * 6)
+        self.assertEqual(gpus["apple-m1"]["fragments_shaded"], pixels)
+        self.assertEqual(attachment_traffic(gpus["apple-m1"]), (4 * pixels, 4 * 128 * 96, 0, 0))
+        self.assertEqual(gpus["imr-uncached"]["fragments_shaded"], 128 * 96)
 
 
 class Labels(PassTest):

@@ -1,5 +1,7 @@
 #include "gpu/geometry/feedback.h"
 
+#include "gpu/record/hooks.h"
+
 #include <string.h>
 
 struct tp_capture {
@@ -91,6 +93,11 @@ static void write_capture(const struct tp_prepared_draw *draw, const struct tp_c
 
 void tp_write_feedback(const struct tp_slice *slice)
 {
+    if (!slice->first_capture)
+        return;
+    const struct tp_feedback before = *slice->draw->draw.feedback;
     for (const struct tp_capture *capture = slice->first_capture; capture; capture = capture->next)
         write_capture(slice->draw, capture);
+    if (slice->traced)
+        tp_record_feedback(slice, &before);
 }

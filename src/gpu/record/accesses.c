@@ -34,8 +34,8 @@ static bool extends_range(struct tp_access_writer *writer, size_t index, const s
 }
 
 /* A lane mostly follows on from its neighbour, or from its own last access, as the parts of a vector do. */
-static void add_range(struct tp_worker_recorder *worker, struct tp_access_writer *writer, uint32_t lane,
-                      const struct tp_trace_access *range)
+void tp_add_range(struct tp_worker_recorder *worker, struct tp_access_writer *writer, uint32_t lane,
+                  const struct tp_trace_access *range)
 {
     if (extends_range(writer, writer->lane_items[lane], range))
         return;
@@ -73,7 +73,7 @@ static void add_bytes(struct tp_worker_recorder *worker, const struct tp_shader_
         }
         range.offset_B = buffer->offset_B + offset_B;
         if (buffer->resource_id != 0 && offset_B < buffer->size_B)
-            add_range(worker, writer_of(worker, (uint32_t)lane, writer_count), (uint32_t)lane, &range);
+            tp_add_range(worker, writer_of(worker, (uint32_t)lane, writer_count), (uint32_t)lane, &range);
     }
 }
 

@@ -7,10 +7,7 @@
 void tp_record_begin_dispatch(struct tp_recorder *recorder, uint32_t run_count)
 {
     tp_recorder_begin(recorder, TP_TRACE_COMPUTE);
-    struct tp_recording_pass *pass = &recorder->pass;
-    pass->parts = TP_STORE_NEW(&pass->cursor, struct tp_trace_accesses, run_count);
-    pass->trace.parts = pass->parts;
-    pass->trace.part_count = run_count;
+    tp_recorder_add_parts(recorder, run_count);
 }
 
 static void record_access(struct tp_shader_context *context, const struct tp_shader_access *access)
@@ -37,6 +34,7 @@ void tp_record_end_dispatch(struct tp_gpu *gpu, const struct tp_dispatch *dispat
     trace->compute.group_count =
         (uint64_t)dispatch->group_count[0] * dispatch->group_count[1] * dispatch->group_count[2];
     trace->compute.group_size = size[0] * size[1] * size[2];
+    tp_record_arguments(gpu, &dispatch->arguments, 0, (uint32_t)dispatch->arguments.size_B);
     tp_recorder_add_shader(gpu->recorder, dispatch->shader);
     tp_recorder_end(gpu, NULL);
 }

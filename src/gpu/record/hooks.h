@@ -18,6 +18,8 @@ void tp_record_begin_pass(struct tp_gpu *gpu);
 /* Gives the draw code that records. False when that cannot be compiled. */
 bool tp_record_draw(struct tp_gpu *gpu, struct tp_prepared_draw *draw);
 void tp_record_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *command);
+/* A recorded slice has written its transform feedback. */
+void tp_record_feedback(const struct tp_slice *slice, const struct tp_feedback *before);
 /* The parameter buffer takes the slice. */
 void tp_record_binned(struct tp_recorder *recorder, const struct tp_slice *slice);
 /* Waits for the tiles, and hands the trace to the sink. */

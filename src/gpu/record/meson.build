@@ -1,2 +1,2 @@
 gpu_sources += files('accesses.c', 'constants.c', 'dispatch.c', 'draw.c', 'pass.c', 'quads.c', 'recorder.c',
-                     'resources.c', 'slice.c', 'tile_dispatch.c', 'transfer.c')
+                     'resources.c', 'slice.c', 'per_tile.c', 'transfer.c')

@@ -117,6 +117,9 @@ void tp_record_begin_pass(struct tp_gpu *gpu)
             },
         .tile_heap_B = render->description.tile_heap_B,
         .may_bin_early = !recorder->is_drained,
+        .is_later_part = render->description.is_later_part,
+        .apron_width_px = render->description.apron_px.width,
+        .apron_height_px = render->description.apron_px.height,
     };
     describe_attachments(recorder, &render->description);
     connect_workers(gpu->renderer, recorder);
@@ -130,7 +133,8 @@ static struct tp_trace_command describe_per_tile(const struct tp_tile_command *c
     if (command->kind == TP_COMMAND_DRAW)
         subpass = command->draw->draw.draw.state->subpass;
 
-    struct tp_trace_command traced = {.kind = TP_TRACE_PER_TILE};
+    struct tp_trace_command traced = {.kind = TP_TRACE_PER_TILE,
+                                      .per_tile.is_draw = command->kind == TP_COMMAND_DRAW};
     for (uint32_t location = 0; location < TP_MAX_COLOR_TARGETS; location++)
         traced.per_tile.written[location] = subpass ? subpass->colors[location] : TP_TRACE_NONE;
     return traced;
@@ -190,8 +194,11 @@ static void put_together(struct tp_recorder *recorder)
             batch++;
     }
     tp_gather_constants(recorder, commands);
-    for (uint32_t worker = 0; worker < recorder->worker_count; worker++)
+    for (uint32_t worker = 0; worker < recorder->worker_count; worker++) {
         piles[worker] = recorder->workers[worker].runs;
+        tp_tile_work_add(&render->per_tile_draws, &recorder->workers[worker].per_tile_draws);
+        tp_tile_work_add(&render->engine_aprons, &recorder->workers[worker].aprons);
+    }
     tp_runs_sort(render, piles, recorder->worker_count, &pass->cursor);
 }
 

@@ -4,6 +4,7 @@
 #include "gpu/record/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct tp_recorder *tp_recorder_create(uint32_t thread_count, const struct tp_trace_sink *sink)
 {
@@ -76,10 +77,49 @@ void tp_recorder_begin(struct tp_recorder *recorder, enum tp_trace_kind kind)
         recorder->workers[worker] = (struct tp_worker_recorder){.recorder = recorder, .cursor = cursor};
 }
 
+uint32_t tp_recorder_add_parts(struct tp_recorder *recorder, uint32_t count)
+{
+    struct tp_recording_pass *pass = &recorder->pass;
+    const uint32_t first = (uint32_t)pass->trace.part_count;
+    if (!pass->parts || first + count > pass->part_capacity) {
+        pass->part_capacity = 2 * (size_t)first + count;
+        struct tp_trace_accesses *parts =
+            TP_STORE_NEW(&pass->cursor, struct tp_trace_accesses, pass->part_capacity);
+        if (parts && pass->parts)
+            memcpy(parts, pass->parts, first * sizeof(*parts));
+        pass->trace.parts = pass->parts = parts;
+    }
+    pass->trace.part_count = pass->parts ? first + count : 0;
+    return first;
+}
+
+void tp_recorder_keep_part(struct tp_recorder *recorder, uint32_t part, const struct tp_access_writer *writer)
+{
+    if (part < recorder->pass.trace.part_count)
+        recorder->pass.parts[part] = (struct tp_trace_accesses){writer->items.items, writer->items.count};
+}
+
+void tp_record_arguments(struct tp_gpu *gpu, const struct tp_buffer_range *buffer, uint64_t offset_B,
+                         uint32_t size_B)
+{
+    if (!gpu->recorder || buffer->resource_id == 0)
+        return;
+    struct tp_worker_recorder *worker = gpu->recorder->workers;
+    const struct tp_trace_access range = {
+        .resource = tp_recorded_buffer(worker, buffer->resource_id),
+        .reads = true,
+        .size_B = size_B,
+        .offset_B = buffer->offset_B + offset_B,
+    };
+    tp_add_range(worker, &gpu->recorder->pass.arguments, 0, &range);
+}
+
 void tp_recorder_end(struct tp_gpu *gpu, const struct tp_surface *picture)
 {
     struct tp_recorder *recorder = gpu->recorder;
     struct tp_recording_pass *pass = &recorder->pass;
+    if (pass->arguments.items.count > 0)
+        tp_recorder_keep_part(recorder, tp_recorder_add_parts(recorder, 1), &pass->arguments);
     pass->trace.resources = pass->resources.items;
     pass->trace.resource_count = (uint32_t)pass->resources.count;
     pass->trace.shaders = pass->shaders.items;

@@ -39,6 +39,8 @@ uint64_t tp_gpu_drawn_count(const struct tp_gpu *gpu);
 
 /* Says which buffer some device addresses belong to. Thread-safe. */
 void tp_recorder_name_addresses(struct tp_recorder *recorder, const struct tp_buffer_range *buffer);
-/* Does nothing with no recorder attached. */
+/* These do nothing with no recorder attached. The first is for what an indirect draw or dispatch reads. */
+void tp_record_arguments(struct tp_gpu *gpu, const struct tp_buffer_range *buffer, uint64_t offset_B,
+                         uint32_t size_B);
 void tp_record_layout_change(struct tp_gpu *gpu, const struct tp_image *image, VkImageLayout from,
                              VkImageLayout to);

@@ -136,6 +136,35 @@ static uint32_t index_at(const struct tp_draw *draw, const struct tp_assembly_cu
     return cursor->strip_start + cursor->primitive_in_strip * tp_assembly_step(draw->state);
 }
 
+/* Where a slice's feedback goes is not known until those before it are written, so these start empty. */
+static void reserve_feedback(struct tp_worker_recorder *recorder, const struct tp_feedback *feedback)
+{
+    for (uint32_t index = 0; index < TP_MAX_FEEDBACK_BUFFERS; index++) {
+        const uint32_t id = feedback->buffers[index].resource_id;
+        if (id == 0)
+            continue;
+        const struct tp_trace_access empty = {.resource = tp_recorded_buffer(recorder, id), .writes = true};
+        struct tp_trace_access *added =
+            TP_LIST_ADD(&recorder->accesses, &recorder->cursor, struct tp_trace_access);
+        if (added)
+            *added = empty;
+    }
+}
+
+void tp_record_feedback(const struct tp_slice *slice, const struct tp_feedback *before)
+{
+    const struct tp_feedback *after = slice->draw->draw.feedback;
+    struct tp_trace_access *accesses = (struct tp_trace_access *)slice->traced->accesses.items;
+    size_t count = slice->traced->accesses.count;
+    for (uint32_t index = TP_MAX_FEEDBACK_BUFFERS; index-- > 0 && count > 0;) {
+        if (after->buffers[index].resource_id == 0)
+            continue;
+        count--;
+        accesses[count].offset_B = after->buffers[index].offset_B + before->offsets_B[index];
+        accesses[count].size_B = (uint32_t)(after->offsets_B[index] - before->offsets_B[index]);
+    }
+}
+
 void tp_record_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
 {
     struct tp_worker_recorder *recorder = worker->context.base.recorder;
@@ -145,6 +174,8 @@ void tp_record_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
     uint32_t *vertices = tp_store_allocate(&recorder->cursor,
                                            (size_t)slice->primitive_count * corner_count * sizeof(*vertices));
     tp_flush_accesses(recorder, &recorder->writers[0]);
+    if (draw->feedback)
+        reserve_feedback(recorder, draw->feedback);
     const struct tp_trace_accesses accesses = tp_keep_accesses(recorder);
     if (batch && vertices) {
         struct tp_assembly_cursor end = slice->cursor;

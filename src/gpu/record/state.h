@@ -55,6 +55,8 @@ struct tp_worker_recorder {
     uint32_t batch_count;
     size_t next_quad; /* Where the search for the next of them starts. */
     struct tp_run_pile runs;
+    struct tp_trace_tile_work per_tile_draws;
+    struct tp_trace_tile_work aprons;
 };
 
 /* What a draw is to the recorder. */
@@ -71,6 +73,8 @@ struct tp_recording_pass {
     struct tp_list commands;      /* Of struct tp_recorded_command. */
     struct tp_list batches;
     struct tp_trace_accesses *parts;
+    size_t part_capacity;
+    struct tp_access_writer arguments; /* Of indirect commands. They become the last part. */
 
     bool is_rendering;
     const struct tp_prepared_state *prepared; /* Of the last draw, and what was made of it. */
@@ -101,6 +105,10 @@ struct tp_recorder {
 /* recorder.c. The first starts a pass; the second hands it to the sink. */
 void tp_recorder_begin(struct tp_recorder *recorder, enum tp_trace_kind kind);
 void tp_recorder_end(struct tp_gpu *gpu, const struct tp_surface *picture);
+/* Lengthens the list of parts, and returns the first that is new. */
+uint32_t tp_recorder_add_parts(struct tp_recorder *recorder, uint32_t count);
+void tp_recorder_keep_part(struct tp_recorder *recorder, uint32_t part,
+                           const struct tp_access_writer *writer);
 uint32_t tp_recorder_add_shader(struct tp_recorder *recorder, const struct tp_shader *shader);
 bool tp_layout_keeps_signatures(VkImageLayout layout);
 
@@ -116,6 +124,9 @@ const struct tp_buffer_range *tp_addressed_buffer(struct tp_worker_recorder *wor
 /* accesses.c. With as many writers as quads, each takes its own quad's lanes. */
 void tp_record_access(struct tp_worker_recorder *worker, const struct tp_shader_access *access,
                       uint32_t writer_count);
+/* Joins it to an earlier one of the lane or of the writer, if it follows on from that. */
+void tp_add_range(struct tp_worker_recorder *worker, struct tp_access_writer *writer, uint32_t lane,
+                  const struct tp_trace_access *range);
 /* Moves a writer's accesses to the end of the worker's, and returns how many there were. */
 size_t tp_flush_accesses(struct tp_worker_recorder *worker, struct tp_access_writer *writer);
 /* Moves the worker's accesses to memory of just their size. */

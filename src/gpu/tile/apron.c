@@ -3,6 +3,7 @@
  * lists, in a second tile. So binning knows nothing of aprons, and no tile waits for another.
  */
 #include "gpu/kernels.h"
+#include "gpu/record/per_tile.h"
 #include "gpu/tile/attachment.h"
 #include "gpu/tile/per_tile.h"
 
@@ -53,6 +54,8 @@ static void draw_strip(struct tp_tile *tile, struct tp_box strip_px)
         if (window->image)
             tp_store_box(neighbor, index, window, neighbor->box_px);
     }
+    if (tile->shading->recorder)
+        tp_record_apron(tile->shading->recorder, &neighbor->counters);
     tp_counters_add(&tile->counters, &neighbor->counters);
     neighbor->counters = (struct tp_counters){0};
 }

@@ -4,7 +4,7 @@
 #include "gpu/compute/lower.h"
 #include "gpu/geometry/worker.h"
 #include "gpu/kernels.h"
-#include "gpu/record/tile_dispatch.h"
+#include "gpu/record/per_tile.h"
 #include "gpu/tile/shade.h"
 
 #include <stdlib.h>
@@ -24,6 +24,7 @@ bool tp_tile_shading_begin_sweep(struct tp_tile *tile, const struct tp_tile_shad
         return false;
     tile->shades_tile = true;
     tile->shading->sweep = *sweep;
+    tile->shading->recorder = tile->context.base.recorder;
     tile->context.base.tile = tile;
     tile->context.base.find_on_tile = tp_open_window;
     tp_arena_reset(&tile->shading->sweep_arena);
@@ -80,10 +81,20 @@ static void count_groups(const struct tp_tile_dispatch *given, struct tp_compute
     }
 }
 
-static void run_groups(const struct tp_tile_groups *groups)
+/* A command has a part of the trace for each tile, from `task.part` on. */
+static bool run_task(struct tp_tile_task task)
 {
-    const struct tp_dispatch *dispatch = &groups->dispatch->given.dispatch;
-    struct tp_compute_context *context = (struct tp_compute_context *)groups->context;
+    const struct tp_tile *tile = task.tile;
+    const struct tp_grid *grid = tile->sweep->grid;
+    task.part += tp_grid_bin(grid, (uint32_t)tile->origin_px[0] >> grid->width_shift,
+                             (uint32_t)tile->origin_px[1] >> grid->height_shift, tile->layer);
+    return tile->shading->recorder ? tp_record_tile_task(&task) : task.run(&task);
+}
+
+static bool run_groups(const struct tp_tile_task *task)
+{
+    const struct tp_dispatch *dispatch = &task->command->dispatch->given.dispatch;
+    struct tp_compute_context *context = (struct tp_compute_context *)task->context;
     const uint32_t *counts = context->group_count;
     const uint64_t group_count = (uint64_t)counts[0] * counts[1] * counts[2];
     for (uint64_t group = 0; group < group_count; group++) {
@@ -92,15 +103,17 @@ static void run_groups(const struct tp_tile_groups *groups)
             context->group[axis] = dispatch->first_group[axis] + (uint32_t)(rest % counts[axis]);
             rest /= counts[axis];
         }
-        tp_run_code(groups->dispatch->code, &context->base);
+        tp_run_code(task->command->dispatch->code, &context->base);
     }
     if (dispatch->statistics)
         dispatch->statistics->compute_invocations +=
             group_count * tp_invocations_per_group(tp_shader_info(dispatch->shader));
+    return true;
 }
 
-static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_dispatch *prepared)
+static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_tile_command *command)
 {
+    const struct tp_prepared_tile_dispatch *prepared = command->dispatch;
     const struct tp_dispatch *dispatch = &prepared->given.dispatch;
     const struct tp_shader_info *info = tp_shader_info(dispatch->shader);
     uint8_t *shared_memory =
@@ -117,15 +130,7 @@ static bool dispatch_on_tile(struct tp_tile *tile, const struct tp_prepared_tile
     };
     count_groups(&prepared->given, &context);
 
-    const struct tp_tile_groups groups = {run_groups, prepared, &context.base};
-    const struct tp_grid *grid = tile->sweep->grid;
-    const uint32_t bin = tp_grid_bin(grid, (uint32_t)tile->origin_px[0] >> grid->width_shift,
-                                     (uint32_t)tile->origin_px[1] >> grid->height_shift, tile->layer);
-    if (tile->context.base.recorder)
-        tp_record_tile_groups(tile->context.base.recorder, &groups, prepared->first_part + bin);
-    else
-        run_groups(&groups);
-    return true;
+    return run_task((struct tp_tile_task){run_groups, tile, command, &context.base, prepared->first_part});
 }
 
 /* Each chunk is shaded before the next is drawn, since the tile has room for the runs of binned draws only.
@@ -187,8 +192,10 @@ static bool prepare_binner(struct tp_tile *tile, struct tp_grid *grid)
     return tp_binner_reserve(&shading->geometry->binner, grid->bin_count);
 }
 
-static bool draw_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_draw *prepared)
+static bool run_draws(const struct tp_tile_task *task)
 {
+    struct tp_tile *tile = task->tile;
+    const struct tp_prepared_tile_draw *prepared = task->command->draw;
     struct tp_grid grid;
     if (!prepare_binner(tile, &grid))
         return false;
@@ -213,21 +220,23 @@ static bool draw_on_tile(struct tp_tile *tile, const struct tp_prepared_tile_dra
     return true;
 }
 
-/* Its chunks never leave the worker, so neither the counters nor the trace hear of it. */
-static bool draw_unrecorded(struct tp_tile *tile, const struct tp_prepared_tile_draw *prepared)
+/* Its chunks never leave the worker, so the trace gets its accesses and its counts, and no quads. */
+static bool draw_on_tile(struct tp_tile *tile, const struct tp_tile_command *command)
 {
+    const struct tp_prepared_tile_draw *prepared = command->draw;
     struct tp_fragment_context *context = &tile->context;
     const struct tp_shader_context base = context->base;
     void (*const test_late)(struct tp_fragment_context *) = context->test_late;
-    const struct tp_counters counters = tile->counters;
+
     context->base.recorder = NULL;
     context->base.tile_place = place_of(tile, prepared->draw.draw.state->subpass);
     context->test_late = tile->kernels->test_late;
 
-    const bool succeeded = draw_on_tile(tile, prepared);
+    const bool succeeded =
+        run_task((struct tp_tile_task){run_draws, tile, command, &context->base, prepared->first_part});
     context->base = base;
     context->test_late = test_late;
-    tile->counters = counters;
+
     return succeeded;
 }
 
@@ -248,9 +257,9 @@ void tp_run_per_tile(struct tp_tile *tile, const struct tp_tile_command *command
     if (tile->draws_apron)
         return;
     if (command->kind == TP_COMMAND_DISPATCH && is_in_subpass(tile, command->dispatch->given.subpass))
-        succeeded = dispatch_on_tile(tile, command->dispatch);
+        succeeded = dispatch_on_tile(tile, command);
     if (command->kind == TP_COMMAND_DRAW && is_in_subpass(tile, command->draw->draw.draw.state->subpass))
-        succeeded = draw_unrecorded(tile, command->draw);
+        succeeded = draw_on_tile(tile, command);
 
     tp_close_windows(tile);
     tp_arena_reset(&shading->command_arena);

@@ -17,6 +17,7 @@ struct tp_prepared_tile_dispatch {
 struct tp_prepared_tile_draw {
     struct tp_prepared_draw draw;
     struct tp_indirect_draws indirect;
+    uint32_t first_part; /* As for a dispatch. */
 };
 
 struct tp_tile_shading_sweep {
@@ -35,6 +36,7 @@ struct tp_window {
 
 struct tp_tile_shading {
     struct tp_tile_shading_sweep sweep;
+    struct tp_worker_recorder *recorder; /* NULL unless the pass is analysed. */
     struct tp_arena sweep_arena;
     struct tp_window *windows; /* By attachment. */
     uint8_t *window_memory;

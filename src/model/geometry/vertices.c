@@ -107,7 +107,7 @@ static void read_indices(struct tp_replay *replay, const struct tp_trace_draw *d
         .size_B = count * draw->index_size_B,
         .offset_B = draw->index_offset_B + first * draw->index_size_B,
     };
-    if (access.size_B > 0)
+    if (draw->index_size_B > 0)
         tp_memory_access(replay, &access, TP_TRAFFIC_VERTEX);
 }
 

@@ -166,7 +166,7 @@ TP_INLINE void access_any(struct tp_replay *replay, const struct tp_trace_access
         replay->cost.written_B[traffic] += access->writes ? size_B : 0;
     } else if (is_image) {
         access_image(replay, access, traffic);
-    } else {
+    } else if (access->size_B > 0) {
         const uint64_t last = (access->offset_B + access->size_B - 1) >> replay->cache->line_shift;
         for (uint64_t number = access->offset_B >> replay->cache->line_shift; number <= last; number++)
             touch_line(replay, access, traffic, (uint32_t)number, (struct texel){0});

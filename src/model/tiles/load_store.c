@@ -4,6 +4,7 @@
 #include "model/heat.h"
 #include "model/memory/memory.h"
 #include "model/tiles/elimination.h"
+#include "model/tiles/tile_shading.h"
 #include "trace/slices.h"
 
 /* A fast clear writes a byte of state for so many samples. */
@@ -50,6 +51,21 @@ static void move(struct tp_replay *replay, uint32_t attachment, enum movement mo
         tp_memory_invalidate(replay, render->attachments[attachment].resource);
 }
 
+/* Aprons are taken to compress as the rest does. */
+static void load_tiles(struct tp_replay *replay, const struct tp_plan *plan, uint32_t attachment,
+                       enum movement movement)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    uint64_t *read_B =
+        &replay->cost.read_B[tp_attachment_traffic(tp_attachment_resource(replay, attachment))];
+    const uint64_t before_B = *read_B;
+    move(replay, attachment, movement);
+    if (tp_draws_aprons(replay)) {
+        const double pixel_B = (double)(*read_B - before_B) / (double)tp_box_pixels(render->area_px);
+        *read_B += (uint64_t)(pixel_B * (double)tp_apron_pixels(render, plan->tile));
+    }
+}
+
 static uint64_t count_slices(const struct tp_replay *replay, uint32_t attachment)
 {
     uint64_t count = 0;
@@ -82,7 +98,7 @@ void tp_begin_attachments(struct tp_replay *replay, const struct tp_plan *plan)
             clear_in_memory(replay, attachment,
                             tp_box_pixels(render->area_px) * count_slices(replay, attachment));
         else if (!use->is_in_memory && use->loads)
-            move(replay, attachment, use->first_command < plan->first_command ? RELOAD : LOAD);
+            load_tiles(replay, plan, attachment, use->first_command < plan->first_command ? RELOAD : LOAD);
     }
 }
 
@@ -104,7 +120,7 @@ void tp_spill_attachments(struct tp_replay *replay, const struct tp_plan *plan, 
         if (use->first_write <= command)
             move(replay, attachment, STORE);
         if (use->first_write <= command || use->loads)
-            move(replay, attachment, RELOAD);
+            load_tiles(replay, plan, attachment, RELOAD);
     }
 }
 

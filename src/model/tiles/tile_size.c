@@ -157,6 +157,7 @@ static uint64_t round_up(uint64_t value, uint64_t step)
 static struct tp_tile_size shape_bins(const struct tp_replay *replay, uint64_t pixels)
 {
     const struct tp_profile *profile = replay->profile;
+    const struct tp_trace_render *render = &replay->pass->render;
     const uint64_t step_x = profile->tile_step_x_px;
     const uint64_t step_y = profile->tile_step_y_px;
     const uint64_t frame_width = TP_MAX(replay->pass->width_px, 1);
@@ -165,7 +166,9 @@ static struct tp_tile_size shape_bins(const struct tp_replay *replay, uint64_t p
     uint64_t best_rank = UINT64_MAX;
     for (uint64_t width = step_x; width <= TP_MIN(profile->tile_width_px, round_up(frame_width, step_x));
          width += step_x) {
-        const uint64_t tallest = TP_MIN(pixels / width, profile->tile_height_px) / step_y * step_y;
+        const uint64_t rows_held = pixels / (width + 2 * (uint64_t)render->apron_width_px);
+        const uint64_t own_rows = rows_held - TP_MIN(2 * (uint64_t)render->apron_height_px, rows_held);
+        const uint64_t tallest = TP_MIN(own_rows, profile->tile_height_px) / step_y * step_y;
         if (tallest == 0)
             break;
         const uint64_t rows = tp_divide_up(frame_height, tallest);

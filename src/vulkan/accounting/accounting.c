@@ -3,6 +3,7 @@
 
 #include "gpu/record/recorder.h"
 #include "model/model.h"
+#include "model/parts.h"
 #include "report/views.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -89,6 +90,21 @@ static void review_pass(void *context, const struct tp_model_review *review)
     tp_advice_review(reviewer->advice, review, &reviewer->costed->notes);
 }
 
+static void list_pass(struct tp_accounting *accounting, struct tp_costed_pass *costed, bool is_later_part)
+{
+    struct tp_entry *entry = accounting->running;
+    *(entry->first_pass ? &entry->last_pass->next : &entry->first_pass) = costed;
+    entry->last_pass = costed;
+    costed->is_later_part = is_later_part && entry->last_whole_pass;
+    if (costed->is_later_part)
+        tp_add_part(&entry->last_whole_pass->pass, &costed->pass, accounting->output.request.profile_count,
+                    &entry->arena);
+    else
+        entry->last_whole_pass = costed;
+    if (entry->arena.failed)
+        stop(accounting, "memory ran out");
+}
+
 static void take_pass(void *context, const struct tp_recorded_pass *recorded)
 {
     struct tp_accounting *accounting = context;
@@ -109,11 +125,11 @@ static void take_pass(void *context, const struct tp_recorded_pass *recorded)
             "the trace of a pass did not fit in memory and in TMPDIR, or passed 16 GiB. Try a smaller scene");
         return;
     }
-    *(entry->first_pass ? &entry->last_pass->next : &entry->first_pass) = costed;
-    entry->last_pass = costed;
+
     show_progress(accounting, entry);
     if (recorded->picture && costed->pass.view.cell_px > 0)
         costed->pass.view.thumbnail = tp_make_thumbnail(recorded->picture, &entry->arena);
+    list_pass(accounting, costed, recorded->trace->render.is_later_part);
     if (recorded->picture && accounting->output.screenshot_path && tp_suits_screenshot(recorded->picture))
         keep_picture(accounting, recorded->picture);
 }
@@ -158,8 +174,10 @@ static void file_notes(struct tp_advice *advice, const struct tp_entry *entries)
 {
     uint64_t pass_count = 0;
     for (const struct tp_entry *entry = entries; entry; entry = entry->next) {
-        for (const struct tp_costed_pass *costed = entry->first_pass; costed; costed = costed->next)
-            tp_advice_file(advice, &costed->notes, pass_count++);
+        for (const struct tp_costed_pass *costed = entry->first_pass; costed; costed = costed->next) {
+            pass_count += !costed->is_later_part;
+            tp_advice_file(advice, &costed->notes, pass_count - 1);
+        }
         tp_advice_file(advice, &entry->present_notes, TP_MAX(pass_count, 1) - 1);
     }
 }

@@ -11,6 +11,7 @@ struct tp_costed_pass {
     struct tp_costed_pass *next;
     struct tp_report_pass pass;
     struct tp_notes notes;
+    bool is_later_part; /* It has been added to an earlier one, and is kept for its notes. */
 };
 
 /* A submission whose frame has not ended. */
@@ -27,6 +28,7 @@ struct tp_entry {
     struct tp_arena arena;
     struct tp_costed_pass *first_pass;
     struct tp_costed_pass *last_pass;
+    struct tp_costed_pass *last_whole_pass; /* Not a later part. */
     struct tp_notes present_notes;
     struct tp_surface picture; /* Its data is the entry's own, or NULL. */
 };

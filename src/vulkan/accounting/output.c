@@ -104,8 +104,10 @@ static bool gather_passes(struct tp_report_frame *frame, const struct tp_entry *
     }
     frame->passes = TP_ARENA_NEW(arena, struct tp_report_pass, count + 1);
     for (const struct tp_entry *entry = entries; entry && frame->passes; entry = entry->next) {
-        for (const struct tp_costed_pass *costed = entry->first_pass; costed; costed = costed->next)
-            frame->passes[frame->pass_count++] = costed->pass;
+        for (const struct tp_costed_pass *costed = entry->first_pass; costed; costed = costed->next) {
+            if (!costed->is_later_part)
+                frame->passes[frame->pass_count++] = costed->pass;
+        }
     }
     return frame->passes != NULL;
 }

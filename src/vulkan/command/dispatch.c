@@ -54,7 +54,10 @@ void tp_CmdDispatch(VkCommandBuffer handle, uint32_t count_x, uint32_t count_y, 
 
 void tp_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B)
 {
-    record_dispatch(handle, (struct tp_tile_dispatch){.group_counts = tp_buffer_address(buffer, offset_B)});
+    const struct tp_buffer_range arguments =
+        tp_buffer_get_range(tp_buffer_from_handle(buffer), offset_B, sizeof(VkDispatchIndirectCommand));
+    record_dispatch(
+        handle, (struct tp_tile_dispatch){.dispatch.arguments = arguments, .group_counts = arguments.data});
 }
 
 void tp_CmdDispatchTileQCOM(VkCommandBuffer handle, const VkDispatchTileInfoQCOM *info)

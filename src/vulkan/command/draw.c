@@ -1,4 +1,5 @@
 /* Draw commands: direct, multiple and indirect. */
+#include "gpu/record/recorder.h"
 #include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
 
@@ -13,6 +14,8 @@ struct draw_command {
 struct indirect_command {
     struct draw_command base;
     struct tp_indirect_draws indirect;
+    struct tp_buffer_range arguments; /* For accounting, like the next. */
+    struct tp_buffer_range count;
 };
 
 struct byte_count_command {
@@ -80,8 +83,13 @@ static void execute_indirect(struct tp_executor *executor, const void *arguments
             tp_gpu_draw_per_tile(executor->gpu, &(struct tp_tile_draw){draw, command->indirect});
         return;
     }
-    for (const uint32_t count = tp_indirect_draw_count(&command->indirect); draw.draw_index < count;
-         draw.draw_index++) {
+    const uint32_t count = executor->condition_failed ? 0 : tp_indirect_draw_count(&command->indirect);
+    const uint32_t size_B =
+        draw.index_size_B ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand);
+    tp_record_arguments(executor->gpu, &command->count, 0, sizeof(count));
+    for (; draw.draw_index < count; draw.draw_index++) {
+        tp_record_arguments(executor->gpu, &command->arguments,
+                            (uint64_t)draw.draw_index * command->indirect.stride_B, size_B);
         tp_read_indirect_draw(&command->indirect, &draw);
         submit_draw(executor, command->base.state, draw);
     }
@@ -217,11 +225,18 @@ void tp_CmdDrawMultiIndexedEXT(VkCommandBuffer handle, uint32_t count, const VkM
     }
 }
 
-static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct tp_indirect_draws indirect)
+static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct indirect_command command)
 {
     struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
-    struct indirect_command command = {prepare_draw(buffer, is_indexed, (struct tp_draw){0}), indirect};
+    command.base = prepare_draw(buffer, is_indexed, (struct tp_draw){0});
+    command.indirect.arguments = command.arguments.data;
+    command.indirect.count = command.count.data;
     TP_RECORD(buffer, execute_indirect, command);
+}
+
+static struct tp_buffer_range range_from(VkBuffer buffer, VkDeviceSize offset_B)
+{
+    return tp_buffer_get_range(tp_buffer_from_handle(buffer), offset_B, VK_WHOLE_SIZE);
 }
 
 void tp_CmdDrawIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B, uint32_t count,
@@ -241,11 +256,10 @@ void tp_CmdDrawIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSi
                              uint32_t stride_B)
 {
     record_indirect(handle, false,
-                    (struct tp_indirect_draws){
-                        .arguments = tp_buffer_address(buffer, offset_B),
-                        .count = tp_buffer_address(count_buffer, count_offset_B),
-                        .max_count = max_count,
-                        .stride_B = stride_B,
+                    (struct indirect_command){
+                        .indirect = {.max_count = max_count, .stride_B = stride_B},
+                        .arguments = range_from(buffer, offset_B),
+                        .count = range_from(count_buffer, count_offset_B),
                     });
 }
 
@@ -254,11 +268,10 @@ void tp_CmdDrawIndexedIndirectCount(VkCommandBuffer handle, VkBuffer buffer, VkD
                                     uint32_t stride_B)
 {
     record_indirect(handle, true,
-                    (struct tp_indirect_draws){
-                        .arguments = tp_buffer_address(buffer, offset_B),
-                        .count = tp_buffer_address(count_buffer, count_offset_B),
-                        .max_count = max_count,
-                        .stride_B = stride_B,
+                    (struct indirect_command){
+                        .indirect = {.max_count = max_count, .stride_B = stride_B},
+                        .arguments = range_from(buffer, offset_B),
+                        .count = range_from(count_buffer, count_offset_B),
                     });
 }
 

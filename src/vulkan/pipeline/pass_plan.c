@@ -272,6 +272,7 @@ static bool begin_pass(struct planner *planner)
         .sample_count = 1,
         .attachments = planner->attachments,
         .is_part = planner->last_subpass - planner->first_subpass + 1 < instance->layout->subpass_count,
+        .is_later_part = planner->first_subpass > 0,
         .shades_tiles = instance->layout->shades_tiles,
         .apron_px = instance->layout->apron_px,
         .label = instance->label,
