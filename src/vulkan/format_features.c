@@ -33,11 +33,17 @@ static bool is_scaled(const struct tp_format *format)
     return has_channels(format, TP_CHANNEL_USCALED) || has_channels(format, TP_CHANNEL_SSCALED);
 }
 
-/* Tiles and stores move texels as whole words. */
+/* Shaders store a texel in one piece. */
 static bool is_writable(const struct tp_format *format)
 {
     bool is_power_of_two = (format->block_size_B & (format->block_size_B - 1)) == 0;
     return is_power_of_two && !has_channels(format, TP_CHANNEL_SHARED_EXPONENT);
+}
+
+/* A tile holds each word of a texel apart, so there may be three. */
+static bool is_renderable(const struct tp_format *format)
+{
+    return is_writable(format) || format->block_size_B == 3 * sizeof(uint32_t);
 }
 
 static bool is_storable(const struct tp_format *format)
@@ -71,9 +77,9 @@ static VkFormatFeatureFlags2 color_features(const struct tp_format *format)
         features |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
     if (!is_integer)
         features |= FILTERED;
-    if (is_writable(format))
+    if (is_renderable(format))
         features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
-    if (is_writable(format) && !is_integer)
+    if (is_renderable(format) && !is_integer)
         features |= VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
     if (is_storable(format))
         features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | WITHOUT_FORMAT;

@@ -247,27 +247,42 @@ static void a_pass_is_binned_beside_the_one_before_unless_a_barrier_forbids_it(v
     assert_int_equal(counter_of_pass(2, "concurrent_binning"), 0);
 }
 
-static void a_blend_factor_of_a_signed_target_reaches_two(void **state)
+/* Clears a target, blends so as to double it, and copies its first texels to `words`. */
+static void double_by_blending(VkFormat format, VkClearColorValue color, uint32_t texel_count)
 {
-    const struct ex_image image = ex_create_attachment(app, VK_FORMAT_R8G8B8A8_SNORM, VK_SAMPLE_COUNT_1_BIT,
-                                                       VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-    const struct ex_attachment attachment = {&image, EX_CLEAR, EX_STORE, {.float32 = {20.0F / INT8_MAX}}};
-    const struct ex_pass signed_pass =
-        ex_create_pass(app, &(struct ex_pass_info){.label = "signed", .attachments = {attachment}});
+    const struct ex_image image =
+        ex_create_attachment(app, format, VK_SAMPLE_COUNT_1_BIT, VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    const struct ex_attachment attachment = {&image, EX_CLEAR, EX_STORE, color};
+    const struct ex_pass doubling =
+        ex_create_pass(app, &(struct ex_pass_info){.label = "doubling", .attachments = {attachment}});
     const struct ex_pipeline pipeline =
         ex_create_pipeline(app, &(struct ex_pipeline_info){.fragment = EX_SHADER(negative_alpha_frag),
                                                            .bindings = &graphics.bindings,
-                                                           .pass = &signed_pass,
+                                                           .pass = &doubling,
                                                            .blend = EX_PREMULTIPLIED_ALPHA});
-    ex_begin_pass(app, &signed_pass);
+    ex_begin_pass(app, &doubling);
     ex_draw_screen(app, &pipeline);
     ex_end_pass(app);
     ex_transition(app, &image, image.resting_layout, VK_IMAGE_LAYOUT_GENERAL);
     vkCmdCopyImageToBuffer(
         app->commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, tally.handle, 1,
-        &(VkBufferImageCopy){.imageSubresource = EX_COLOR_LAYER, .imageExtent = {1, 1, 1}});
+        &(VkBufferImageCopy){.imageSubresource = EX_COLOR_LAYER, .imageExtent = {texel_count, 1, 1}});
     ex_submit(app);
+}
+
+static void a_blend_factor_of_a_signed_target_reaches_two(void **state)
+{
+    double_by_blending(VK_FORMAT_R8G8B8A8_SNORM, (VkClearColorValue){.float32 = {20.0F / INT8_MAX}}, 1);
     assert_int_equal(words[0] & UINT8_MAX, 2 * 20);
+}
+
+static void a_target_may_have_three_words_in_a_texel(void **state)
+{
+    const uint32_t texel_count = 9;
+    const float expected[] = {2, 4, 6};
+    double_by_blending(VK_FORMAT_R32G32B32_SFLOAT, (VkClearColorValue){.float32 = {1, 2, 3}}, texel_count);
+    for (size_t texel = 0; texel < texel_count; texel++)
+        assert_memory_equal(&words[texel * 3], expected, sizeof(expected));
 }
 
 static void timestamps_never_go_back(void **state)
@@ -302,6 +317,7 @@ int main(void)
         cmocka_unit_test_setup(a_pass_is_binned_beside_the_one_before_unless_a_barrier_forbids_it,
                                begin_test),
         cmocka_unit_test_setup(a_blend_factor_of_a_signed_target_reaches_two, begin_test),
+        cmocka_unit_test_setup(a_target_may_have_three_words_in_a_texel, begin_test),
         cmocka_unit_test_setup(timestamps_never_go_back, begin_test),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
