@@ -3,6 +3,7 @@
 #include "report/html.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int trend_of(double before, double after)
@@ -117,15 +118,50 @@ static const char *place_of(const struct tp_report *report, const struct tp_find
     return pass ? tp_pass_name(pass) : "?";
 }
 
-static bool has_like(const struct tp_diff *diff, enum tp_side side, const struct tp_finding *finding)
+/* What makes two reports' findings the same one. */
+struct finding_key {
+    const char *id;
+    const char *subject;
+    const char *place;
+};
+
+static struct finding_key key_of(const struct tp_report *report, size_t index)
 {
-    const struct tp_findings *others = &diff->reports[!side]->findings;
-    for (const struct tp_finding *other = others->items; other < others->items + others->count; other++) {
-        if (strcmp(other->id, finding->id) == 0 && strcmp(other->subject, finding->subject) == 0 &&
-            strcmp(place_of(diff->reports[!side], other), place_of(diff->reports[side], finding)) == 0)
-            return true;
+    const struct tp_finding *finding = &report->findings.items[index];
+    return (struct finding_key){finding->id, finding->subject, place_of(report, finding)};
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    const struct finding_key *a = first;
+    const struct finding_key *b = second;
+    int order = strcmp(a->id, b->id);
+    if (order == 0)
+        order = strcmp(a->subject, b->subject);
+    return order != 0 ? order : strcmp(a->place, b->place);
+}
+
+/* Adds the findings that only this side has. Returns false when memory runs out. */
+static bool add_own_findings(struct tp_text_grid *grid, const struct tp_diff *diff, enum tp_side side)
+{
+    const size_t other_count = diff->reports[!side]->findings.count;
+    struct finding_key *others = calloc(other_count + 1, sizeof(*others));
+    if (!others)
+        return false;
+    for (size_t index = 0; index < other_count; index++)
+        others[index] = key_of(diff->reports[!side], index);
+    qsort(others, other_count, sizeof(*others), compare_keys);
+
+    for (size_t index = 0; index < diff->reports[side]->findings.count; index++) {
+        const struct finding_key key = key_of(diff->reports[side], index);
+        if (bsearch(&key, others, other_count, sizeof(*others), compare_keys))
+            continue;
+        TP_GRID_ADD(grid, 0, "%s in %s%s%s", key.id, key.place, key.subject[0] != '\0' ? ": " : "",
+                    key.subject);
+        TP_GRID_ADD(grid, side == TP_AFTER ? 1 : -1, "%s", side == TP_AFTER ? "new" : "gone");
     }
-    return false;
+    free(others);
+    return true;
 }
 
 static bool print_findings(FILE *file, const struct tp_diff *diff, enum tp_diff_form form)
@@ -135,18 +171,8 @@ static bool print_findings(FILE *file, const struct tp_diff *diff, enum tp_diff_
                                                 diff->reports[TP_AFTER]->findings.count};
     TP_GRID_ADD(&grid, 0, "finding");
     TP_GRID_ADD(&grid, 0, "is");
-    for (uint32_t side = TP_SIDE_COUNT; side-- > 0;) {
-        const struct tp_findings *findings = &diff->reports[side]->findings;
-        for (const struct tp_finding *finding = findings->items; finding < findings->items + findings->count;
-             finding++) {
-            if (has_like(diff, side, finding))
-                continue;
-            TP_GRID_ADD(&grid, 0, "%s in %s%s%s", finding->id, place_of(diff->reports[side], finding),
-                        finding->subject[0] != '\0' ? ": " : "", finding->subject);
-            TP_GRID_ADD(&grid, side == TP_AFTER ? 1 : -1, "%s", side == TP_AFTER ? "new" : "gone");
-        }
-    }
-    return tp_grid_print(file, &grid, "Findings that changed", form);
+    const bool is_whole = add_own_findings(&grid, diff, TP_AFTER) && add_own_findings(&grid, diff, TP_BEFORE);
+    return tp_grid_print(file, &grid, "Findings that changed", form) && is_whole;
 }
 
 bool tp_diff_print(FILE *file, const struct tp_diff *diff, enum tp_diff_form form)

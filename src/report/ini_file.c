@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define MAX_LINES 10000
+#define LINE_END_B 2 /* A newline and a zero. */
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static const uint8_t no_break_space[] = {0xC2, 0xA0};
@@ -52,7 +53,9 @@ static char *read_line(char *buffer, int size_B, void *context)
     ini->starts_section |= text[0] == '[';
     if (is_whole && ini->line_number <= MAX_LINES && snprintf(buffer, (size_t)size_B, "%s\n", text) < size_B)
         return buffer;
-    tp_log("%s: this must be UTF-8 text of up to %d short lines, and it is not.", ini->place, MAX_LINES);
+    tp_log("%s: this must be UTF-8 text of up to %d short lines (%d bytes, or %d with a comment), and it is "
+           "not.",
+           ini->place, MAX_LINES, size_B - LINE_END_B, TP_MAX_INI_LINE_B - LINE_END_B);
     ini->failed = true;
     return NULL;
 }

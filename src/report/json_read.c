@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define MAX_REPORT_B ((size_t)1 << 30)
@@ -391,7 +392,12 @@ bool tp_report_load(struct tp_report *report, const char *path)
     json_error_t error = {0};
     json_t *root = NULL;
     if (input.file) {
-        root = json_load_callback(read_some, &input, JSON_ALLOW_NUL, &error);
+        /* A pipe's size is known only as it is read. */
+        struct stat status;
+        if (fstat(fileno(input.file), &status) == 0 && (size_t)status.st_size > MAX_REPORT_B)
+            input.error = EFBIG;
+        else
+            root = json_load_callback(read_some, &input, JSON_ALLOW_NUL, &error);
         fclose(input.file);
     } else {
         input.error = errno;
@@ -399,7 +405,10 @@ bool tp_report_load(struct tp_report *report, const char *path)
 
     struct reader reader = {.report = report, .origin = path};
     bool loaded = false;
-    if (input.error != 0)
+    if (input.error == EFBIG)
+        tp_log("%s is larger than %zu MiB: make it again with fewer frames or GPUs", path,
+               MAX_REPORT_B >> 20);
+    else if (input.error != 0)
         tp_log("cannot read %s: %s", path, strerror(input.error));
     else if (!root && json_error_code(&error) == json_error_premature_end_of_input)
         tp_log("%s is cut short at line %d: make it again with `tilepipe run --json`", path, error.line);

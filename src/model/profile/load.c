@@ -63,7 +63,8 @@ static bool start_from_base(struct parser *parser, const char *base)
         return false;
     }
     if (parser->depth == MAX_BASE_DEPTH) {
-        tp_log("%s: profiles start from each other in a circle.", parser->ini.place);
+        tp_log("%s: profiles start from each other in a circle, or more than %d in a row.", parser->ini.place,
+               MAX_BASE_DEPTH);
         return false;
     }
     /* A file is looked for beside the one that names it. */

@@ -91,6 +91,7 @@ static void select_whole(struct tp_spirv *spirv)
     const tp_value *if_true = tp_spirv_scalars(spirv, 4, count);
     const tp_value *if_false = tp_spirv_scalars(spirv, 5, count);
     tp_value *result = tp_spirv_result_scalars(spirv, count);
+    tp_spirv_reserve(spirv, count);
     for (uint32_t i = 0; i < count; i++)
         result[i] = tp_select(&spirv->builder, tp_spirv_component(spirv, 3, i), if_true[i], if_false[i]);
 }

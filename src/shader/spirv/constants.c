@@ -1,25 +1,44 @@
 /* Constants and specialisation constants. They become IR at the top of the function, in scope everywhere. */
 #include "shader/spirv/translator.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+static int compare_entries(const void *first, const void *second)
+{
+    uint32_t a = ((const VkSpecializationMapEntry *)first)->constantID;
+    uint32_t b = ((const VkSpecializationMapEntry *)second)->constantID;
+    return (a > b) - (a < b);
+}
+
+static const VkSpecializationMapEntry *find_entry(struct tp_spirv *spirv, uint32_t id)
+{
+    const VkSpecializationInfo *given = spirv->description->specialization;
+    const VkSpecializationMapEntry wanted = {.constantID = id};
+    if (!given || given->mapEntryCount == 0)
+        return NULL;
+    if (!spirv->specializations) {
+        spirv->specializations = TP_SPIRV_NEW(spirv, VkSpecializationMapEntry, given->mapEntryCount);
+        memcpy(spirv->specializations, given->pMapEntries, given->mapEntryCount * sizeof wanted);
+        qsort(spirv->specializations, given->mapEntryCount, sizeof wanted, compare_entries);
+    }
+    return bsearch(&wanted, spirv->specializations, given->mapEntryCount, sizeof wanted, compare_entries);
+}
 
 /* Replaces *bits if the pipeline gives this constant a value. */
 static void specialize(struct tp_spirv *spirv, uint64_t *bits)
 {
-    const VkSpecializationInfo *given = spirv->description->specialization;
     uint32_t id;
-    if (!given ||
-        !tp_spirv_decorated(spirv, tp_spirv_word(spirv, 2), TP_SPIRV_WHOLE, SpvDecorationSpecId, &id))
+    if (!tp_spirv_decorated(spirv, tp_spirv_word(spirv, 2), TP_SPIRV_WHOLE, SpvDecorationSpecId, &id))
         return;
-    for (uint32_t i = 0; i < given->mapEntryCount; i++) {
-        const VkSpecializationMapEntry *entry = &given->pMapEntries[i];
-        if (entry->constantID != id)
-            continue;
-        if (entry->offset > given->dataSize || entry->size > given->dataSize - entry->offset)
-            tp_spirv_fail(spirv, "specialisation constant %u lies outside the given data", id);
-        *bits = 0;
-        memcpy(bits, (const uint8_t *)given->pData + entry->offset, TP_MIN(entry->size, sizeof *bits));
-    }
+    const VkSpecializationMapEntry *entry = find_entry(spirv, id);
+    if (!entry)
+        return;
+    const VkSpecializationInfo *given = spirv->description->specialization;
+    if (entry->offset > given->dataSize || entry->size > given->dataSize - entry->offset)
+        tp_spirv_fail(spirv, "specialisation constant %u lies outside the given data", id);
+    *bits = 0;
+    memcpy(bits, (const uint8_t *)given->pData + entry->offset, TP_MIN(entry->size, sizeof *bits));
 }
 
 static void read_scalar(struct tp_spirv *spirv)

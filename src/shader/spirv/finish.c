@@ -1,5 +1,21 @@
-/* The passes that end a translation: values that outlive their lists, and the invariance of positions. */
+/* The passes that end a translation: needless blocks, values that outlive their lists, and invariance. */
 #include "shader/spirv/translator.h"
+
+/* From the outside in, so that each node moves once, however deep the calls around it. */
+static void dissolve_blocks(struct tp_ir_list *list)
+{
+    for (struct tp_ir_node *node = list->first, *next; node; node = next) {
+        if (node->mark == TP_SPIRV_NEEDLESS_BLOCK) {
+            tp_ir_move_rest(list, node->next, node->lists[0].first);
+            next = node->next;
+            tp_ir_remove(node);
+        } else {
+            dissolve_blocks(&node->lists[0]);
+            dissolve_blocks(&node->lists[1]);
+            next = node->next;
+        }
+    }
+}
 
 struct scopes {
     struct tp_spirv *spirv;
@@ -121,6 +137,7 @@ void tp_spirv_finish(struct tp_spirv *spirv)
         .is_visible = TP_SPIRV_NEW(spirv, bool, function->node_count),
         .carriers = TP_SPIRV_NEW(spirv, struct tp_ir_variable *, function->node_count),
     };
+    dissolve_blocks(&function->body);
     repair_scopes(&scopes, &function->body);
     if (spirv->info->stage < VK_SHADER_STAGE_FRAGMENT_BIT)
         keep_positions_invariant(spirv);

@@ -5,7 +5,7 @@
  * SPIR-V says.
  *
  * `next` is the SPIR-V block that running off the end of the current list leads to. Branching there needs no
- * jump, and an IR block that nothing breaks out of is dissolved, so plain code comes out plain.
+ * jump, and an IR block that nothing breaks out of is dissolved at the end, so plain code comes out plain.
  */
 #include "shader/spirv/flow.h"
 
@@ -24,86 +24,9 @@ static void emit_tree(struct tp_spirv *spirv, struct call *call, struct tp_spirv
                       struct tp_spirv_block *next);
 static void translate_call(struct tp_spirv *spirv);
 
-static void create_variables(struct tp_spirv *spirv, struct tp_spirv_type *type,
-                             struct tp_ir_variable **variables)
-{
-    const uint8_t *types = tp_spirv_scalar_types(spirv, type);
-    for (uint32_t i = 0; i < type->scalar_count; i++)
-        variables[i] = tp_variable(&spirv->builder, types[i], 0);
-}
-
-static void store_operand(struct tp_spirv *spirv, uint32_t word, struct tp_ir_variable **variables,
-                          uint32_t count)
-{
-    const tp_value *scalars = tp_spirv_scalars(spirv, word, count);
-    for (uint32_t i = 0; i < count; i++)
-        tp_store_variable(&spirv->builder, variables[i], scalars[i]);
-}
-
-static void load_result(struct tp_spirv *spirv, struct tp_ir_variable **variables)
-{
-    struct tp_spirv_value *result = tp_spirv_result(spirv);
-    for (uint32_t i = 0; i < result->type->scalar_count; i++)
-        result->scalars[i] = tp_load_variable(&spirv->builder, variables[i]);
-}
-
-/* Moves to the first phi at or after `instruction`; false when the block has no more. */
-static bool seek_phi(struct tp_spirv *spirv, const uint32_t *instruction)
-{
-    for (tp_spirv_seek(spirv, instruction);; tp_spirv_advance(spirv)) {
-        SpvOp opcode = tp_spirv_opcode(spirv);
-        tp_spirv_spend(spirv, 1 + tp_spirv_length(spirv) / 64);
-        if (opcode != SpvOpLine && opcode != SpvOpNoLine && opcode != SpvOpExtInst)
-            return opcode == SpvOpPhi;
-    }
-}
-
-#define FOR_EACH_PHI(spirv, block)                            \
-    for (bool found = seek_phi(spirv, (block)->first); found; \
-         found = seek_phi(spirv, (spirv)->instruction + tp_spirv_length(spirv)))
-
-static void create_phi_variables(struct tp_spirv *spirv, struct tp_spirv_block *block)
-{
-    uint64_t count = 0;
-    FOR_EACH_PHI(spirv, block)
-    count += tp_spirv_type(spirv, 1)->scalar_count;
-    tp_spirv_spend(spirv, count);
-    struct tp_ir_variable **variables = TP_SPIRV_NEW(spirv, struct tp_ir_variable *, count);
-    block->state.phis = variables;
-    FOR_EACH_PHI(spirv, block)
-    {
-        create_variables(spirv, tp_spirv_type(spirv, 1), variables);
-        variables += tp_spirv_type(spirv, 1)->scalar_count;
-    }
-}
-
-static void store_phis(struct tp_spirv *spirv, const struct tp_spirv_block *from, struct tp_spirv_block *to)
-{
-    if (!to->state.phis)
-        create_phi_variables(spirv, to);
-    struct tp_ir_variable **variables = to->state.phis;
-    FOR_EACH_PHI(spirv, to)
-    {
-        uint32_t word = 3;
-        while (tp_spirv_word(spirv, word + 1) != from->id)
-            word += 2;
-        uint32_t count = tp_spirv_type(spirv, 1)->scalar_count;
-        store_operand(spirv, word, variables, count);
-        variables += count;
-    }
-}
-
 static void emit_instructions(struct tp_spirv *spirv, struct tp_spirv_block *block)
 {
-    if (!block->state.phis)
-        create_phi_variables(spirv, block);
-    struct tp_ir_variable **variables = block->state.phis;
-    FOR_EACH_PHI(spirv, block)
-    {
-        load_result(spirv, variables);
-        variables += spirv->result->type->scalar_count;
-        tp_spirv_finish_result(spirv);
-    }
+    tp_spirv_load_phis(spirv, block);
     for (tp_spirv_seek(spirv, block->first); spirv->instruction != block->terminator;
          tp_spirv_advance(spirv)) {
         if (tp_spirv_opcode(spirv) == SpvOpFunctionCall)
@@ -139,7 +62,7 @@ static void jump(struct tp_spirv *spirv, struct tp_spirv_block *to, const struct
 static struct tp_spirv_block *follow_edge(struct tp_spirv *spirv, const struct tp_spirv_block *from,
                                           struct tp_spirv_block *to, const struct tp_spirv_block *next)
 {
-    store_phis(spirv, from, to);
+    tp_spirv_store_phis(spirv, from, to);
     if (!needs_jump(from, to))
         return to;
     jump(spirv, to, next);
@@ -152,15 +75,11 @@ static void emit_arm(struct tp_spirv *spirv, struct call *call, const struct tp_
     emit_tree(spirv, call, follow_edge(spirv, from, to, next), next);
 }
 
-/* Leaves an IR block, and keeps only its contents if nothing breaks out of it. */
 static void close_block(struct tp_spirv *spirv, struct tp_ir_node *node, bool is_broken_out_of)
 {
     tp_spirv_spend(spirv, 1);
     tp_end(&spirv->builder, node);
-    if (is_broken_out_of)
-        return;
-    tp_ir_move_rest(node->parent, node, node->lists[0].first);
-    tp_ir_remove(node);
+    node->mark = is_broken_out_of ? 0 : TP_SPIRV_NEEDLESS_BLOCK;
 }
 
 static struct tp_spirv_block *emit_conditional(struct tp_spirv *spirv, struct call *call,
@@ -195,24 +114,21 @@ static struct tp_spirv_block *emit_conditional(struct tp_spirv *spirv, struct ca
     return NULL;
 }
 
-/* Whether the selector equals a literal that leads to `target`; NULL if none does. */
-static tp_value case_condition(struct tp_spirv *spirv, const struct tp_spirv_block *block,
-                               const struct tp_spirv_block *target)
+/* Whether the selector equals a literal that leads to this successor; NULL if none does. */
+static tp_value case_condition(struct tp_spirv *spirv, const struct tp_spirv_block *block, uint32_t place)
 {
     struct tp_builder *builder = &spirv->builder;
     tp_spirv_seek(spirv, block->terminator);
-    tp_spirv_spend(spirv, 1 + tp_spirv_length(spirv) / 64);
-    if (tp_spirv_word(spirv, 2) == target->id)
+    if (tp_spirv_word(spirv, 2) == block->successors[place]->id)
         return NULL;
 
     tp_value selector = tp_spirv_scalar(spirv, 1);
     tp_value condition = tp_bool(builder, false);
-    for (uint32_t word = 3; word < tp_spirv_length(spirv); word += block->case_words) {
-        if (tp_spirv_word(spirv, word + block->case_words - 1) != target->id)
-            continue;
-        uint64_t literal = tp_spirv_word(spirv, word);
+    for (const struct tp_spirv_case *option = block->cases[place]; option; option = option->next) {
+        tp_spirv_spend(spirv, 1);
+        uint64_t literal = tp_spirv_word(spirv, option->word);
         if (selector->type == TP_IR_I64)
-            literal |= (uint64_t)tp_spirv_word(spirv, word + 1) << 32;
+            literal |= (uint64_t)tp_spirv_word(spirv, option->word + 1) << 32;
         condition = tp_bit_or(builder, condition,
                               tp_ieq(builder, selector, tp_constant(builder, selector->type, literal)));
     }
@@ -228,7 +144,7 @@ static void emit_switch(struct tp_spirv *spirv, struct call *call, struct tp_spi
     uint32_t open_count = 0;
     for (uint32_t i = 0; i < block->successor_count; i++) {
         struct tp_spirv_block *target = block->successors[i];
-        tp_value condition = case_condition(spirv, block, target);
+        tp_value condition = case_condition(spirv, block, i);
         if (!condition)
             continue;
         if (tp_ir_is_constant(condition)) {
@@ -254,7 +170,7 @@ static void emit_switch(struct tp_spirv *spirv, struct call *call, struct tp_spi
 static void emit_return_value(struct tp_spirv *spirv, struct call *call)
 {
     if (call->result_variables)
-        store_operand(spirv, 1, call->result_variables, call->result_type->scalar_count);
+        tp_spirv_store_variables(spirv, 1, call->result_variables, call->result_type->scalar_count);
     else
         call->result = tp_spirv_value(spirv, 1);
 }
@@ -368,22 +284,19 @@ static void emit_tree(struct tp_spirv *spirv, struct call *call, struct tp_spirv
 static void inline_body(struct tp_spirv *spirv, struct call *call)
 {
     struct tp_spirv_function *function = call->function;
-    if (function->is_active)
-        tp_spirv_fail(spirv, "a function calls itself");
+
     if (!function->is_analysed)
         tp_spirv_analyse_function(spirv, function);
     tp_spirv_spend(spirv, function->block_count);
     for (struct tp_spirv_block *block = function->blocks; block; block = block->next)
         block->state = (struct tp_spirv_block_state){0};
 
-    function->is_active = true;
     call->exit.state.preceding = tp_begin_block(&spirv->builder);
     if (!spirv->shader_block)
         spirv->shader_block = call->exit.state.preceding;
     emit_tree(spirv, call, function->blocks, &call->exit);
     bool is_killed_out_of = call->exit.state.preceding == spirv->shader_block && spirv->leaves_shader_block;
     close_block(spirv, call->exit.state.preceding, call->exit.state.is_broken_to || is_killed_out_of);
-    function->is_active = false;
 }
 
 static void pass_arguments(struct tp_spirv *spirv, const struct tp_spirv_function *function)
@@ -408,27 +321,26 @@ static void pass_arguments(struct tp_spirv *spirv, const struct tp_spirv_functio
 static void translate_call(struct tp_spirv *spirv)
 {
     const uint32_t *instruction = spirv->instruction;
-    struct call *call = TP_SPIRV_NEW(spirv, struct call, 1);
-    call->function = tp_spirv_object(spirv, tp_spirv_word(spirv, 3), TP_SPIRV_FUNCTION_ID);
-    call->result_type = tp_spirv_type(spirv, 1);
-    if (call->function->value_return_count > 1) {
-        call->result_variables =
-            TP_SPIRV_NEW(spirv, struct tp_ir_variable *, call->result_type->scalar_count);
-        create_variables(spirv, call->result_type, call->result_variables);
-    }
-    pass_arguments(spirv, call->function);
-    inline_body(spirv, call);
+    struct call call = {
+        .function = tp_spirv_object(spirv, tp_spirv_word(spirv, 3), TP_SPIRV_FUNCTION_ID),
+        .result_type = tp_spirv_type(spirv, 1),
+    };
+    if (call.function->value_return_count > 1)
+        call.result_variables = tp_spirv_create_variables(spirv, call.result_type);
+    pass_arguments(spirv, call.function);
+    inline_body(spirv, &call);
 
     spirv->instruction = instruction;
-    if (call->result_variables)
-        load_result(spirv, call->result_variables);
+    if (call.result_variables)
+        tp_spirv_load_variables(spirv, call.result_variables);
     else
-        tp_spirv_copy_result(spirv, call->result ? call->result : tp_spirv_zero(spirv, call->result_type));
+        tp_spirv_copy_result(spirv, call.result ? call.result : tp_spirv_zero(spirv, call.result_type));
     tp_spirv_finish_result(spirv);
 }
 
 void tp_spirv_inline_entry_point(struct tp_spirv *spirv, struct tp_spirv_function *function)
 {
     struct call call = {.function = function};
+    tp_spirv_measure_function(spirv, function);
     inline_body(spirv, &call);
 }

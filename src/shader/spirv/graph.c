@@ -33,11 +33,15 @@ static struct tp_spirv_block *read_block(struct tp_spirv *spirv, struct tp_spirv
     block->first = spirv->instruction + tp_spirv_length(spirv);
     tp_spirv_name(spirv, block->id, TP_SPIRV_BLOCK_ID, block);
 
+    struct tp_spirv_phi **phi_link = &block->phis;
     while (!is_terminator(tp_spirv_opcode(spirv))) {
+        if (tp_spirv_opcode(spirv) == SpvOpPhi)
+            phi_link = tp_spirv_read_phi(spirv, phi_link);
         if (tp_spirv_opcode(spirv) == SpvOpSelectionMerge || tp_spirv_opcode(spirv) == SpvOpLoopMerge)
             block->merge_instruction = spirv->instruction;
         note_width(spirv);
-        if (!tp_spirv_advance(spirv) || tp_spirv_opcode(spirv) == SpvOpLabel)
+        if (!tp_spirv_advance(spirv) || tp_spirv_opcode(spirv) == SpvOpLabel ||
+            tp_spirv_opcode(spirv) == SpvOpFunctionEnd)
             tp_spirv_fail(spirv, "block %%%u has no end", block->id);
     }
     block->terminator = spirv->instruction;
@@ -64,6 +68,33 @@ void tp_spirv_read_function(struct tp_spirv *spirv)
     }
 }
 
+void tp_spirv_measure_function(struct tp_spirv *spirv, struct tp_spirv_function *function)
+{
+    if (function->is_being_measured)
+        tp_spirv_fail(spirv, "a function calls itself");
+    if (function->inlined_length > 0)
+        return;
+    const uint32_t *call = spirv->instruction;
+    function->is_being_measured = true;
+    tp_spirv_nest(spirv);
+    for (tp_spirv_seek(spirv, function->declaration); tp_spirv_opcode(spirv) != SpvOpFunctionEnd;
+         tp_spirv_advance(spirv)) {
+        function->inlined_length++;
+        if (tp_spirv_opcode(spirv) == SpvOpFunctionCall) {
+            struct tp_spirv_function *callee =
+                tp_spirv_object(spirv, tp_spirv_word(spirv, 3), TP_SPIRV_FUNCTION_ID);
+            tp_spirv_measure_function(spirv, callee);
+            function->inlined_length += callee->inlined_length;
+        }
+        if (function->inlined_length > TP_SPIRV_MAX_INSTRUCTIONS)
+            tp_spirv_fail(spirv, "it is too large: with its calls inlined it has more than %u instructions",
+                          TP_SPIRV_MAX_INSTRUCTIONS);
+    }
+    spirv->nesting--;
+    function->is_being_measured = false;
+    spirv->instruction = call;
+}
+
 struct tp_spirv_block *tp_spirv_block(struct tp_spirv *spirv, const struct tp_spirv_function *function,
                                       uint32_t word)
 {
@@ -77,18 +108,42 @@ static struct tp_spirv_block *add_successor(struct tp_spirv *spirv, struct tp_sp
                                             uint32_t word)
 {
     struct tp_spirv_block *successor = tp_spirv_block(spirv, block->function, word);
-    if (successor->last_predecessor != block)
-        block->successors[block->successor_count++] = successor;
-    successor->last_predecessor = block;
+    if (successor->last_predecessor != block) {
+        successor->last_predecessor = block;
+        successor->place = block->successor_count++;
+        block->successors[successor->place] = successor;
+    }
     return successor;
 }
 
+/* Those of the literal and the label. */
 static uint32_t count_case_words(struct tp_spirv *spirv)
 {
     const struct tp_spirv_id *selector = tp_spirv_id(spirv, tp_spirv_word(spirv, 1));
     if (selector->kind == TP_SPIRV_VALUE_ID)
         return tp_spirv_value(spirv, 1)->type->scalar == TP_IR_I64 ? 3 : 2;
     return selector->is_wide ? 3 : 2;
+}
+
+static void add_cases(struct tp_spirv *spirv, struct tp_spirv_block *block)
+{
+    const uint32_t default_word = 2;
+    uint32_t case_words = count_case_words(spirv);
+    uint32_t last_word = default_word;
+    add_successor(spirv, block, default_word);
+    while (last_word + case_words < tp_spirv_length(spirv)) {
+        last_word += case_words;
+        add_successor(spirv, block, last_word);
+    }
+
+    /* Backwards, so that each list comes out in the instruction's order. */
+    block->cases = TP_SPIRV_NEW(spirv, const struct tp_spirv_case *, block->successor_count);
+    for (uint32_t word = last_word; word > default_word; word -= case_words) {
+        uint32_t place = tp_spirv_block(spirv, block->function, word)->place;
+        struct tp_spirv_case *added = TP_SPIRV_NEW(spirv, struct tp_spirv_case, 1);
+        *added = (struct tp_spirv_case){.word = word - case_words + 1, .next = block->cases[place]};
+        block->cases[place] = added;
+    }
 }
 
 static void add_branch_targets(struct tp_spirv *spirv, struct tp_spirv_block *block)
@@ -102,9 +157,7 @@ static void add_branch_targets(struct tp_spirv *spirv, struct tp_spirv_block *bl
         add_successor(spirv, block, 2);
         break;
     case SpvOpSwitch:
-        block->case_words = count_case_words(spirv);
-        for (uint32_t word = 2; word < tp_spirv_length(spirv); word += block->case_words)
-            add_successor(spirv, block, word);
+        add_cases(spirv, block);
         break;
     default:
         break;
@@ -157,15 +210,39 @@ static uint32_t sort_blocks(struct tp_spirv *spirv, const struct tp_spirv_functi
     return position;
 }
 
+/*
+ * Shortcuts span 1, 3, 7, 15... dominators, as in Myers, "An Applicative Random-Access Stack", so that any
+ * dominator is a logarithmic number of steps away. Else each of a long row of breaks would walk the whole
+ * row.
+ */
+static void add_shortcut(struct tp_spirv_block *block)
+{
+    struct tp_spirv_block *dominator = block->dominator;
+    block->shortcut = dominator ? dominator : block;
+    if (!dominator)
+        return;
+    block->dominator_count = dominator->dominator_count + 1;
+    const struct tp_spirv_block *middle = dominator->shortcut;
+    if (dominator->dominator_count - middle->dominator_count ==
+        middle->dominator_count - middle->shortcut->dominator_count)
+        block->shortcut = middle->shortcut;
+}
+
+/* A dominator of `later` that is not before `earlier`, or else the nearest one. */
+static struct tp_spirv_block *climb(const struct tp_spirv_block *later, const struct tp_spirv_block *earlier)
+{
+    return later->shortcut->order >= earlier->order ? later->shortcut : later->dominator;
+}
+
 static struct tp_spirv_block *common_dominator(struct tp_spirv *spirv, struct tp_spirv_block *a,
                                                struct tp_spirv_block *b)
 {
     uint32_t steps = 0;
     for (; a != b; steps++) {
         if (a->order > b->order)
-            a = a->dominator;
+            a = climb(a, b);
         else
-            b = b->dominator;
+            b = climb(b, a);
     }
     tp_spirv_spend(spirv, steps / 16);
     return a;
@@ -194,6 +271,7 @@ void tp_spirv_analyse_function(struct tp_spirv *spirv, struct tp_spirv_function 
     struct tp_spirv_block **sorted = TP_SPIRV_NEW(spirv, struct tp_spirv_block *, function->block_count);
     for (uint32_t i = sort_blocks(spirv, function, sorted); i < function->block_count; i++) {
         struct tp_spirv_block *block = sorted[i];
+        add_shortcut(block);
         follow_edges(spirv, block);
         if (!block->is_join || !block->dominator)
             continue;

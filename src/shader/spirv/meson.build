@@ -17,6 +17,7 @@ shader_sources += files(
   'memory.c',
   'modes.c',
   'packing.c',
+  'phis.c',
   'pointers.c',
   'reader.c',
   'slots.c',

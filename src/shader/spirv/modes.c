@@ -17,7 +17,9 @@ void tp_spirv_read_entry_point(struct tp_spirv *spirv)
         strcmp(name, spirv->description->entry_point) != 0)
         return;
     spirv->entry_point = spirv->instruction;
-    spirv->interface_word = name_word + (uint32_t)tp_divide_up(strlen(name) + 1, sizeof(uint32_t));
+    uint32_t name_words = (uint32_t)tp_divide_up(strlen(name) + 1, sizeof(uint32_t));
+    for (uint32_t word = name_word + name_words; word < tp_spirv_length(spirv); word++)
+        tp_spirv_id(spirv, tp_spirv_word(spirv, word))->is_in_interface = true;
 }
 
 static bool read_fragment_mode(struct tp_shader_info *info, SpvExecutionMode mode)

@@ -2,6 +2,7 @@
 #include "shader/spirv/translator.h"
 #include "util/log.h"
 
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,24 +34,40 @@ void tp_spirv_unsupported(struct tp_spirv *spirv, const char *what, uint32_t num
 
 void *tp_spirv_allocate(struct tp_spirv *spirv, size_t size_B)
 {
-    /* Memory counts as work, so the limit on steps caps it too. */
-    tp_spirv_spend(spirv, size_B / (4 * sizeof(tp_value)));
+    spirv->scratch_B += tp_align_up(TP_MAX(size_B, 1), alignof(max_align_t));
+    if (spirv->scratch_B > TP_SPIRV_MAX_SCRATCH_B)
+        tp_spirv_fail(spirv, "it is too large: its types and values take more than %u MiB to read",
+                      TP_SPIRV_MAX_SCRATCH_B >> 20);
     void *memory = tp_arena_zeroed(&spirv->arena, TP_MAX(size_B, 1));
     if (!memory)
         tp_spirv_fail(spirv, "out of memory");
     return memory;
 }
 
-void tp_spirv_spend(struct tp_spirv *spirv, uint64_t steps)
+static void check_limits(struct tp_spirv *spirv, uint32_t more_nodes)
 {
     const struct tp_ir_function *function = spirv->builder.function;
-    spirv->steps += steps;
     if (function->arena.failed)
         tp_spirv_fail(spirv, "out of memory");
-    if (spirv->steps > TP_SPIRV_MAX_STEPS || function->node_count > TP_SPIRV_MAX_NODES)
-        tp_spirv_fail(
-            spirv, "it is too large once its calls are inlined (the limits are %u steps and %u operations)",
-            TP_SPIRV_MAX_STEPS, TP_SPIRV_MAX_NODES);
+    if ((uint64_t)function->node_count + more_nodes > TP_SPIRV_MAX_NODES ||
+        function->variable_count > TP_SPIRV_MAX_NODES)
+        tp_spirv_fail(spirv,
+                      "it is too large: with its calls inlined it has more than %u operations or variables",
+                      TP_SPIRV_MAX_NODES);
+    if (spirv->steps > TP_SPIRV_MAX_STEPS)
+        tp_spirv_fail(spirv, "it is too large: it takes more than %u steps to read", TP_SPIRV_MAX_STEPS);
+}
+
+void tp_spirv_spend(struct tp_spirv *spirv, uint64_t steps)
+{
+    spirv->steps += steps;
+    check_limits(spirv, 0);
+}
+
+void tp_spirv_reserve(struct tp_spirv *spirv, uint32_t count)
+{
+    spirv->steps++;
+    check_limits(spirv, count);
 }
 
 void tp_spirv_nest(struct tp_spirv *spirv)
@@ -114,15 +131,26 @@ void tp_spirv_name(struct tp_spirv *spirv, uint32_t id, enum tp_spirv_id_kind ki
     entry->object = object;
 }
 
+static struct tp_spirv_decoration **decoration_list(struct tp_spirv *spirv, uint32_t id, uint32_t member)
+{
+    struct tp_spirv_id *entry = tp_spirv_id(spirv, id);
+    return member == TP_SPIRV_WHOLE ? &entry->decorations : &entry->member_decorations;
+}
+
+const struct tp_spirv_decoration *tp_spirv_decorations(struct tp_spirv *spirv, uint32_t id, uint32_t member)
+{
+    return *decoration_list(spirv, id, member);
+}
+
 static void decorate(struct tp_spirv *spirv, uint32_t id, struct tp_spirv_decoration decoration)
 {
     /* Some compilers put this one on nearly every value, and nothing here needs it. */
     if (decoration.kind == SpvDecorationRelaxedPrecision)
         return;
-    struct tp_spirv_id *entry = tp_spirv_id(spirv, id);
-    decoration.next = entry->decorations;
-    entry->decorations = TP_SPIRV_NEW(spirv, struct tp_spirv_decoration, 1);
-    *entry->decorations = decoration;
+    struct tp_spirv_decoration **list = decoration_list(spirv, id, decoration.member);
+    decoration.next = *list;
+    *list = TP_SPIRV_NEW(spirv, struct tp_spirv_decoration, 1);
+    **list = decoration;
 }
 
 static void read_decoration(struct tp_spirv *spirv, uint32_t member, uint32_t word)
@@ -168,7 +196,7 @@ void tp_spirv_read_annotation(struct tp_spirv *spirv)
 bool tp_spirv_decorated(struct tp_spirv *spirv, uint32_t id, uint32_t member, SpvDecoration kind,
                         uint32_t *operand)
 {
-    const struct tp_spirv_decoration *decoration = tp_spirv_id(spirv, id)->decorations;
+    const struct tp_spirv_decoration *decoration = tp_spirv_decorations(spirv, id, member);
     uint32_t passed = 0;
     for (; decoration && (decoration->kind != kind || decoration->member != member); passed++)
         decoration = decoration->next;

@@ -78,7 +78,7 @@ static void apply_decoration(struct cursor *cursor, struct qualifiers *qualifier
 static void apply_decorations(struct tp_spirv *spirv, struct cursor *cursor, struct qualifiers *qualifiers,
                               uint32_t id, uint32_t member)
 {
-    const struct tp_spirv_decoration *decoration = tp_spirv_id(spirv, id)->decorations;
+    const struct tp_spirv_decoration *decoration = tp_spirv_decorations(spirv, id, member);
     for (; decoration; decoration = decoration->next) {
         tp_spirv_spend(spirv, 1);
         if (decoration->member == member)

@@ -188,8 +188,11 @@ enum tp_spirv_id_kind {
 struct tp_spirv_id {
     enum tp_spirv_id_kind kind;
     bool is_wide; /* A 64-bit integer that a function will define. */
+    bool is_in_interface;
     void *object;
+    /* Apart, so that a search among a struct's own does not pass those of its members. */
     struct tp_spirv_decoration *decorations;
+    struct tp_spirv_decoration *member_decorations;
 };
 
 struct tp_spirv {
@@ -200,6 +203,7 @@ struct tp_spirv {
     jmp_buf failure;
     VkResult status;
     uint64_t steps;
+    uint64_t scratch_B;
     uint32_t nesting;
 
     const uint32_t *words;
@@ -210,7 +214,7 @@ struct tp_spirv {
     uint32_t id_count;
 
     const uint32_t *entry_point;
-    uint32_t interface_word;                     /* Where that instruction's list of variables starts. */
+    VkSpecializationMapEntry *specializations;   /* Sorted by id, once one is needed. */
     const struct tp_spirv_value *workgroup_size; /* The built-in constant, which overrides the mode. */
     bool has_variable_pointers;
     bool preserves_specials; /* Signed zeros, infinities and NaNs. */
@@ -228,6 +232,8 @@ void *tp_spirv_allocate(struct tp_spirv *spirv, size_t size_B);
 #define TP_SPIRV_NEW(spirv, type, count) ((type *)tp_spirv_allocate(spirv, sizeof(type) * (size_t)(count)))
 /* Counts work against the limits, and notices that memory has run out. */
 void tp_spirv_spend(struct tp_spirv *spirv, uint64_t steps);
+/* The same before making a node for each of `count` scalars, so that too many are refused unmade. */
+void tp_spirv_reserve(struct tp_spirv *spirv, uint32_t count);
 void tp_spirv_nest(struct tp_spirv *spirv);
 
 static inline SpvOp tp_spirv_opcode(const struct tp_spirv *spirv)
@@ -250,6 +256,8 @@ struct tp_spirv_id *tp_spirv_id(struct tp_spirv *spirv, uint32_t id);
 void *tp_spirv_object(struct tp_spirv *spirv, uint32_t id, enum tp_spirv_id_kind kind);
 void tp_spirv_name(struct tp_spirv *spirv, uint32_t id, enum tp_spirv_id_kind kind, void *object);
 void tp_spirv_read_annotation(struct tp_spirv *spirv);
+/* The list that holds those of this member, among others. */
+const struct tp_spirv_decoration *tp_spirv_decorations(struct tp_spirv *spirv, uint32_t id, uint32_t member);
 /* Leaves *operand alone when there is no such decoration. It may be NULL. */
 bool tp_spirv_decorated(struct tp_spirv *spirv, uint32_t id, uint32_t member, SpvDecoration kind,
                         uint32_t *operand);
@@ -296,6 +304,11 @@ void tp_spirv_copy_result(struct tp_spirv *spirv, const struct tp_spirv_value *v
 typedef tp_value (*tp_spirv_component_maker)(struct tp_spirv *spirv, uint32_t index);
 void tp_spirv_map(struct tp_spirv *spirv, tp_spirv_component_maker make);
 void tp_spirv_finish_result(struct tp_spirv *spirv);
+/* A value crosses control flow in variables, one for each scalar. The load gives the instruction's result. */
+struct tp_ir_variable **tp_spirv_create_variables(struct tp_spirv *spirv, struct tp_spirv_type *type);
+void tp_spirv_store_variables(struct tp_spirv *spirv, uint32_t word, struct tp_ir_variable **variables,
+                              uint32_t count);
+void tp_spirv_load_variables(struct tp_spirv *spirv, struct tp_ir_variable **variables);
 
 /* instructions.c: any instruction that is not control flow. */
 void tp_spirv_translate_instruction(struct tp_spirv *spirv);
@@ -388,3 +401,5 @@ uint32_t tp_spirv_invocation_count(const struct tp_spirv *spirv);
 
 /* finish.c: what is done to the whole IR at the end. */
 void tp_spirv_finish(struct tp_spirv *spirv);
+/* As the `mark` of an IR block that nothing breaks out of. */
+#define TP_SPIRV_NEEDLESS_BLOCK 1

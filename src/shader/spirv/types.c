@@ -1,7 +1,6 @@
 /* SPIR-V's types, with what follows from them: counts of scalars, and layouts. */
 #include "shader/spirv/translator.h"
 
-#define MAX_TYPE_DEPTH 256
 /* Far beyond every limit, and too small for a sum of two to wrap. */
 #define SATURATED (1u << 30)
 
@@ -123,7 +122,7 @@ uint8_t tp_spirv_access_of(SpvDecoration decoration)
 
 static void decorate_members(struct tp_spirv *spirv, struct tp_spirv_type *type)
 {
-    const struct tp_spirv_decoration *decoration = tp_spirv_id(spirv, type->id)->decorations;
+    const struct tp_spirv_decoration *decoration = tp_spirv_id(spirv, type->id)->member_decorations;
     for (; decoration; decoration = decoration->next) {
         if (decoration->member >= type->length)
             continue;
@@ -247,8 +246,8 @@ void tp_spirv_read_type(struct tp_spirv *spirv)
     type->id = id;
     type->packed_alignment_B = 1;
     make_type(spirv, type);
-    if (type->depth > MAX_TYPE_DEPTH)
-        tp_spirv_fail(spirv, "its types nest more than %d deep", MAX_TYPE_DEPTH);
+    if (type->depth > TP_SPIRV_MAX_TYPE_DEPTH)
+        tp_spirv_fail(spirv, "its types nest more than %u deep", TP_SPIRV_MAX_TYPE_DEPTH);
     tp_spirv_decorated(spirv, id, TP_SPIRV_WHOLE, SpvDecorationArrayStride, &type->stride_B);
     tp_spirv_name(spirv, id, TP_SPIRV_TYPE_ID, type);
 }

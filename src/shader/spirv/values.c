@@ -141,3 +141,30 @@ void tp_spirv_finish_result(struct tp_spirv *spirv)
     }
     tp_spirv_name(spirv, tp_spirv_word(spirv, 2), TP_SPIRV_VALUE_ID, result);
 }
+
+struct tp_ir_variable **tp_spirv_create_variables(struct tp_spirv *spirv, struct tp_spirv_type *type)
+{
+    const uint8_t *types = tp_spirv_scalar_types(spirv, type);
+    tp_spirv_reserve(spirv, type->scalar_count);
+    struct tp_ir_variable **variables = TP_SPIRV_NEW(spirv, struct tp_ir_variable *, type->scalar_count);
+    for (uint32_t i = 0; i < type->scalar_count; i++)
+        variables[i] = tp_variable(&spirv->builder, types[i], 0);
+    return variables;
+}
+
+void tp_spirv_store_variables(struct tp_spirv *spirv, uint32_t word, struct tp_ir_variable **variables,
+                              uint32_t count)
+{
+    const tp_value *scalars = tp_spirv_scalars(spirv, word, count);
+    tp_spirv_reserve(spirv, count);
+    for (uint32_t i = 0; i < count; i++)
+        tp_store_variable(&spirv->builder, variables[i], scalars[i]);
+}
+
+void tp_spirv_load_variables(struct tp_spirv *spirv, struct tp_ir_variable **variables)
+{
+    struct tp_spirv_value *result = tp_spirv_result(spirv);
+    tp_spirv_reserve(spirv, result->type->scalar_count);
+    for (uint32_t i = 0; i < result->type->scalar_count; i++)
+        result->scalars[i] = tp_load_variable(&spirv->builder, variables[i]);
+}

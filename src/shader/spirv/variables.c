@@ -100,17 +100,6 @@ void tp_spirv_store_private(struct tp_spirv *spirv, const struct tp_spirv_pointe
     }
 }
 
-static bool is_in_interface(struct tp_spirv *spirv, uint32_t id)
-{
-    uint32_t length = spirv->entry_point ? *spirv->entry_point >> SpvWordCountShift : 0;
-    tp_spirv_spend(spirv, length / 64);
-    for (uint32_t word = spirv->interface_word; word < length; word++) {
-        if (spirv->entry_point[word] == id)
-            return true;
-    }
-    return false;
-}
-
 static void initialize(struct tp_spirv *spirv, struct tp_spirv_variable *variable)
 {
     struct tp_spirv_pointer pointer = tp_spirv_root(spirv, variable);
@@ -137,15 +126,15 @@ void tp_spirv_read_variable(struct tp_spirv *spirv)
 
     bool has_initializer = tp_spirv_length(spirv) > 4;
     if (variable->storage == SpvStorageClassWorkgroup) {
-        /* Vulkan allows no initialiser but zero here. A variable pointer's bounds must cover all variables.
-         */
+        /* Vulkan allows no initialiser but zero here. */
         variable->starts_as_zero = has_initializer;
+        /* A variable pointer's bounds must cover all variables, used or not. */
         if (spirv->has_variable_pointers && spirv->info->stage == VK_SHADER_STAGE_COMPUTE_BIT)
             tp_spirv_place_in_workgroup(spirv, variable);
         return;
     }
     if (variable->storage == SpvStorageClassInput || variable->storage == SpvStorageClassOutput) {
-        if (!is_in_interface(spirv, variable->id))
+        if (!tp_spirv_id(spirv, variable->id)->is_in_interface)
             return;
         tp_spirv_assign_slots(spirv, variable);
     }

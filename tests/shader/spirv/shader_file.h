@@ -5,15 +5,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static inline struct ex_shader read_shader_file(const char *path)
 {
-    const size_t capacity_B = 4 << 20;
     FILE *file = fopen(path, "rb");
-    if (!file)
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0)
         ex_fail("cannot open %s", path);
-    uint32_t *words = ex_allocate(1, capacity_B);
-    size_t size_B = fread(words, 1, capacity_B, file);
+    uint32_t *words = ex_allocate(1, (size_t)status.st_size);
+    size_t size_B = fread(words, 1, (size_t)status.st_size, file);
     (void)fclose(file);
     return (struct ex_shader){words, size_B};
 }

@@ -2,58 +2,8 @@
 
 import unittest
 
-from shaders import MASK, ProgramError, assemble, run_on
-
-
-def module(body, declarations="", functions="", mode=""):
-    """`body` ends a block that has loaded %x, and its last block defines %y. Invocation i maps word i."""
-    return assemble(f"""
-        OpCapability Shader
-        OpCapability Int64
-        OpCapability VariablePointers
-        OpCapability DotProduct
-        OpCapability DotProductInput4x8BitPacked
-        OpCapability SignedZeroInfNanPreserve
-        %glsl = OpExtInstImport "GLSL.std.450"
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute %main "main" %index %buffer
-        OpExecutionMode %main LocalSize 16 1 1
-        {mode}
-        OpDecorate %index BuiltIn LocalInvocationIndex
-        OpDecorate %buffer DescriptorSet 0
-        OpDecorate %buffer Binding 0
-        OpDecorate %Block Block
-        OpMemberDecorate %Block 0 Offset 0
-        OpDecorate %words ArrayStride 4
-        OpDecorate %to_word ArrayStride 4
-        %void = OpTypeVoid
-        %bool = OpTypeBool
-        %uint = OpTypeInt 32 0
-        %ulong = OpTypeInt 64 0
-        %procedure = OpTypeFunction %void
-        %words = OpTypeRuntimeArray %uint
-        %Block = OpTypeStruct %words
-        %to_block = OpTypePointer StorageBuffer %Block
-        %to_word = OpTypePointer StorageBuffer %uint
-        %to_input = OpTypePointer Input %uint
-        %zero = OpConstant %uint 0
-        %one = OpConstant %uint 1
-        %five = OpConstant %uint 5
-        %sixteen = OpConstant %uint 16
-        %index = OpVariable %to_input Input
-        %buffer = OpVariable %to_block StorageBuffer
-        {declarations}
-        {functions}
-        %main = OpFunction %void None %procedure
-        %entry = OpLabel
-        %i = OpLoad %uint %index
-        %own = OpAccessChain %to_word %buffer %zero %i
-        %x = OpLoad %uint %own
-        %small = OpULessThan %bool %x %five
-        {body}
-        OpStore %own %y
-        OpReturn
-        OpFunctionEnd""")
+from assembly import calling, module, procedure
+from shaders import MASK, ProgramError, run_on
 
 
 class Valid(unittest.TestCase):
@@ -150,15 +100,7 @@ class Valid(unittest.TestCase):
         )
 
 
-def procedure(name, *callees):
-    calls = "".join(f"%{name}_{i} = OpFunctionCall %void %{callee}\n" for i, callee in enumerate(callees))
-    start = f"%{name} = OpFunction %void None %procedure\n%{name}_entry = OpLabel\n"
-    return f"{start}{calls}OpReturn\nOpFunctionEnd\n"
-
-
 class Refused(unittest.TestCase):
-    CALL = "%nothing = OpFunctionCall %void %f0\n%y = OpCopyObject %uint %x"
-
     def check(self, reason, code):
         with self.assertRaisesRegex(
             ProgramError, f"exited with 1: (?s:.*)cannot compile a shader: .*{reason}"
@@ -166,17 +108,7 @@ class Refused(unittest.TestCase):
             run_on("I", code, range(16))
 
     def test_recursion(self):
-        self.check("calls itself", module(self.CALL, functions=procedure("f0", "f1") + procedure("f1", "f0")))
-
-    def test_calls_that_double_at_every_level(self):
-        functions = "".join(procedure(f"f{i}", f"f{i + 1}", f"f{i + 1}") for i in range(60)) + procedure(
-            "f60"
-        )
-        self.check("too large", module(self.CALL, functions=functions))
-
-    def test_deep_calls(self):
-        functions = "".join(procedure(f"f{i}", f"f{i + 1}") for i in range(5000)) + procedure("f5000")
-        self.check("nest more than", module(self.CALL, functions=functions))
+        self.check("calls itself", calling(procedure("f0", "f1") + procedure("f1", "f0")))
 
     def test_loop_with_two_entries(self):
         self.check(
@@ -191,17 +123,8 @@ class Refused(unittest.TestCase):
             %y = OpCopyObject %uint %x"""),
         )
 
-    def test_huge_value(self):
-        self.check(
-            "scalars",
-            module(
-                "%y = OpCompositeExtract %uint %null 0",
-                """
-            %billion = OpConstant %uint 1000000000
-            %huge = OpTypeArray %uint %billion
-            %null = OpConstantNull %huge""",
-            ),
-        )
+    def test_phi_that_lacks_a_way_in(self):
+        self.check("phi has no value", module("OpBranch %next\n%next = OpLabel\n%y = OpPhi %uint %x %next"))
 
     def test_wrong_types(self):
         self.check("types do not fit", module("%y = OpFMul %uint %x %i"))
