@@ -7,7 +7,7 @@ gather_shader = custom_target(input: 'gather.comp', output: 'gather.comp.h',
                               command: [compile_glsl, '--vn', 'gather_comp', '-o', '@OUTPUT@', '@INPUT@'])
 test('descriptors',
      executable('test_descriptors', 'test_descriptors.c', gather_shader, dependencies: vulkan_fixture_dep),
-     env: vulkan_test_env, depends: driver, suite: 'vulkan')
+     env: vulkan_test_env + {'TILEPIPE_DEBUG': 'compile'}, depends: driver, suite: 'vulkan')
 
 presenter_dep = declare_dependency(
     link_with: static_library('presenter', 'presenter.c', dependencies: vulkan_fixture_dep),
