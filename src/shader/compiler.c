@@ -17,7 +17,7 @@ static void tell_perf(const struct tp_code *code, const char *label, struct tp_h
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0)
         return;
-    dprintf(file, "%" PRIxPTR " %zx %s_%08" PRIx32 "\n", (uintptr_t)tp_code_entry(code), tp_code_size_B(code),
+    dprintf(file, "%" PRIxPTR " %zx %s_%08" PRIx32 "\n", (uintptr_t)code->machine_code, code->machine_code_B,
             label, (uint32_t)name.words[0]);
     close(file);
 }
@@ -28,15 +28,39 @@ static bool prints_code(const struct tp_settings *settings)
            tp_debugging(settings, TP_DEBUG_ASSEMBLY);
 }
 
-static struct tp_code *compile_afresh(struct tp_compiler *compiler, struct tp_ir_function *function,
-                                      struct tp_hash name)
+/* Both tiers get the same IR, so that they agree even on what Vulkan leaves undefined. */
+static bool prepare(const struct tp_settings *settings, struct tp_ir_function *function)
 {
-    struct tp_ir_optimization options = {.validate = tp_debugging(&compiler->settings, TP_DEBUG_VALIDATE)};
+    struct tp_ir_optimization options = {.validate = tp_debugging(settings, TP_DEBUG_VALIDATE)};
     if (!tp_ir_optimize(function, options)) {
         tp_log(function->arena.failed ? "out of memory while optimising a shader"
                                       : "a shader's IR is invalid");
-        return NULL;
+        return false;
     }
+    TP_IR_FOR_EACH (node, function) {
+        if (tp_ir_has_flag(node, TP_IR_NEEDS_LOWERING)) {
+            tp_log("a shader uses %s, which its stage does not have", tp_ir_ops[node->op].name);
+            return false;
+        }
+    }
+    tp_ir_legalize(function);
+    tp_ir_find_divergence(function, TP_IR_WITHIN_SUBGROUP);
+    if (function->arena.failed) {
+        tp_log("out of memory while compiling a shader");
+        return false;
+    }
+    if (tp_debugging(settings, TP_DEBUG_IR)) {
+        flockfile(stderr);
+        tp_log("IR for the back end:");
+        tp_ir_print(function, stderr);
+        funlockfile(stderr);
+    }
+    return !options.validate || tp_ir_validate(function, "legalizing");
+}
+
+static struct tp_code *compile(struct tp_compiler *compiler, const struct tp_ir_function *function,
+                               struct tp_hash name)
+{
     struct tp_machine_code machine_code;
     if (!tp_backend_compile(compiler->backend, function, &machine_code))
         return NULL;
@@ -47,7 +71,30 @@ static struct tp_code *compile_afresh(struct tp_compiler *compiler, struct tp_ir
     return code;
 }
 
-struct tp_code *tp_compile(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label)
+static struct tp_code *interpret(struct tp_compiler *compiler, const struct tp_ir_function *function,
+                                 struct tp_hash name)
+{
+    const struct tp_interpretation interpretation = {
+        .program = tp_program_create(function, compiler->settings.isa),
+        .compiler = compiler,
+        .submission = compiler->submission,
+    };
+    if (!interpretation.program)
+        return NULL;
+    return tp_code_cache_add_interpreted(compiler->cache, name, &interpretation, tp_interpret_code);
+}
+
+static struct tp_code *make_afresh(struct tp_compiler *compiler, struct tp_ir_function *function,
+                                   struct tp_hash name, enum tp_tier tier)
+{
+    if (!prepare(&compiler->settings, function))
+        return NULL;
+    struct tp_code *code = tier == TP_INTERPRETED ? interpret(compiler, function, name) : NULL;
+    return code ? code : compile(compiler, function, name);
+}
+
+struct tp_code *tp_make_code(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label,
+                             enum tp_tier tier)
 {
     if (!function || function->arena.failed) {
         tp_log("out of memory while lowering a shader");
@@ -55,35 +102,48 @@ struct tp_code *tp_compile(struct tp_compiler *compiler, struct tp_ir_function *
         return NULL;
     }
     struct tp_hash name = tp_code_cache_name(compiler->cache, function);
-    struct tp_code *code = tp_code_cache_find(compiler->cache, name);
+    struct tp_code *code = tier == TP_COMPILED ? tp_code_cache_find_compiled(compiler->cache, name)
+                                               : tp_code_cache_find(compiler->cache, name);
     if (!code && prints_code(&compiler->settings))
         tp_log("compiling %s_%08" PRIx32, label, (uint32_t)name.words[0]);
     if (!code)
-        code = compile_afresh(compiler, function, name);
-    if (code && tp_debugging(&compiler->settings, TP_DEBUG_PERF))
+        code = make_afresh(compiler, function, name, tier);
+    if (code && code->machine_code && tp_debugging(&compiler->settings, TP_DEBUG_PERF))
         tell_perf(code, label, name);
     tp_ir_function_destroy(function);
     return code;
 }
 
-struct routine_job {
-    struct tp_compiler *compiler;
-    const struct tp_image_routine_key *key;
+struct routine_recipe {
+    struct tp_recipe base;
+    struct tp_image_routine_key key;
 };
 
-static struct tp_code *compile_image_routine(const void *argument)
+static struct tp_ir_function *build_image_routine(const struct tp_recipe *recipe)
 {
-    const struct routine_job *job = argument;
-    return tp_compile(job->compiler, tp_build_image_routine(job->key), "image");
+    return tp_build_image_routine(&((const struct routine_recipe *)recipe)->key);
 }
 
-static tp_shader_code find_image_routine(struct tp_compiler *compiler, const struct tp_image_routine_key *key)
+static struct tp_recipe *write_routine_recipe(const void *key)
+{
+    struct routine_recipe *recipe = malloc(sizeof(*recipe));
+    if (!recipe)
+        return NULL;
+    *recipe =
+        (struct routine_recipe){{build_image_routine, "image"}, *(const struct tp_image_routine_key *)key};
+    return &recipe->base;
+}
+
+static bool run_image_routine(struct tp_compiler *compiler, const struct tp_image_routine_key *key,
+                              struct tp_shader_context *call)
 {
     struct tp_slot *slot = tp_slots_add(&compiler->image_routines, tp_hash_bytes(key, sizeof(*key), 0));
-    tp_shader_code code = tp_slot_code(slot, compile_image_routine, &(struct routine_job){compiler, key});
-    if (!code)
+    tp_shader_code code = tp_slot_code(compiler, slot, write_routine_recipe, key);
+    if (code)
+        tp_run_code(code, call);
+    else
         atomic_store(&compiler->lacks_image_routine, true);
-    return code;
+    return code != NULL;
 }
 
 struct tp_compiler *tp_compiler_create(const struct tp_settings *settings)
@@ -93,8 +153,12 @@ struct tp_compiler *tp_compiler_create(const struct tp_settings *settings)
         return NULL;
     /* Code from the disk would be neither printed nor checked, and watched code holds addresses. */
     bool uses_disk = settings->watchdog_ms == 0 && !tp_debugging(settings, TP_DEBUG_NO_CACHE) &&
-                     !tp_debugging(settings, TP_DEBUG_VALIDATE) && !prints_code(settings);
-    compiler->image_routine_source.find = find_image_routine;
+                     !tp_debugging(settings, TP_DEBUG_VALIDATE) &&
+                     !tp_debugging(settings, TP_DEBUG_INTERPRET) && !prints_code(settings);
+    compiler->image_routine_source.run = run_image_routine;
+    bool always_compiles = tp_debugging(settings, TP_DEBUG_COMPILE) || prints_code(settings);
+    compiler->first_tier = always_compiles ? TP_COMPILED : TP_INTERPRETED;
+    compiler->submission = 1;
     compiler->settings = *settings;
     compiler->watchdog.limit_ms = settings->watchdog_ms;
     compiler->backend = tp_backend_create(settings);
@@ -114,6 +178,11 @@ void tp_compiler_destroy(struct tp_compiler *compiler)
     tp_code_cache_destroy(compiler->cache);
     tp_backend_destroy(compiler->backend);
     free(compiler);
+}
+
+void tp_compiler_end_submission(struct tp_compiler *compiler)
+{
+    compiler->submission++;
 }
 
 void *tp_compiler_export(struct tp_compiler *compiler, size_t *size_B)

@@ -1,13 +1,20 @@
 /* What shaders share: the way from lowered IR to code that can be called. Thread-safe. */
 #pragma once
 
-#include "shader/cache/slots.h"
 #include "shader/lower/resources.h"
+#include "shader/tiers.h"
 #include "shader/watchdog.h"
+
+enum tp_tier {
+    TP_INTERPRETED,
+    TP_COMPILED,
+};
 
 struct tp_compiler {
     struct tp_image_routine_source image_routine_source; /* Generated code finds it here, at the start. */
     struct tp_settings settings;
+    enum tp_tier first_tier;
+    atomic_uint_fast64_t submission; /* Counts from 1. */
     struct tp_backend *backend;
     struct tp_code_cache *cache;
     struct tp_slots image_routines;
@@ -16,7 +23,9 @@ struct tp_compiler {
 };
 
 /*
- * Finds the function's code in the caches, or else optimises and compiles it. Destroys the function, which
- * may be NULL or have run out of memory. `label` names the code for perf. NULL, after a message, on failure.
+ * Finds the function's code in the caches, or else makes it, of this tier or a higher one. Destroys the
+ * function, which may be NULL or have run out of memory. `label` names the code for perf. NULL, after a
+ * message, on failure.
  */
-struct tp_code *tp_compile(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label);
+struct tp_code *tp_make_code(struct tp_compiler *compiler, struct tp_ir_function *function, const char *label,
+                             enum tp_tier tier);

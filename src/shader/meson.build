@@ -16,6 +16,8 @@ shader_sources = files(
   'passes/divergence.c',
   'passes/flow.c',
   'passes/fuse.c', 'passes/hoist.c',
+  'passes/fuse.c',
+  'passes/legalize.c',
   'passes/liveness.c',
   'passes/optimize.c',
   'passes/propagate.c',
@@ -24,12 +26,15 @@ shader_sources = files(
   'passes/unroll.c',
   'shader.c',
   'statistics.c',
+  'tiers.c',
   'usage.c',
   'watchdog.c',
 )
 subdir('spirv')
 subdir('lower')
+subdir('interpreter')
 subdir('backend')
 
-shader_library = static_library('shader', shader_sources, dependencies: [image_dep, xxhash, llvm])
+shader_library = static_library('shader', shader_sources, link_whole: interpreter_libraries,
+                                dependencies: [image_dep, xxhash, llvm])
 shader_dep = declare_dependency(link_with: shader_library, dependencies: [image_dep, xxhash, llvm])

@@ -8,6 +8,7 @@
 
 #include <fenv.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For each key, so many variants may be specialised on descriptors before the general one serves the rest. */
 enum {
@@ -25,7 +26,8 @@ struct tp_shader {
     struct tp_static_descriptors statics;
     struct tp_resource_lowering resources;
     struct tp_slots variants;
-    atomic_bool is_used;
+    atomic_uint_fast64_t latest_submission;
+    atomic_uint submission_count; /* Of those that have used it; it stops at two. */
 };
 
 static const char *stage_name(VkShaderStageFlagBits stage)
@@ -149,7 +151,12 @@ struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader)
 
 bool tp_shader_take_first_use(struct tp_shader *shader)
 {
-    return !atomic_load(&shader->is_used) && !atomic_exchange(&shader->is_used, true);
+    const uint64_t submission = shader->compiler->submission;
+    if (shader->submission_count >= 2 ||
+        atomic_exchange(&shader->latest_submission, submission) == submission)
+        return false;
+    shader->submission_count++;
+    return true;
 }
 
 struct variant_job {
@@ -158,26 +165,53 @@ struct variant_job {
     const uint64_t *descriptor_keys; /* NULL for the general variant. */
 };
 
-static struct tp_code *compile_variant(const void *argument)
+/* A job with copies of what it points to. */
+struct variant_recipe {
+    struct tp_recipe base;
+    const struct tp_shader *shader;
+    void (*lower)(struct tp_ir_function *function, const struct tp_shader_info *info, const void *key);
+    struct tp_resource_lowering resources;
+    uint64_t descriptor_keys[TP_MAX_STATIC_DESCRIPTORS];
+    max_align_t key[];
+};
+
+static struct tp_ir_function *build_variant(const struct tp_recipe *base)
+{
+    const struct variant_recipe *recipe = (const struct variant_recipe *)base;
+    const struct tp_shader *shader = recipe->shader;
+    struct tp_ir_function *function = tp_ir_function_clone(shader->function);
+    if (!function)
+        return NULL;
+    recipe->lower(function, &shader->info, recipe->key);
+    /* A probe drops its outputs, and must still report the reads that they came from. */
+    if (recipe->resources.recording != TP_RECORDING_PROBE)
+        tp_ir_remove_dead_code(function);
+    if (shader->compiler->watchdog.limit_ms)
+        tp_watch_loops(function, &shader->compiler->watchdog, shader->name);
+    if (!function->arena.failed)
+        tp_lower_resources(function, &recipe->resources);
+    return function;
+}
+
+static struct tp_recipe *write_variant_recipe(const void *argument)
 {
     const struct variant_job *job = argument;
     const struct tp_shader *shader = job->shader;
-    struct tp_resource_lowering resources = shader->resources;
-    resources.keys = job->descriptor_keys;
-    resources.recording = job->request->recording;
-
-    struct tp_ir_function *function = tp_ir_function_clone(shader->function);
-    if (function) {
-        job->request->lower(function, &shader->info, job->request->key);
-        /* A probe drops its outputs, and must still report the reads that they came from. */
-        if (job->request->recording != TP_RECORDING_PROBE)
-            tp_ir_remove_dead_code(function);
-    }
-    if (function && shader->compiler->watchdog.limit_ms)
-        tp_watch_loops(function, &shader->compiler->watchdog, shader->name);
-    if (function && !function->arena.failed)
-        tp_lower_resources(function, &resources);
-    return tp_compile(shader->compiler, function, stage_name(shader->info.stage));
+    const struct tp_variant_request *request = job->request;
+    struct variant_recipe *recipe = malloc(sizeof(*recipe) + request->key_size_B);
+    if (!recipe)
+        return NULL;
+    *recipe = (struct variant_recipe){.base = {build_variant, stage_name(shader->info.stage)},
+                                      .shader = shader,
+                                      .lower = request->lower,
+                                      .resources = shader->resources};
+    recipe->resources.recording = request->recording;
+    if (request->key_size_B > 0)
+        memcpy(recipe->key, request->key, request->key_size_B);
+    if (job->descriptor_keys)
+        recipe->resources.keys =
+            memcpy(recipe->descriptor_keys, job->descriptor_keys, shader->statics.count * sizeof(uint64_t));
+    return &recipe->base;
 }
 
 tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request)
@@ -187,7 +221,7 @@ tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_varia
     struct tp_slot *general = tp_slots_add(&shader->variants, key);
     struct variant_job job = {.shader = shader, .request = request};
     if (!general || shader->statics.count == 0 || tp_debugging(&shader->compiler->settings, TP_DEBUG_GENERAL))
-        return tp_slot_code(general, compile_variant, &job);
+        return tp_slot_code(shader->compiler, general, write_variant_recipe, &job);
 
     uint64_t descriptor_keys[TP_MAX_STATIC_DESCRIPTORS];
     for (uint32_t i = 0; i < shader->statics.count; i++)
@@ -195,13 +229,13 @@ tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_varia
     key = tp_hash_bytes(descriptor_keys, shader->statics.count * sizeof(uint64_t), key.words[0]);
     struct tp_slot *specialized = tp_slots_find(&shader->variants, key);
     if (!specialized && atomic_load(&general->specialized_count) >= MAX_SPECIALIZED_VARIANTS)
-        return tp_slot_code(general, compile_variant, &job);
+        return tp_slot_code(shader->compiler, general, write_variant_recipe, &job);
     if (!specialized) {
         atomic_fetch_add(&general->specialized_count, 1);
         specialized = tp_slots_add(&shader->variants, key);
     }
     job.descriptor_keys = descriptor_keys;
-    return tp_slot_code(specialized, compile_variant, &job);
+    return tp_slot_code(shader->compiler, specialized, write_variant_recipe, &job);
 }
 
 bool tp_shader_specializes_alike(const struct tp_shader *shader, const struct tp_bindings *first,

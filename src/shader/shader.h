@@ -5,6 +5,8 @@
 #include "shader/state.h"
 #include "util/settings.h"
 
+#include <stdatomic.h>
+
 /* Owns LLVM, the machine code and its caches. One per device. */
 struct tp_compiler;
 /* One stage of a pipeline as IR, with the variants of machine code made from it so far. */
@@ -208,12 +210,19 @@ struct tp_shader_context {
     struct tp_shader_tile_place tile_place;
 };
 
-/* All machine code has this type; each stage extends the context with its own argument. */
-typedef void (*tp_shader_code)(struct tp_shader_context *context);
+struct tp_callable;
+/* Each stage extends the context with its own argument. Machine code has no use for the second. */
+typedef void (*tp_shader_entry)(struct tp_shader_context *context, struct tp_callable *callable);
+
+/* The entry changes when code that was interpreted is compiled. */
+struct tp_callable {
+    _Atomic(tp_shader_entry) entry;
+};
+typedef struct tp_callable *tp_shader_code;
 
 static inline void tp_run_code(tp_shader_code code, struct tp_shader_context *context)
 {
-    code(context);
+    atomic_load_explicit(&code->entry, memory_order_acquire)(context, code);
 }
 
 enum tp_recording {
@@ -236,6 +245,8 @@ struct tp_variant_request {
 
 struct tp_compiler *tp_compiler_create(const struct tp_settings *settings);
 void tp_compiler_destroy(struct tp_compiler *compiler);
+/* Code that is asked for again after this is worth compiling. */
+void tp_compiler_end_submission(struct tp_compiler *compiler);
 
 /*
  * The machine code that the compiler holds now, for a pipeline cache: memory that the caller frees, or NULL
@@ -265,9 +276,15 @@ struct tp_shader_statistics {
 /* Takes time in proportion to the shader's length. */
 struct tp_shader_statistics tp_shader_statistics(const struct tp_shader *shader);
 
-/* True for the first caller alone, who then knows that there is compiling to do. */
+/*
+ * True for the first caller in each of the first two submissions that use the shader, who then knows that
+ * finding its variants may take long.
+ */
 bool tp_shader_take_first_use(struct tp_shader *shader);
-/* Finds or compiles a variant, which lives as long as the shader. NULL, after a message, on failure. */
+/*
+ * Finds or makes a variant, which lives as long as the shader. Ask again in each submission. NULL, after a
+ * message, on failure.
+ */
 tp_shader_code tp_shader_variant(struct tp_shader *shader, const struct tp_variant_request *request);
 /* Whether a variant found for one set of bindings is right for another, with the same key. Quick. */
 bool tp_shader_specializes_alike(const struct tp_shader *shader, const struct tp_bindings *first,

@@ -38,6 +38,7 @@ static void execute(struct tp_device *device, const struct tp_submission *submis
         tp_command_buffers_execute(device, submission->command_buffers, submission->command_buffer_count);
         if (!tp_gpu_finish(device->gpu))
             tp_device_lose(device, "memory ran out, or a shader could not be compiled or ran too long");
+        tp_compiler_end_submission(device->compiler);
     }
     if (submission->action && !tp_device_is_lost(device))
         submission->action(submission->action_context);

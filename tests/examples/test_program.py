@@ -133,6 +133,10 @@ class Program(PictureTest):
         self.assert_same_bytes({"TILEPIPE_DEBUG": "general"})
         self.assert_same_bytes({"TILEPIPE_DEBUG": "direct"})
 
+    def test_same_bytes_interpreted_and_compiled(self):
+        self.assert_same_bytes({"TILEPIPE_DEBUG": "interpret"})
+        self.assert_same_bytes({"TILEPIPE_DEBUG": "compile"})
+
     def test_same_bytes_across_partial_renders(self):
         self.assert_same_bytes(SMALL_BUFFER | COUNTERS, check=self.assert_spilled)
 

@@ -43,7 +43,7 @@ static size_t load(const uint8_t *data, size_t size_B, bool from_disk)
         tp_code_cache_import(cache, data, size_B);
     }
     struct tp_code *code = tp_code_cache_find(cache, name);
-    size_t code_B = code ? tp_code_size_B(code) : 0;
+    size_t code_B = code ? code->machine_code_B : 0;
     tp_code_cache_release(cache, code);
     tp_code_cache_destroy(cache);
     return code_B;

@@ -34,7 +34,7 @@ static struct tp_compiler *shared_compiler(bool is_general)
     if (!compilers[is_general]) {
         struct tp_settings settings;
         FUZZ_REQUIRE(tp_settings_read(&settings));
-        settings.debug_flags |= 1u << TP_DEBUG_VALIDATE | 1u << TP_DEBUG_NO_CACHE;
+        settings.debug_flags |= 1u << TP_DEBUG_VALIDATE | 1u << TP_DEBUG_NO_CACHE | 1u << TP_DEBUG_COMPILE;
         settings.debug_flags |= is_general ? 1u << TP_DEBUG_GENERAL : 0;
         compilers[is_general] = tp_compiler_create(&settings);
         FUZZ_REQUIRE(compilers[is_general]);

@@ -117,6 +117,7 @@ class RandomPasses(PictureTest):
                 self.assert_alike(picture, self.draw(LAVAPIPE, "--seed", seed))
             for variables, options in [
                 ({"TILEPIPE_DEBUG": "general,validate"}, []),
+                ({"TILEPIPE_DEBUG": "compile,validate"}, ["--wild"]),
                 (
                     {"TILEPIPE_ISA": "baseline", "TILEPIPE_THREADS": "3", "TILEPIPE_PARAMETER_BUFFER_B": "1"},
                     [],

@@ -3,7 +3,6 @@
 
 #include "shader/backend/emit.h"
 #include "shader/backend/link.h"
-#include "shader/passes/passes.h"
 #include "util/log.h"
 
 #include <llvm-c/Analysis.h>
@@ -98,29 +97,6 @@ void tp_backend_destroy(struct tp_backend *backend)
     free(backend);
 }
 
-static bool prepare(const struct tp_settings *settings, struct tp_ir_function *function)
-{
-    TP_IR_FOR_EACH (node, function) {
-        if (tp_ir_has_flag(node, TP_IR_NEEDS_LOWERING)) {
-            tp_log("a shader uses %s, which its stage does not have", tp_ir_ops[node->op].name);
-            return false;
-        }
-    }
-    tp_legalize(function);
-    tp_ir_find_divergence(function, TP_IR_WITHIN_SUBGROUP);
-    if (function->arena.failed) {
-        tp_log("out of memory while compiling a shader");
-        return false;
-    }
-    if (tp_debugging(settings, TP_DEBUG_IR)) {
-        flockfile(stderr);
-        tp_log("IR for the back end:");
-        tp_ir_print(function, stderr);
-        funlockfile(stderr);
-    }
-    return !tp_debugging(settings, TP_DEBUG_VALIDATE) || tp_ir_validate(function, "legalizing");
-}
-
 static bool verify(LLVMModuleRef module)
 {
     char *message = NULL;
@@ -192,12 +168,11 @@ static bool compile_module(const struct tp_settings *settings, LLVMTargetMachine
     return linked;
 }
 
-bool tp_backend_compile(struct tp_backend *backend, struct tp_ir_function *function,
+bool tp_backend_compile(struct tp_backend *backend, const struct tp_ir_function *function,
                         struct tp_machine_code *code)
 {
     const struct tp_settings *settings = &backend->settings;
-    if (!prepare(settings, function))
-        return false;
+
     struct machine *machine = take_machine(backend);
     if (!machine) {
         tp_log("cannot start LLVM for %s", triple);

@@ -19,8 +19,11 @@ struct tp_machine_code {
 struct tp_backend *tp_backend_create(const struct tp_settings *settings);
 void tp_backend_destroy(struct tp_backend *backend);
 
-/* Changes the function. The caller frees code->bytes. Returns false, after a message, on failure. */
-bool tp_backend_compile(struct tp_backend *backend, struct tp_ir_function *function,
+/*
+ * Takes a function that is legalised and has its divergence found. The caller frees code->bytes. Returns
+ * false, after a message, on failure.
+ */
+bool tp_backend_compile(struct tp_backend *backend, const struct tp_ir_function *function,
                         struct tp_machine_code *code);
 
 /* Gives the entry point of a copy that can be run and read but not written; NULL on failure. */

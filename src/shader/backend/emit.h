@@ -46,8 +46,6 @@ struct tp_emitter {
 
 /* Adds the function to the module. Returns false, after a message, on failure. */
 bool tp_emit_function(LLVMModuleRef module, enum tp_isa isa, const struct tp_ir_function *function);
-/* Rewrites the operations that have no code of their own in terms of those that do. */
-void tp_legalize(struct tp_ir_function *function);
 
 /* values.c */
 static inline bool tp_is_scalar(const struct tp_ir_node *node)

@@ -6,7 +6,6 @@ shader_sources += files(
   'function.c',
   'gather.c',
   'lanes.c',
-  'legalize.c',
   'link.c',
   'map.c',
   'memory.c',

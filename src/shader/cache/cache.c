@@ -1,24 +1,13 @@
-/* The cache of machine code. */
+/* The cache of code in memory. */
 #include "shader/cache/cache.h"
 
 #include "shader/cache/disk.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/queue.h>
 
 enum {
     BUCKET_COUNT = 1024,
     PAGE_B = 4096,
-};
-
-struct tp_code {
-    struct tp_hash name;
-    void *entry;
-    size_t size_B;
-    uint32_t user_count;
-    LIST_ENTRY(tp_code) in_bucket;
-    TAILQ_ENTRY(tp_code) in_unused;
 };
 
 struct tp_code_cache {
@@ -46,7 +35,10 @@ struct tp_code_cache *tp_code_cache_create(enum tp_isa isa, bool uses_disk)
 
 static void free_code(struct tp_code *code)
 {
-    tp_machine_code_unmap(code->entry, code->size_B);
+    if (code->machine_code)
+        tp_machine_code_unmap(code->machine_code, code->machine_code_B);
+    tp_program_destroy(code->interpretation.program);
+    pthread_mutex_destroy(&code->interpretation.compiling);
     free(code);
 }
 
@@ -70,23 +62,30 @@ struct tp_hash tp_code_cache_name(const struct tp_code_cache *cache, struct tp_i
     return tp_ir_hash(function, cache->identity);
 }
 
-tp_shader_code tp_code_entry(const struct tp_code *code)
+/* It changes only while the code is in use. */
+static size_t memory_B(const struct tp_code *code)
 {
-    return (tp_shader_code)code->entry;
-}
-
-size_t tp_code_size_B(const struct tp_code *code)
-{
-    return code->size_B;
+    const struct tp_program *program = code->interpretation.program;
+    return tp_align_up(code->machine_code_B, PAGE_B) + (program ? tp_program_size_B(program) : 0);
 }
 
 static void leave_unused(struct tp_code_cache *cache, struct tp_code *code)
 {
     TAILQ_REMOVE(&cache->unused, code, in_unused);
-    cache->unused_B -= tp_align_up(code->size_B, PAGE_B);
+    cache->unused_B -= memory_B(code);
 }
 
-/* Takes a reference to the code of that name. If there is none, `fresh`, which may be NULL, becomes it. */
+static void hand_over_machine_code(struct tp_code *code, struct tp_code *giver)
+{
+    code->machine_code_B = giver->machine_code_B;
+    code->machine_code = atomic_exchange(&giver->machine_code, NULL);
+    code->callable.entry = giver->callable.entry;
+}
+
+/*
+ * Takes a reference to the code of that name. If there is none, `fresh`, which may be NULL, becomes it. Else
+ * `fresh` is freed, once it has given any machine code that was lacking.
+ */
 static struct tp_code *use(struct tp_code_cache *cache, struct tp_hash name, struct tp_code *fresh)
 {
     pthread_mutex_lock(&cache->lock);
@@ -99,8 +98,12 @@ static struct tp_code *use(struct tp_code_cache *cache, struct tp_hash name, str
     if (!code && fresh) {
         LIST_INSERT_HEAD(&cache->buckets[bucket], fresh, in_bucket);
         code = fresh;
+    } else if (fresh && fresh->machine_code && !code->machine_code) {
+        hand_over_machine_code(code, fresh);
     }
     pthread_mutex_unlock(&cache->lock);
+    if (fresh && fresh != code)
+        free_code(fresh);
     return code;
 }
 
@@ -111,7 +114,7 @@ void tp_code_cache_release(struct tp_code_cache *cache, struct tp_code *code)
     pthread_mutex_lock(&cache->lock);
     if (--code->user_count == 0) {
         TAILQ_INSERT_TAIL(&cache->unused, code, in_unused);
-        cache->unused_B += tp_align_up(code->size_B, PAGE_B);
+        cache->unused_B += memory_B(code);
     }
     for (struct tp_code *oldest = TAILQ_FIRST(&cache->unused), *next; cache->unused_B > TP_UNUSED_CODE_B;
          oldest = next) {
@@ -132,36 +135,74 @@ static struct tp_code *map(struct tp_code_cache *cache, struct tp_hash name, con
         free(fresh);
         return NULL;
     }
-    *fresh = (struct tp_code){.name = name, .entry = entry, .size_B = size_B, .user_count = 1};
-    struct tp_code *code = use(cache, name, fresh);
-    if (code != fresh)
-        free_code(fresh);
-    return code;
+    *fresh = (struct tp_code){.callable.entry = (tp_shader_entry)entry,
+                              .name = name,
+                              .machine_code = entry,
+                              .interpretation.compiling = PTHREAD_MUTEX_INITIALIZER,
+                              .machine_code_B = size_B,
+                              .user_count = 1};
+    return use(cache, name, fresh);
 }
 
-struct tp_code *tp_code_cache_find(struct tp_code_cache *cache, struct tp_hash name)
+struct tp_code *tp_code_cache_add_interpreted(struct tp_code_cache *cache, struct tp_hash name,
+                                              const struct tp_interpretation *interpretation,
+                                              tp_shader_entry entry)
 {
-    struct tp_code *code = use(cache, name, NULL);
-    if (code || !cache->disk_path)
+    struct tp_code *fresh = malloc(sizeof(*fresh));
+    if (!fresh) {
+        tp_program_destroy(interpretation->program);
+        return NULL;
+    }
+    *fresh = (struct tp_code){
+        .callable.entry = entry, .name = name, .interpretation = *interpretation, .user_count = 1};
+    pthread_mutex_init(&fresh->interpretation.compiling, NULL);
+    return use(cache, name, fresh);
+}
+
+/* As tp_code_cache_release, but for code that has no machine code only. Returns what the caller still holds.
+ */
+static struct tp_code *keep_if_compiled(struct tp_code_cache *cache, struct tp_code *code)
+{
+    if (code && code->machine_code)
         return code;
+    tp_code_cache_release(cache, code);
+    return NULL;
+}
+
+static struct tp_code *read_from_disk(struct tp_code_cache *cache, struct tp_hash name)
+{
     size_t size_B;
     uint8_t *record = tp_disk_cache_read(cache->disk_path, name, &size_B);
     struct tp_code_header header;
+    struct tp_code *code = NULL;
     if (record && tp_code_record_check(record, size_B, &header) && tp_hashes_match(header.name, name))
         code = map(cache, name, record + sizeof(header), header.size_B);
     free(record);
     return code;
 }
 
+struct tp_code *tp_code_cache_find_compiled(struct tp_code_cache *cache, struct tp_hash name)
+{
+    struct tp_code *code = keep_if_compiled(cache, use(cache, name, NULL));
+    return code || !cache->disk_path ? code : read_from_disk(cache, name);
+}
+
+struct tp_code *tp_code_cache_find(struct tp_code_cache *cache, struct tp_hash name)
+{
+    struct tp_code *code = use(cache, name, NULL);
+    return code || !cache->disk_path ? code : read_from_disk(cache, name);
+}
+
 static size_t record_size_B(const struct tp_code *code)
 {
-    return sizeof(struct tp_code_header) + code->size_B;
+    return sizeof(struct tp_code_header) + code->machine_code_B;
 }
 
 static void write_record(const struct tp_code_cache *cache, const struct tp_code *code, uint8_t *record)
 {
-    struct tp_code_header header = {.identity = cache->identity, .name = code->name, .size_B = code->size_B};
-    tp_code_record_write(record, header, code->entry);
+    struct tp_code_header header = {
+        .identity = cache->identity, .name = code->name, .size_B = code->machine_code_B};
+    tp_code_record_write(record, header, code->machine_code);
 }
 
 struct tp_code *tp_code_cache_add(struct tp_code_cache *cache, struct tp_hash name,
@@ -184,6 +225,8 @@ static size_t write_records(const struct tp_code_cache *cache, uint8_t *records)
     for (size_t i = 0; i < BUCKET_COUNT; i++) {
         for (const struct tp_code *code = LIST_FIRST(&cache->buckets[i]); code;
              code = LIST_NEXT(code, in_bucket)) {
+            if (!code->machine_code)
+                continue;
             if (records)
                 write_record(cache, code, records + size_B);
             size_B += record_size_B(code);
@@ -206,7 +249,7 @@ void tp_code_cache_import(struct tp_code_cache *cache, const uint8_t *data, size
     struct tp_code_header header;
     while (cache->has_identity && tp_code_record_check(data, size_B, &header)) {
         if (tp_hashes_match(header.identity, cache->identity)) {
-            struct tp_code *code = use(cache, header.name, NULL);
+            struct tp_code *code = keep_if_compiled(cache, use(cache, header.name, NULL));
             tp_code_cache_release(
                 cache, code ? code : map(cache, header.name, data + sizeof(header), header.size_B));
         }

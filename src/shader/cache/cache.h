@@ -1,15 +1,14 @@
-/* Mapped machine code, by the hash of the IR that it came from, with the disk behind it. Thread-safe. */
+/* Code, by the hash of the IR that it came from, with the disk behind it. Thread-safe. */
 #pragma once
 
+#include "shader/cache/code.h"
 #include "shader/cache/record.h"
-#include "shader/shader.h"
 
 /* Code that nothing uses is kept up to this size, since programs often make the same pipeline again. */
 #define TP_UNUSED_CODE_B (16u << 20)
 
+/* The code that it gives is a counted reference. */
 struct tp_code_cache;
-/* A counted reference to mapped code. */
-struct tp_code;
 
 struct tp_code_cache *tp_code_cache_create(enum tp_isa isa, bool uses_disk);
 void tp_code_cache_destroy(struct tp_code_cache *cache);
@@ -17,14 +16,17 @@ void tp_code_cache_destroy(struct tp_code_cache *cache);
 struct tp_hash tp_code_cache_name(const struct tp_code_cache *cache, struct tp_ir_function *function);
 /* NULL when it is neither in memory nor on disk. */
 struct tp_code *tp_code_cache_find(struct tp_code_cache *cache, struct tp_hash name);
-/* NULL when memory has run out or cannot be made executable. */
+/* The same, but it passes over interpreted code. */
+struct tp_code *tp_code_cache_find_compiled(struct tp_code_cache *cache, struct tp_hash name);
+/* Interpreted code of that name becomes this. NULL when memory has run out or cannot be made executable. */
 struct tp_code *tp_code_cache_add(struct tp_code_cache *cache, struct tp_hash name,
                                   const struct tp_machine_code *machine_code);
+/* Takes over the program. NULL when memory has run out. */
+struct tp_code *tp_code_cache_add_interpreted(struct tp_code_cache *cache, struct tp_hash name,
+                                              const struct tp_interpretation *interpretation,
+                                              tp_shader_entry entry);
 /* Takes NULL too. */
 void tp_code_cache_release(struct tp_code_cache *cache, struct tp_code *code);
-
-tp_shader_code tp_code_entry(const struct tp_code *code);
-size_t tp_code_size_B(const struct tp_code *code);
 
 /* As tp_compiler_export and tp_compiler_import. */
 void *tp_code_cache_export(struct tp_code_cache *cache, size_t *size_B);

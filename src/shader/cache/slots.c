@@ -27,7 +27,7 @@ struct tp_slot *tp_slots_add(struct tp_slots *slots, struct tp_hash key)
         tp_log("out of memory while compiling a shader");
         return NULL;
     }
-    *slot = (struct tp_slot){.key = key, .compiling = PTHREAD_MUTEX_INITIALIZER};
+    *slot = (struct tp_slot){.key = key, .filling = PTHREAD_MUTEX_INITIALIZER};
     while (
         !atomic_compare_exchange_strong(&slots->buckets[key.words[0] % TP_SLOT_BUCKETS], &slot->next, slot)) {
         found = search(slot->next, key);
@@ -39,29 +39,24 @@ struct tp_slot *tp_slots_add(struct tp_slots *slots, struct tp_hash key)
     return slot;
 }
 
+static void free_slot(struct tp_slot *slot, struct tp_code_cache *cache)
+{
+    /* The code may outlive the recipe that it borrowed. */
+    const struct tp_recipe *borrowed = slot->recipe;
+    if (slot->code)
+        atomic_compare_exchange_strong(&slot->code->interpretation.recipe, &borrowed, NULL);
+    tp_code_cache_release(cache, slot->code);
+    pthread_mutex_destroy(&slot->filling);
+    free(slot->recipe);
+    free(slot);
+}
+
 void tp_slots_free(struct tp_slots *slots, struct tp_code_cache *cache)
 {
     for (size_t i = 0; i < TP_SLOT_BUCKETS; i++) {
         for (struct tp_slot *slot = atomic_load(&slots->buckets[i]), *next; slot; slot = next) {
             next = slot->next;
-            tp_code_cache_release(cache, slot->code);
-            pthread_mutex_destroy(&slot->compiling);
-            free(slot);
+            free_slot(slot, cache);
         }
     }
-}
-
-tp_shader_code tp_slot_code(struct tp_slot *slot, struct tp_code *(*compile)(const void *job),
-                            const void *job)
-{
-    if (!slot)
-        return NULL;
-    if (!atomic_load(&slot->is_filled)) {
-        pthread_mutex_lock(&slot->compiling);
-        if (!atomic_load(&slot->is_filled))
-            slot->code = compile(job);
-        atomic_store(&slot->is_filled, true);
-        pthread_mutex_unlock(&slot->compiling);
-    }
-    return slot->code ? tp_code_entry(slot->code) : NULL;
 }

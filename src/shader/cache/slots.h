@@ -1,4 +1,4 @@
-/* A table of code that is compiled on first use. Finding code that is there takes no lock. */
+/* A table of code that is made on first use, by tp_slot_code. Finding code that is there takes no lock. */
 #pragma once
 
 #include "shader/cache/cache.h"
@@ -11,8 +11,9 @@ struct tp_slot {
     struct tp_slot *next;
     atomic_uint specialized_count; /* For a general variant: how many specialised ones it has. */
 
-    pthread_mutex_t compiling; /* Others who want the same code wait here. */
+    pthread_mutex_t filling; /* Others who want the same code wait here. */
     atomic_bool is_filled;
+    struct tp_recipe *recipe;
     struct tp_code *code; /* NULL if it failed. */
 };
 
@@ -27,7 +28,3 @@ struct tp_slot *tp_slots_find(struct tp_slots *slots, struct tp_hash key);
 /* Finds a slot or adds an empty one. NULL, after a message, when memory has run out. */
 struct tp_slot *tp_slots_add(struct tp_slots *slots, struct tp_hash key);
 void tp_slots_free(struct tp_slots *slots, struct tp_code_cache *cache);
-
-/* The slot's code. The first caller has `compile` make it. NULL for a NULL slot. */
-tp_shader_code tp_slot_code(struct tp_slot *slot, struct tp_code *(*compile)(const void *job),
-                            const void *job);

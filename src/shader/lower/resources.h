@@ -62,12 +62,13 @@ struct tp_image_routine_key {
 };
 
 /*
- * The first member of struct tp_compiler, so that generated code holds no host address. `find` is called for
- * every such operation, from any thread. It gives the machine code of tp_build_image_routine(key), or NULL on
- * failure.
+ * The first member of struct tp_compiler, so that generated code holds no host address. `run` is called for
+ * every such operation, from any thread. It runs tp_build_image_routine(key) with `call` as the argument, and
+ * returns false if it cannot.
  */
 struct tp_image_routine_source {
-    tp_shader_code (*find)(struct tp_compiler *compiler, const struct tp_image_routine_key *key);
+    bool (*run)(struct tp_compiler *compiler, const struct tp_image_routine_key *key,
+                struct tp_shader_context *call);
 };
 
 /* A function that needs no more lowering; NULL when memory has run out. */

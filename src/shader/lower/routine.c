@@ -98,14 +98,15 @@ static void pass_descriptors(struct tp_builder *builder, const tp_value descript
     tp_store_member(builder, call, MEMBER(lanes), tp_lanes_where(builder, NULL));
 }
 
-static tp_value find_routine(const struct tp_lowering *lowering, struct tp_builder *builder, tp_value call)
+/* Gives a BOOL: whether it has run. */
+static tp_value run_routine(const struct tp_lowering *lowering, struct tp_builder *builder, tp_value call)
 {
     tp_value compiler = tp_load_member(builder, TP_IR_I64, lowering->recorder.context,
                                        offsetof(struct tp_shader_context, compiler));
-    tp_value find =
-        tp_load_member(builder, TP_IR_I64, compiler, offsetof(struct tp_image_routine_source, find));
+    tp_value run =
+        tp_load_member(builder, TP_IR_I64, compiler, offsetof(struct tp_image_routine_source, run));
     tp_value key = tp_iadd(builder, call, tp_i64(builder, MEMBER(key)));
-    return TP_EMIT(builder, CALL, TP_IR_I64, .operands = {find, compiler, key});
+    return TP_EMIT(builder, CALL, TP_IR_BOOL, .operands = {run, compiler, key, call});
 }
 
 void tp_call_image_routine(struct tp_lowering *lowering, const struct tp_image_access *access,
@@ -122,13 +123,11 @@ void tp_call_image_routine(struct tp_lowering *lowering, const struct tp_image_a
     tp_value descriptors[] = {access->operands[TP_IMAGE_TEXTURE], access->operands[TP_IMAGE_SAMPLER]};
     const struct tp_distinct_loop loop = tp_begin_distinct(builder, descriptors, TP_COUNT_OF(descriptors));
     pass_descriptors(builder, descriptors, call);
-    tp_value routine = find_routine(lowering, builder, call);
-    struct tp_ir_node *found = tp_begin_if(builder, tp_ine(builder, routine, tp_i64(builder, 0)));
-    TP_EMIT(builder, CALL, TP_IR_VOID, .operands = {routine, call});
+    struct tp_ir_node *has_run = tp_begin_if(builder, run_routine(lowering, builder, call));
     for (uint32_t i = 0; i < 4; i++)
         results[i] = load_lanes(builder, call, ELEMENT(results, i));
     tp_store_channels(builder, &variables, results);
-    tp_end(builder, found);
+    tp_end(builder, has_run);
     tp_end_distinct(builder, loop);
     tp_load_channels(builder, &variables, results);
 }

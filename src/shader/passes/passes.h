@@ -33,6 +33,9 @@ void tp_ir_fuse(struct tp_ir_function *function);
 /* Moves what is the same in every round out of the loops that ask for it. */
 void tp_ir_hoist(struct tp_ir_function *function);
 
+/* Rewrites the operations that neither the back end nor the interpreter has, in terms of those they have. */
+void tp_ir_legalize(struct tp_ir_function *function);
+
 enum tp_ir_divergence_scope {
     TP_IR_WITHIN_SUBGROUP,
     TP_IR_WITHIN_WORKGROUP,

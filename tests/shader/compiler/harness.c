@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-static struct tp_compiler *compilers[TP_ISA_AVX512 + 1];
-static struct tp_code *latest_code[TP_ISA_AVX512 + 1];
+static struct tp_compiler *compilers[TP_ISA_AVX512 + 1][TP_COMPILED + 1];
+static struct tp_code *latest_code[TP_ISA_AVX512 + 1][TP_COMPILED + 1];
 static struct tp_settings machine;
 
 enum tp_isa best_isa(void)
@@ -14,16 +14,19 @@ enum tp_isa best_isa(void)
     return machine.isa;
 }
 
-tp_shader_code compile(enum tp_isa isa, const struct tp_ir_function *function)
+tp_shader_code code_for(struct target target, const struct tp_ir_function *function)
 {
-    if (!compilers[isa])
-        compilers[isa] = tp_compiler_create(
-            &(struct tp_settings){.isa = isa, .debug_flags = machine.debug_flags | 1 << TP_DEBUG_VALIDATE});
-    assert_non_null(compilers[isa]);
-    tp_code_cache_release(compilers[isa]->cache, latest_code[isa]);
-    latest_code[isa] = tp_compile(compilers[isa], tp_ir_function_clone(function), "test");
-    assert_non_null(latest_code[isa]);
-    return tp_code_entry(latest_code[isa]);
+    struct tp_compiler **compiler = &compilers[target.isa][target.tier];
+    struct tp_code **code = &latest_code[target.isa][target.tier];
+    if (!*compiler)
+        *compiler = tp_compiler_create(&(struct tp_settings){
+            .isa = target.isa, .debug_flags = machine.debug_flags | 1 << TP_DEBUG_VALIDATE});
+    assert_non_null(*compiler);
+    tp_code_cache_release((*compiler)->cache, *code);
+    *code = tp_make_code(*compiler, tp_ir_function_clone(function), "test", target.tier);
+    assert_non_null(*code);
+    assert_int_equal((*code)->machine_code != NULL, target.tier == TP_COMPILED);
+    return &(*code)->callable;
 }
 
 struct tp_builder new_function(void)
@@ -95,8 +98,8 @@ int main(void)
     if (!tp_settings_read(&machine))
         return 1;
     int failures = run_operation_tests() + run_memory_tests() + run_lane_tests() + run_flow_tests() +
-                   run_pass_tests() + run_cache_tests();
-    FOR_EACH_ISA (isa)
-        tp_compiler_destroy(compilers[isa]);
+                   run_pass_tests() + run_cache_tests() + run_tier_tests();
+    FOR_EACH_TARGET (target)
+        tp_compiler_destroy(compilers[target.isa][target.tier]);
     return failures != 0;
 }

@@ -1,4 +1,4 @@
-/* Compiles hand-built IR for every instruction set that this machine has. */
+/* Compiles and interprets hand-built IR, on every instruction set that this machine has. */
 #pragma once
 
 #include "shader/compiler.h"
@@ -11,10 +11,25 @@
 
 /* The widest instruction set that the machine has. */
 enum tp_isa best_isa(void);
-#define FOR_EACH_ISA(isa) for (enum tp_isa isa = TP_ISA_BASELINE; (isa) <= best_isa(); (isa)++)
 
-/* Optimises and compiles a copy, with every check on. The code lasts until the next call. */
-tp_shader_code compile(enum tp_isa isa, const struct tp_ir_function *function);
+/* A way to run code. */
+struct target {
+    enum tp_isa isa;
+    enum tp_tier tier;
+};
+
+static inline struct target next_target(struct target target)
+{
+    return target.tier == TP_INTERPRETED ? (struct target){target.isa, TP_COMPILED}
+                                         : (struct target){target.isa + 1, TP_INTERPRETED};
+}
+
+#define FOR_EACH_TARGET(name) \
+    for (struct target name = {0}; (name).isa <= best_isa(); (name) = next_target(name))
+
+/* Optimises a copy and makes its code, with every check on. The code lasts until the next call for the
+ * target. */
+tp_shader_code code_for(struct target target, const struct tp_ir_function *function);
 struct tp_builder new_function(void);
 
 /* Seeded, and the same everywhere. */
@@ -29,3 +44,4 @@ int run_lane_tests(void);
 int run_flow_tests(void);
 int run_pass_tests(void);
 int run_cache_tests(void);
+int run_tier_tests(void);

@@ -62,9 +62,9 @@ static uint64_t run(tp_shader_code code)
 
 static void compile_storing(struct tp_compiler *compiler, uint64_t number)
 {
-    struct tp_code *code = tp_compile(compiler, storing(number), "test");
+    struct tp_code *code = tp_make_code(compiler, storing(number), "test", TP_COMPILED);
     assert_non_null(code);
-    assert_int_equal(run(tp_code_entry(code)), number);
+    assert_int_equal(run(&code->callable), number);
     tp_code_cache_release(compiler->cache, code);
 }
 
@@ -74,7 +74,7 @@ static bool has_code(struct tp_compiler *compiler, uint64_t number)
     struct tp_ir_function *function = storing(number);
     struct tp_code *code = tp_code_cache_find(compiler->cache, tp_code_cache_name(compiler->cache, function));
     if (code)
-        assert_int_equal(run(tp_code_entry(code)), number);
+        assert_int_equal(run(&code->callable), number);
     tp_ir_function_destroy(function);
     tp_compiler_destroy(compiler);
     return code != NULL;
@@ -175,7 +175,7 @@ static void unused_code_is_let_go_oldest_first(void **state)
 static void code_cannot_be_written(void **state)
 {
     struct tp_ir_function *function = storing(1);
-    uintptr_t address = (uintptr_t)compile(TP_ISA_BASELINE, function);
+    uintptr_t address = (uintptr_t)code_for((struct target){TP_ISA_BASELINE, TP_COMPILED}, function)->entry;
     tp_ir_function_destroy(function);
     FILE *maps = fopen("/proc/self/maps", "r");
     if (!maps) {

@@ -1,4 +1,4 @@
-/* Random programs, through all the passes and the back end, against the model. */
+/* Random programs, through all the passes and both tiers, against the model. */
 #include "programs.h"
 
 #include "shader/passes/passes.h"
@@ -9,7 +9,7 @@
 
 enum {
     DEFAULT_PROGRAM_COUNT = 150,
-    ROUNDS = 8
+    ROUNDS = 16
 };
 
 /* TILEPIPE_TEST_PROGRAMS asks for a longer search. */
@@ -28,7 +28,9 @@ static void check_program(uint64_t program_seed, uint32_t workgroup_size)
         assert_true(tp_ir_optimize(lowered, (struct tp_ir_optimization){.validate = true}));
         tp_ir_loop_over_subgroups(lowered, workgroup_size);
     }
-    tp_shader_code code = compile((enum tp_isa)(program_seed % (best_isa() + 1)), lowered);
+    const enum tp_isa isa = (enum tp_isa)(program_seed % (best_isa() + 1));
+    const tp_shader_code codes[] = {code_for((struct target){isa, TP_INTERPRETED}, lowered),
+                                    code_for((struct target){isa, TP_COMPILED}, lowered)};
 
     uint64_t seed = program_seed;
     for (uint32_t round = 0; round < ROUNDS; round++) {
@@ -40,7 +42,7 @@ static void check_program(uint64_t program_seed, uint32_t workgroup_size)
         run_model(source,
                   workgroup_size ? UINT64_MAX >> (MAX_INVOCATIONS - workgroup_size) : expected.lanes_on,
                   &expected);
-        tp_run_code(code, (struct tp_shader_context *)&memory);
+        tp_run_code(codes[round % TP_COUNT_OF(codes)], (struct tp_shader_context *)&memory);
         if (memcmp(memory.outputs, expected.outputs, sizeof(memory.outputs)) != 0) {
             tp_ir_print(source, stderr);
             fail_msg("program %" PRIu64 " with a workgroup of %u differs from the model", program_seed,

@@ -116,8 +116,8 @@ static void lanes_exchange_values(void **state)
 {
     for (enum tp_ir_type type = TP_IR_I8; type <= TP_IR_I64; type++) {
         struct tp_ir_function *function = build(type);
-        FOR_EACH_ISA (isa)
-            check_rounds(compile(isa, function), type);
+        FOR_EACH_TARGET (target)
+            check_rounds(code_for(target, function), type);
         tp_ir_function_destroy(function);
     }
 }
@@ -136,10 +136,10 @@ static void quads_may_share_an_address(void **state)
             .operands = {quads[4], quads[4], quads[6], quads[5], value, mask});
 
     const uint32_t expected[] = {13, 14, 3, 4, 5, 0, 0, 0, 9, 10, 11, 12, 0, 0, 0, 0};
-    FOR_EACH_ISA (isa) {
+    FOR_EACH_TARGET (target) {
         _Alignas(struct tp_shader_context)
             uint32_t memory[2 * TP_LANES] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-        compile(isa, builder.function)((struct tp_shader_context *)memory);
+        tp_run_code(code_for(target, builder.function), (struct tp_shader_context *)memory);
         assert_memory_equal(memory + TP_LANES, expected, sizeof(expected));
     }
     tp_ir_function_destroy(builder.function);
@@ -173,10 +173,10 @@ static void a_call_happens_once_if_any_lane_is_on(void **state)
     TP_EMIT(&builder, STORE, TP_IR_VOID, .operands = {context, NULL, NULL, result},
             .immediates = {offsetof(struct calls, result)});
 
-    FOR_EACH_ISA (isa) {
+    FOR_EACH_TARGET (target) {
         for (uint32_t limit = 0; limit < 3; limit++) {
             struct calls calls = {.callee = count_call, .limit = limit};
-            compile(isa, builder.function)((struct tp_shader_context *)&calls);
+            tp_run_code(code_for(target, builder.function), (struct tp_shader_context *)&calls);
             assert_int_equal(calls.count, limit > 0);
             assert_int_equal(calls.result, limit > 0 ? 5 : 0);
         }

@@ -162,8 +162,8 @@ static void check(const struct access *access, uint64_t *seed)
     uint8_t *pages = mmap(NULL, 2 * page_B, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(mprotect(pages + page_B, page_B, PROT_READ | PROT_WRITE), 0);
     struct tp_ir_function *function = build(access);
-    FOR_EACH_ISA (isa) {
-        tp_shader_code code = compile(isa, function);
+    FOR_EACH_TARGET (target) {
+        tp_shader_code code = code_for(target, function);
         for (uint32_t round = 0; round < ROUNDS; round++) {
             struct context context = {.memory = pages + page_B};
             choose_inputs(access, seed, &context);
@@ -223,9 +223,9 @@ static void offsets_are_unsigned(void **state)
     pages[EXTRA_B] = 5;
     pages[far_B + EXTRA_B] = 7;
     struct tp_ir_function *function = build(&access);
-    FOR_EACH_ISA (isa) {
+    FOR_EACH_TARGET (target) {
         struct context context = {.memory = pages, .offsets_B = {far_B}};
-        compile(isa, function)((struct tp_shader_context *)&context);
+        tp_run_code(code_for(target, function), (struct tp_shader_context *)&context);
         assert_int_equal(context.results[0], 7);
         assert_int_equal(context.results[1], 5);
     }

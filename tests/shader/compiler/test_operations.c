@@ -141,8 +141,8 @@ static void check_all(enum operand_kind kind)
         struct operation list[MAX_CASES];
         uint32_t count = list_operations(type, kind, &seed, list);
         struct tp_ir_function *function = build(type, kind, list, count);
-        FOR_EACH_ISA (isa)
-            run_rounds(compile(isa, function), type, kind, list, count);
+        FOR_EACH_TARGET (target)
+            run_rounds(code_for(target, function), type, kind, list, count);
         tp_ir_function_destroy(function);
     }
 }
@@ -174,8 +174,8 @@ static void fma_rounds_once(void **state)
         rows.operands[1][lane] = tp_ir_from_double(TP_IR_F32, 1 - 0x1p-23);
         rows.operands[2][lane] = tp_ir_from_double(TP_IR_F32, sign * (1 + 0x1p-23));
     }
-    FOR_EACH_ISA (isa) {
-        compile(isa, function)((struct tp_shader_context *)&rows);
+    FOR_EACH_TARGET (target) {
+        tp_run_code(code_for(target, function), (struct tp_shader_context *)&rows);
         assert_memory_equal(rows.results[0], rows.operands[2], sizeof(rows.results[0]));
     }
     tp_ir_function_destroy(function);

@@ -203,7 +203,7 @@ static void arrays_too_large_for_the_stack_are_refused(void **state)
     output(&builder, NULL, tp_load_element(&builder, array, parameter(&builder, TP_IR_I32, 0)));
     struct tp_compiler *compiler =
         tp_compiler_create(&(struct tp_settings){.debug_flags = 1 << TP_DEBUG_NO_CACHE});
-    assert_null(tp_compile(compiler, builder.function, "test"));
+    assert_null(tp_make_code(compiler, builder.function, "test", TP_COMPILED));
     tp_compiler_destroy(compiler);
 }
 

@@ -191,24 +191,35 @@ void lower_job(struct tp_ir_function *function, const uint64_t *keys, enum tp_re
 }
 
 struct routine {
+    struct tp_recipe base;
     routine_builder build;
     const void *key;
 };
 
-static struct tp_code *compile_routine(const void *argument)
+static struct tp_ir_function *build_routine(const struct tp_recipe *recipe)
 {
-    const struct routine *routine = argument;
+    const struct routine *routine = (const struct routine *)recipe;
     struct tp_ir_function *function = tp_ir_function_create();
     assert_non_null(function);
     routine->build(function, routine->key);
-    return tp_compile(compiler, function, "test");
+    return function;
+}
+
+/* The key is not copied, since the tier is fixed and so the routine is built only once. */
+static struct tp_recipe *write_recipe(const void *routine)
+{
+    struct routine *copy = malloc(sizeof(*copy));
+    if (copy)
+        *copy = *(const struct routine *)routine;
+    return (struct tp_recipe *)copy;
 }
 
 void run_routine(struct job *job, routine_builder build, const void *key, uint32_t key_size_B)
 {
     struct tp_slot *slot =
         tp_slots_add(&compiler->image_routines, tp_hash_bytes(key, key_size_B, (uintptr_t)build));
-    const tp_shader_code code = tp_slot_code(slot, compile_routine, &(struct routine){build, key});
+    const tp_shader_code code =
+        tp_slot_code(compiler, slot, write_recipe, &(struct routine){{build_routine, "test"}, build, key});
     assert_non_null(code);
     job->record_count = 0;
     tp_run_code(code, &job->context);
@@ -263,6 +274,8 @@ int main(void)
     if (!tp_settings_read(&settings))
         return EXIT_FAILURE;
     settings.debug_flags |= 1u << TP_DEBUG_NO_CACHE | 1u << TP_DEBUG_VALIDATE;
+    if (!tp_debugging(&settings, TP_DEBUG_INTERPRET))
+        settings.debug_flags |= 1u << TP_DEBUG_COMPILE;
     compiler = tp_compiler_create(&settings);
     if (!compiler)
         return EXIT_FAILURE;

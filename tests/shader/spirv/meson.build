@@ -22,6 +22,9 @@ foreach tool : ['spirv-as', 'spirv-opt']
   spirv_test_environment += {tool.underscorify().to_upper(): program.found() ? program.full_path() : tool}
 endforeach
 foreach subject : ['arithmetic', 'assembly', 'flow', 'memory']
-  test('shader ' + subject, python, args: files('test_' + subject + '.py'), env: spirv_test_environment,
-       depends: [dispatch, driver], suite: 'shader', timeout: 300)
+  foreach tier : ['interpret', 'compile']
+    test('shader @0@ (@1@)'.format(subject, tier), python, args: files('test_' + subject + '.py'),
+         env: spirv_test_environment + {'TILEPIPE_DEBUG': 'validate,nocache,' + tier},
+         depends: [dispatch, driver], suite: 'shader', timeout: 300)
+  endforeach
 endforeach

@@ -307,8 +307,9 @@ int canvas_run_tests(const struct CMUnitTest *tests, size_t count)
         const char *threads;
         const char *budget_B;
         const char *debug;
-    } settings[] = {
-        {"baseline", "3", "1", ""}, {"avx2", "1", "67108864", "direct"}, {"avx512", "2", "20000", ""}};
+    } settings[] = {{"baseline", "3", "1", "interpret"},
+                    {"avx2", "1", "67108864", "direct,compile"},
+                    {"avx512", "2", "20000", ""}};
     int failures = 0;
     for (uint32_t index = 0; index < instruction_set_count(); index++) {
         setenv("TILEPIPE_ISA", settings[index].isa, 1);

@@ -10,7 +10,7 @@ tile_shading_test = executable('test_tile_shading', 'test_tile_shading.c', tile_
                                link_with: example_common, dependencies: [example_dependencies, cmocka])
 
 foreach name, variables : {
-    'on one thread': {'TILEPIPE_THREADS': '1'},
+    'on one thread': {'TILEPIPE_THREADS': '1', 'TILEPIPE_DEBUG': 'compile'},
     'with partial renders': {'TILEPIPE_THREADS': '3', 'TILEPIPE_PARAMETER_BUFFER_B': '1'},
     'unspecialised': {'TILEPIPE_ISA': 'baseline', 'TILEPIPE_DEBUG': 'general,validate'},
 }

@@ -1,6 +1,6 @@
-/* Rewrites scans, and BOOLs in memory or between lanes, in terms of operations that the emitter has. */
-#include "shader/backend/emit.h"
-#include "shader/ir/builder.h"
+/* Rewrites scans, and BOOLs in memory or between lanes, in terms of simpler operations. */
+#include "shader/descriptor.h"
+#include "shader/passes/passes.h"
 
 #include <math.h>
 
@@ -114,7 +114,7 @@ static void widen_bools(struct tp_builder *builder, struct tp_ir_node *node)
     }
 }
 
-void tp_legalize(struct tp_ir_function *function)
+void tp_ir_legalize(struct tp_ir_function *function)
 {
     TP_IR_FOR_EACH (node, function) {
         struct tp_builder builder = tp_builder_before(function, node);

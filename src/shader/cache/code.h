@@ -1,0 +1,35 @@
+/* What the caches hold for one lowered function: machine code, or until there is some, a program. */
+#pragma once
+
+#include "shader/interpreter/interpreter.h"
+#include "shader/ir/hash.h"
+#include "shader/shader.h"
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+struct tp_recipe;
+
+/* The state of code that started in the interpreter. See shader/tiers.h. */
+struct tp_interpretation {
+    struct tp_program *program; /* It stays once the code is compiled, since a thread may still be in it. */
+    struct tp_compiler *compiler;
+    uint64_t submission;                      /* In which it was made. */
+    _Atomic(const struct tp_recipe *) recipe; /* That of its latest user, while that user lives. */
+    atomic_uint_fast64_t work;
+    pthread_mutex_t compiling;
+    atomic_bool is_settled; /* Compiling has been tried. */
+};
+
+struct tp_code {
+    struct tp_callable callable;
+    struct tp_hash name;
+    _Atomic(void *) machine_code; /* NULL until it is compiled. */
+    struct tp_interpretation interpretation;
+
+    /* The cache's own, under its lock. */
+    size_t machine_code_B;
+    uint32_t user_count;
+    LIST_ENTRY(tp_code) in_bucket;
+    TAILQ_ENTRY(tp_code) in_unused;
+};

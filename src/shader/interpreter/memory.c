@@ -1,0 +1,214 @@
+/* Steps that load and store. Both CPUs are little-endian, so a value's bytes are the first of its bits. */
+#include "shader/interpreter/registers.h"
+#include "shader/ir/evaluate.h"
+
+enum operand {
+    ADDRESS,
+    OFFSET,
+    GUARD,
+    VALUE,
+    COMPARAND,
+};
+
+enum {
+    QUAD_LANES = 4,
+    QUAD_COUNT = TP_LANES / QUAD_LANES,
+};
+
+/* Each size is one instruction, so no other thread sees half of a value. */
+TP_INLINE void copy_value(void *target, const void *source, enum tp_ir_type type)
+{
+    if (tp_is_wide(type))
+        memcpy(target, source, sizeof(uint64_t));
+    else if (type == TP_IR_I32 || type == TP_IR_F32)
+        memcpy(target, source, sizeof(uint32_t));
+    else if (type == TP_IR_I8)
+        memcpy(target, source, sizeof(uint8_t));
+    else
+        memcpy(target, source, sizeof(uint16_t));
+}
+
+TP_INLINE uint64_t read_value(const uint8_t *pointer, enum tp_ir_type type)
+{
+    uint64_t bits = 0;
+    copy_value(&bits, pointer, type);
+    return bits;
+}
+
+TP_INLINE uint8_t *pointer_of_lane(const struct tp_machine *machine, const struct tp_step *step,
+                                   uint32_t lane)
+{
+    uint64_t address = tp_read_lane(machine, (struct tp_operand){step->operands[ADDRESS], TP_IR_I64}, lane);
+    if (step->operands[OFFSET] != TP_NO_REGISTER)
+        address += machine->low[step->operands[OFFSET]].words[lane];
+    return tp_to_pointer(address + step->immediate);
+}
+
+static uint32_t guarded_lanes(const struct tp_machine *machine, uint16_t guard)
+{
+    return guard == TP_NO_REGISTER ? TP_ALL_LANES : tp_row_bits(&machine->low[guard]);
+}
+
+static uint32_t loading_lanes(const struct tp_machine *machine, const struct tp_step *step)
+{
+    /* A uniform load is made once, for all lanes. */
+    const bool is_uniform = (step->flags & TP_STEP_UNIFORM) && !(step->flags & TP_STEP_DIVERGENT_GUARD);
+    const bool takes_all = is_uniform || (step->memory_flags & TP_IR_SAFE);
+    return guarded_lanes(machine, step->operands[GUARD]) & (takes_all ? TP_ALL_LANES : machine->lanes_on);
+}
+
+TP_INLINE void gather(struct tp_machine *machine, const struct tp_step *step, enum tp_ir_type type,
+                      uint32_t lanes)
+{
+    const struct tp_operand result = {step->result, type};
+    tp_write_all_lanes(machine, result, 0);
+    TP_FOR_EACH_BIT (lane, lanes)
+        tp_write_lane(machine, result, lane, read_value(pointer_of_lane(machine, step, lane), type));
+    machine->work += TP_LANE_BY_LANE_WORK;
+}
+
+static void load(struct tp_machine *machine, const struct tp_step *step)
+{
+    const struct tp_operand result = tp_result_of(step);
+    const uint32_t lanes = loading_lanes(machine, step);
+    if ((step->flags & TP_STEP_UNIFORM) && lanes != 0) {
+        const uint64_t bits = read_value(pointer_of_lane(machine, step, 0), result.type);
+        tp_write_all_lanes(machine, result, bits);
+        TP_FOR_EACH_BIT (lane, lanes ^ TP_ALL_LANES)
+            tp_write_lane(machine, result, lane, 0);
+    } else if (tp_is_wide(result.type)) {
+        gather(machine, step, TP_IR_I64, lanes);
+    } else if (tp_ir_type_bits(result.type) == 32) {
+        gather(machine, step, TP_IR_I32, lanes);
+    } else {
+        gather(machine, step, result.type, lanes);
+    }
+}
+
+static void store(struct tp_machine *machine, const struct tp_step *step)
+{
+    const struct tp_operand value = {step->operands[VALUE], step->type};
+    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[GUARD]) & machine->lanes_on) {
+        const uint64_t bits = tp_read_lane(machine, value, lane);
+        copy_value(pointer_of_lane(machine, step, lane), &bits, value.type);
+    }
+    machine->work += TP_LANE_BY_LANE_WORK;
+}
+
+static uint64_t updated_value(const struct tp_machine *machine, const struct tp_step *step, uint32_t lane,
+                              uint64_t old)
+{
+    static const enum tp_ir_op operations[] = {
+        [TP_IR_ATOMIC_ADD] = TP_OP_IADD,  [TP_IR_ATOMIC_IMIN] = TP_OP_IMIN, [TP_IR_ATOMIC_UMIN] = TP_OP_UMIN,
+        [TP_IR_ATOMIC_IMAX] = TP_OP_IMAX, [TP_IR_ATOMIC_UMAX] = TP_OP_UMAX, [TP_IR_ATOMIC_AND] = TP_OP_AND,
+        [TP_IR_ATOMIC_OR] = TP_OP_OR,     [TP_IR_ATOMIC_XOR] = TP_OP_XOR,
+    };
+    const uint64_t value =
+        tp_read_lane(machine, (struct tp_operand){step->operands[VALUE], step->type}, lane);
+    if (step->atomic == TP_IR_ATOMIC_EXCHANGE)
+        return value;
+    if (step->atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE) {
+        const struct tp_operand comparand = {step->operands[COMPARAND], step->type};
+        return old == tp_read_lane(machine, comparand, lane) ? value : old;
+    }
+    return tp_ir_evaluate(operations[step->atomic], step->type, step->type, (uint64_t[3]){old, value});
+}
+
+/* Returns what was there, which is `expected` if it has been replaced. */
+static uint64_t exchange_if(void *pointer, enum tp_ir_type type, uint64_t expected, uint64_t bits)
+{
+    if (tp_is_wide(type))
+        return __sync_val_compare_and_swap((uint64_t *)pointer, expected, bits);
+    return __sync_val_compare_and_swap((uint32_t *)pointer, (uint32_t)expected, (uint32_t)bits);
+}
+
+static void update_atomically(struct tp_machine *machine, const struct tp_step *step)
+{
+    tp_write_all_lanes(machine, tp_result_of(step), 0);
+    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[GUARD]) & machine->lanes_on) {
+        uint8_t *pointer = pointer_of_lane(machine, step, lane);
+        uint64_t found = 0;
+        uint64_t expected;
+        do {
+            expected = found;
+            found = exchange_if(pointer, step->type, expected, updated_value(machine, step, lane, expected));
+        } while (found != expected);
+        tp_write_lane(machine, tp_result_of(step), lane, found);
+        machine->work += TP_LANE_BY_LANE_WORK;
+    }
+}
+
+static uint8_t *uniform_pointer(const struct tp_machine *machine, const struct tp_step *step, size_t operand)
+{
+    return tp_to_pointer(tp_read_first(machine, (struct tp_operand){step->operands[operand], TP_IR_I64}) +
+                         step->immediate);
+}
+
+static void access_row(struct tp_machine *machine, const struct tp_step *step)
+{
+    const bool loads = step->op == TP_OP_LOAD_LANES;
+    const struct tp_operand value = {loads ? step->result : step->operands[1], step->type};
+    const size_t size_B = tp_ir_type_bits(value.type) / 8;
+    uint8_t *start = uniform_pointer(machine, step, ADDRESS);
+    if (size_B == sizeof(uint32_t)) {
+        union tp_row *row = &machine->low[value.index];
+        memcpy(loads ? (void *)row : start, loads ? start : (void *)row, sizeof(*row));
+        return;
+    }
+    TP_FOR_EACH_LANE (lane) {
+        if (loads)
+            tp_write_lane(machine, value, lane, read_value(start + lane * size_B, value.type));
+        else
+            copy_value(start + lane * size_B, &(uint64_t){tp_read_lane(machine, value, lane)}, value.type);
+    }
+}
+
+static void load_quads(struct tp_machine *machine, const struct tp_step *step)
+{
+    for (size_t quad = 0; quad < QUAD_COUNT; quad++)
+        memcpy(&machine->low[step->result].words[quad * QUAD_LANES], uniform_pointer(machine, step, quad),
+               QUAD_LANES * sizeof(uint32_t));
+}
+
+static void store_quads(struct tp_machine *machine, const struct tp_step *step)
+{
+    const union tp_row *value = &machine->low[step->operands[QUAD_COUNT]];
+    const uint32_t lanes = guarded_lanes(machine, step->operands[QUAD_COUNT + 1]);
+    for (size_t quad = 0; quad < QUAD_COUNT; quad++) {
+        uint8_t *start = uniform_pointer(machine, step, quad);
+        TP_FOR_EACH_BIT (lane, lanes >> (quad * QUAD_LANES) & ((1u << QUAD_LANES) - 1))
+            memcpy(start + lane * sizeof(uint32_t), &value->words[quad * QUAD_LANES + lane],
+                   sizeof(uint32_t));
+    }
+    machine->work += TP_LANE_BY_LANE_WORK;
+}
+
+void TP_PER_ISA(tp_run_memory_step)(struct tp_machine *machine, const struct tp_step *step)
+{
+    switch (step->op) {
+    case TP_OP_LOAD:
+    case TP_OP_LOAD_PAIR:
+        load(machine, step);
+        return;
+    case TP_OP_LOAD_LANES:
+        access_row(machine, step);
+        return;
+    case TP_OP_LOAD_QUADS:
+        load_quads(machine, step);
+        return;
+    case TP_OP_STORE:
+        store(machine, step);
+        break;
+    case TP_OP_ATOMIC:
+        update_atomically(machine, step);
+        break;
+    case TP_OP_STORE_LANES:
+        access_row(machine, step);
+        break;
+    default:
+        store_quads(machine, step);
+        break;
+    }
+    /* A workgroup's memory starts undefined, so it may hold what an abandoned run left. */
+    machine->has_written |= !(step->memory_flags & TP_IR_WORKGROUP);
+}

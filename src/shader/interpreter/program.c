@@ -1,0 +1,52 @@
+/* Sets up the registers for one run of a program. */
+#include "shader/interpreter/program.h"
+
+#include <alloca.h>
+#include <stdlib.h>
+#include <string.h>
+
+void tp_program_destroy(struct tp_program *program)
+{
+    free(program);
+}
+
+uint32_t tp_program_step_count(const struct tp_program *program)
+{
+    return program->step_count;
+}
+
+size_t tp_program_size_B(const struct tp_program *program)
+{
+    return program->size_B;
+}
+
+static uint32_t entry_mask(const struct tp_program *program, const uint8_t *context)
+{
+    uint32_t mask = TP_ALL_LANES;
+    if (program->has_entry_mask)
+        memcpy(&mask, context + program->entry_mask_offset_B, sizeof(mask));
+    return mask & TP_ALL_LANES;
+}
+
+struct tp_program_run tp_program_run(const struct tp_program *program, void *context, uint64_t work_limit)
+{
+    const size_t row_B = sizeof(union tp_row);
+    uint8_t *frame = alloca((2 * program->register_count + 1) * row_B + program->scratch_B);
+    union tp_row *rows = (union tp_row *)(frame + (-(uintptr_t)frame & (row_B - 1)));
+    struct tp_machine machine = {
+        .low = rows,
+        .high = rows + program->register_count,
+        .scratch = (uint8_t *)(rows + 2 * (size_t)program->register_count),
+        .tables = program->tables,
+        .context = context,
+        .lanes_on = entry_mask(program, context),
+        .work = program->variable_register_count,
+        .work_limit = work_limit,
+    };
+    memset(machine.low, 0, program->variable_register_count * row_B);
+    if (program->has_wide_variables)
+        memset(machine.high, 0, program->variable_register_count * row_B);
+    if (machine.lanes_on)
+        program->run_steps(&machine, program->steps, program->step_count);
+    return (struct tp_program_run){.work = machine.work, .was_abandoned = machine.was_abandoned};
+}
