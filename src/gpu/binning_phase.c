@@ -1,135 +1,269 @@
 /*
- * Phase 1 over all workers. The parameter buffer takes slices in drawing order until the next would pass its
- * budget, so where a partial render falls depends on the draws alone.
+ * Phase 1 over all workers. While they work on one window of slices, the engine's thread prepares more draws
+ * and cuts the next. The parameter buffer takes slices in drawing order until the next would pass its budget,
+ * so where a partial render falls depends on the draws alone.
  */
 #include "gpu/draw_code.h"
 #include "gpu/geometry/feedback.h"
 #include "gpu/record/hooks.h"
 
-struct window {
-    struct tp_renderer *renderer;
-    struct tp_render *render;
-    uint32_t slice_count;
-    uint64_t room_B;
-    atomic_uint next_slice;
-    atomic_uint_least64_t written_B;
+/* Work is counted in primitives. */
+enum {
+    SLICE_COST_PRIMITIVES = 16,
+    /* Small slices are claimed this much at a time, so that workers seldom meet at the counters. */
+    BATCH_PRIMITIVES = 256,
+    /* Less is done sooner than another worker wakes. */
+    BATCHES_PER_WORKER = 2,
+    /* Tessellation stops when a slice has made this share of the budget, and goes on after it is taken. */
+    PAUSES_PER_BUDGET = 8,
 };
 
-/* Once the room is used up no slice is begun, so the budget is passed by at most one slice for each worker.
- */
-static void work_on_slices(void *context, uint32_t item, uint32_t worker_index)
+static struct tp_geometry_worker *ready_worker(struct tp_gpu *gpu, uint32_t index)
 {
-    struct window *window = context;
-    struct tp_geometry_worker *worker = &window->renderer->workers[worker_index].geometry;
-    worker->binner.grid = &window->render->grid;
-    worker->binner.arena = &window->render->buffer->arenas[worker_index];
+    struct tp_render *render = gpu->renderer->current;
+    struct tp_geometry_worker *worker = &gpu->renderer->workers[index].geometry;
+    worker->binner.grid = render->grid;
+    worker->binner.arena = &render->buffer->arenas[index].arena;
+    worker->pause_at_B = gpu->settings.parameter_buffer_B / PAUSES_PER_BUDGET;
+    return worker;
+}
+
+static void process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
+{
+    tp_process_slice(worker, slice);
+    if (worker->context.base.recorder)
+        tp_record_slice(worker, slice);
+}
+
+/* Once the room is used up no batch is begun, so the budget is passed by at most one for each worker. */
+static void work_on_window(void *context, uint32_t item, uint32_t worker_index)
+{
+    struct tp_slice_window *window = context;
+    struct tp_geometry_worker *worker = ready_worker(window->gpu, worker_index);
     while (atomic_load_explicit(&window->written_B, memory_order_relaxed) <= window->room_B) {
-        const uint32_t index = atomic_fetch_add_explicit(&window->next_slice, 1, memory_order_relaxed);
-        if (index >= window->slice_count)
+        const uint32_t batch = atomic_fetch_add_explicit(&window->next_batch, 1, memory_order_relaxed);
+        if (batch >= window->batch_count)
             return;
-        struct tp_slice *slice = &window->renderer->slices[index];
-        tp_process_slice(worker, slice);
-        if (worker->context.base.recorder)
-            tp_record_slice(worker, slice);
-        atomic_fetch_add_explicit(&window->written_B, slice->chunks.size_B + slice->captured_B,
-                                  memory_order_relaxed);
+        uint64_t written_B = 0;
+        for (uint32_t index = window->batch_starts[batch]; index < window->batch_starts[batch + 1]; index++) {
+            struct tp_slice *slice = &window->slices[index];
+            process_slice(worker, slice);
+            written_B += slice->chunks.size_B + slice->held_B;
+            if (slice->pause)
+                window->has_pause = true;
+        }
+        atomic_fetch_add_explicit(&window->written_B, written_B, memory_order_relaxed);
     }
 }
 
-/* How many workers slices [first, end) can keep busy for longer than it takes to wake them. */
-static uint32_t useful_workers(const struct tp_renderer *renderer, uint32_t first, uint32_t end)
+/* From its next batch on. `pending_B` has been written, and is not yet in the buffer. */
+static void start_window(struct tp_gpu *gpu, struct tp_slice_window *window, uint64_t pending_B)
 {
-    enum {
-        PRIMITIVES_PER_WORKER = 512,
-        SLICE_COST_PRIMITIVES = 16
+    const uint64_t budget_B = gpu->settings.parameter_buffer_B;
+    const uint32_t batch_count = window->batch_count - window->next_batch;
+    const uint32_t useful_workers = window->work / (BATCHES_PER_WORKER * BATCH_PRIMITIVES) + 1;
+    window->gpu = gpu;
+    window->room_B = budget_B - TP_MIN(gpu->renderer->current->buffer->chunks.size_B + pending_B, budget_B);
+    window->written_B = 0;
+    window->job = (struct tp_job){
+        .run = work_on_window,
+        .context = window,
+        .item_count = TP_MIN(TP_MIN(useful_workers, batch_count), gpu->renderer->worker_count),
     };
-    uint32_t work = 0;
-    for (const struct tp_slice *slice = renderer->slices + first; slice < renderer->slices + end; slice++) {
-        const bool is_tessellated = slice->draw->stage_code[TP_STAGE_TESSELLATION_CONTROL] != NULL;
-        work += is_tessellated ? PRIMITIVES_PER_WORKER
-                               : SLICE_COST_PRIMITIVES + slice->primitive_count * slice->instance_count;
-    }
-    return TP_MIN(TP_MIN(1 + work / PRIMITIVES_PER_WORKER, end - first), renderer->worker_count);
+    tp_pool_start(gpu->pool, &window->job);
+}
+
+/* Returns the end of the slices that are done. */
+static uint32_t wait_for_window(struct tp_gpu *gpu, struct tp_slice_window *window)
+{
+    tp_pool_wait(gpu->pool, &window->job);
+    window->next_batch = TP_MIN(window->next_batch, window->batch_count);
+    return window->batch_starts[window->next_batch];
 }
 
 /* Slices that are done cannot be run again, since they may have side effects, so their chunks are kept. */
-static void empty_buffer(struct tp_gpu *gpu, struct tp_render *render, uint32_t first_kept, uint32_t end)
+static void empty_buffer(struct tp_gpu *gpu, struct tp_slice *first_kept, const struct tp_slice *end)
 {
     struct tp_renderer *renderer = gpu->renderer;
-    for (uint32_t index = first_kept; index < end; index++)
-        tp_chunk_list_move(&renderer->slices[index].chunks, &renderer->carry);
-    tp_render_partially(gpu, render, renderer->slices[first_kept].draw->sequence);
-    for (uint32_t index = first_kept; index < end; index++)
-        tp_chunk_list_move(&renderer->slices[index].chunks, &render->buffer->arenas[0]);
+    struct tp_render *render = renderer->current;
+    for (struct tp_slice *slice = first_kept; slice < end; slice++)
+        tp_chunk_list_move(&slice->chunks, &renderer->carry);
+    tp_render_partially(gpu, render, first_kept->draw->sequence);
+    for (struct tp_slice *slice = first_kept; slice < end; slice++)
+        tp_chunk_list_move(&slice->chunks, &render->buffer->arenas[0].arena);
     if (renderer->carry.failed)
         tp_break_render(gpu, render);
     tp_arena_reset(&renderer->carry);
 }
 
-static void write_feedback(struct tp_gpu *gpu, struct tp_render *render, uint32_t first, uint32_t end)
+/* Takes the first of some slices that are done. */
+static void take_slice(struct tp_gpu *gpu, struct tp_slice *slice, const struct tp_slice *end)
 {
-    struct tp_renderer *renderer = gpu->renderer;
-    for (uint32_t index = first; index < end; index++)
-        tp_write_feedback(&renderer->slices[index]);
-    for (uint32_t index = 0; index < renderer->worker_count; index++) {
-        struct tp_arena *arena = &renderer->workers[index].geometry.feedback_arena;
-        if (arena->failed)
-            tp_break_render(gpu, render);
-        tp_arena_reset(arena);
-    }
+    struct tp_parameter_buffer *buffer = gpu->renderer->current->buffer;
+    if (!tp_parameter_buffer_has_room(buffer, &slice->chunks, gpu->settings.parameter_buffer_B))
+        empty_buffer(gpu, slice, end);
+    tp_parameter_buffer_append(buffer, &slice->chunks);
+    if (gpu->recorder)
+        tp_record_binned(gpu->recorder, slice);
 }
 
-static void run_window(struct tp_gpu *gpu, struct tp_render *render, uint32_t slice_count)
+static void release_held(struct tp_gpu *gpu, struct tp_arena *arena)
 {
-    struct tp_renderer *renderer = gpu->renderer;
-    const uint64_t budget_B = gpu->settings.parameter_buffer_B;
-    for (uint32_t first = 0; first < slice_count && !render->is_broken;) {
-        struct window window = {
-            .renderer = renderer,
-            .render = render,
-            .slice_count = slice_count,
-            .room_B = budget_B - TP_MIN(render->buffer->chunks.size_B, budget_B),
-            .next_slice = first,
-        };
-        tp_pool_run(gpu->pool, work_on_slices, &window, useful_workers(renderer, first, slice_count));
+    if (arena->failed)
+        tp_break_render(gpu, gpu->renderer->current);
+    tp_arena_reset(arena);
+}
 
-        const uint32_t end = TP_MIN(window.next_slice, slice_count);
-        write_feedback(gpu, render, first, end);
-        for (; first < end; first++) {
-            if (!tp_parameter_buffer_has_room(render->buffer, &renderer->slices[first].chunks, budget_B))
-                empty_buffer(gpu, render, first, end);
-            tp_parameter_buffer_append(render->buffer, &renderer->slices[first].chunks);
-            if (gpu->recorder)
-                tp_record_binned(gpu->recorder, &renderer->slices[first]);
+static void release_all_held(struct tp_gpu *gpu)
+{
+    for (uint32_t index = 0; index < gpu->renderer->worker_count; index++)
+        release_held(gpu, &gpu->renderer->workers[index].geometry.held_arena);
+}
+
+/* The worker's own arena still holds the results of other slices, so each piece gets another. */
+static void finish_paused(struct tp_gpu *gpu, struct tp_slice *slice, const struct tp_slice *end)
+{
+    struct tp_geometry_worker *worker = ready_worker(gpu, 0);
+    const struct tp_arena own_arena = worker->held_arena;
+    worker->held_arena = (struct tp_arena){0};
+    while (slice->pause && !gpu->renderer->current->is_broken) {
+        process_slice(worker, slice);
+        tp_write_feedback(slice);
+        release_held(gpu, &worker->held_arena);
+        take_slice(gpu, slice, end);
+    }
+    tp_arena_free(&worker->held_arena);
+    worker->held_arena = own_arena;
+}
+
+/* With partial renders as needed, and whatever is left of the window after each. */
+static void finish_window(struct tp_gpu *gpu, struct tp_slice_window *window, uint32_t end)
+{
+    const struct tp_render *render = gpu->renderer->current;
+    for (uint32_t index = 0;; end = wait_for_window(gpu, window)) {
+        for (; index < end && !render->is_broken; index++) {
+            tp_write_feedback(&window->slices[index]);
+            take_slice(gpu, &window->slices[index], window->slices + end);
+            if (window->slices[index].pause)
+                finish_paused(gpu, &window->slices[index], window->slices + end);
         }
+        release_all_held(gpu);
+        if (end == window->slice_count || render->is_broken)
+            return;
+        start_window(gpu, window, 0);
     }
 }
 
-void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render)
+/* Whether the buffer can take all of a window with no partial render and no more geometry work. */
+static bool fits_as_it_is(const struct tp_parameter_buffer *buffer, const struct tp_slice_window *window)
+{
+    /* Each chunk has a header, which bounds how many there can be. */
+    const uint64_t most_chunks = buffer->chunk_count + window->written_B / sizeof(struct tp_chunk);
+    return window->next_batch == window->batch_count && !window->has_pause &&
+           window->written_B <= window->room_B && most_chunks < TP_MAX_CHUNKS;
+}
+
+static void ready_buffer(struct tp_gpu *gpu)
 {
     struct tp_renderer *renderer = gpu->renderer;
-    if (!tp_find_awaited_code(gpu, render))
-        tp_break_render(gpu, render);
-    const struct tp_prepared_draw *previous = NULL;
-    for (struct tp_prepared_draw *draw = render->first_draw; draw; previous = draw, draw = draw->next) {
-        if (previous && draw->kept_fragment_code) {
-            draw->direct_code = previous->direct_code;
-            draw->whole_block_count = previous->whole_block_count;
-        } else if (draw->fragment_code)
-            tp_choose_direct_code(&renderer->direct_table, &gpu->settings, draw);
+    struct tp_render *render = renderer->current;
+    /* The second buffer takes memory only when passes really overlap. */
+    const bool is_first_taken = renderer->shading && renderer->shading->buffer == &renderer->buffers[0];
+    render->buffer = &renderer->buffers[is_first_taken];
+    render->counters.concurrent_binning = renderer->shading && render->last_draw;
+}
+
+static void ready_binners(struct tp_gpu *gpu)
+{
+    struct tp_renderer *renderer = gpu->renderer;
+    const uint32_t bin_count = TP_MAX(renderer->current->grid.bin_count, 1);
+    for (uint32_t index = 0; index < renderer->worker_count; index++) {
+        if (!tp_binner_reserve(&renderer->workers[index].geometry.binner, bin_count))
+            tp_break_render(gpu, renderer->current);
+    }
+}
+
+/* Starts the window that is being cut, if it has any slices, and moves the one before it to the buffer. */
+static void turn_windows(struct tp_gpu *gpu)
+{
+    struct tp_renderer *renderer = gpu->renderer;
+    struct tp_render *render = renderer->current;
+    struct tp_slice_window *next = &renderer->windows[renderer->cut_window];
+    struct tp_slice_window *last = &renderer->windows[!renderer->cut_window];
+    if (!render->buffer)
+        ready_buffer(gpu);
+
+    /* Usually the workers need not wait while the buffer takes the slices. */
+    uint32_t untaken_count = last->slice_count > 0 ? wait_for_window(gpu, last) : 0;
+    if (untaken_count > 0 && fits_as_it_is(render->buffer, last)) {
+        for (uint32_t index = 0; index < untaken_count; index++)
+            tp_write_feedback(&last->slices[index]);
+        release_all_held(gpu);
+    } else if (untaken_count > 0) {
+        finish_window(gpu, last, untaken_count);
+        untaken_count = 0;
     }
 
+    if (next->slice_count > 0)
+        ready_binners(gpu);
+    if (render->is_broken)
+        next->slice_count = 0;
+    if (next->slice_count > 0)
+        start_window(gpu, next, untaken_count > 0 ? last->written_B : 0);
+    for (uint32_t index = 0; index < untaken_count; index++)
+        take_slice(gpu, &last->slices[index], last->slices + untaken_count);
+    last->slice_count = 0;
+    renderer->cut_window = !renderer->cut_window;
+}
+
+static uint32_t work_of(const struct tp_slice *slice)
+{
+    const struct tp_prepared_draw *draw = slice->draw;
+    if (draw->stage_code[TP_STAGE_TESSELLATION_CONTROL] || draw->stage_code[TP_STAGE_GEOMETRY])
+        return BATCH_PRIMITIVES + slice->primitive_count * slice->instance_count;
+    return SLICE_COST_PRIMITIVES + slice->primitive_count * slice->instance_count;
+}
+
+/* Counts the slice that lies after the window's last. */
+static void add_slice(struct tp_slice_window *window)
+{
+    if (window->slice_count == 0) {
+        window->batch_count = 0;
+        window->next_batch = 0;
+        window->work = 0;
+        window->has_pause = false;
+    }
+    const uint32_t work = work_of(&window->slices[window->slice_count]);
+    if (window->batch_count == 0 || window->last_batch_work + work > BATCH_PRIMITIVES) {
+        window->batch_count++;
+        window->last_batch_work = 0;
+    }
+    window->last_batch_work += work;
+    window->work += work;
+    window->batch_starts[window->batch_count] = (uint16_t)++window->slice_count;
+}
+
+void tp_cut_waiting_draws(struct tp_gpu *gpu)
+{
+    struct tp_renderer *renderer = gpu->renderer;
+    struct tp_render *render = renderer->current;
     struct tp_slicer slicer = {.draw = render->first_draw};
     render->first_draw = NULL;
-    for (uint32_t index = 0; slicer.draw && index < renderer->worker_count; index++) {
-        if (!tp_binner_reserve(&renderer->workers[index].geometry.binner, TP_MAX(render->grid.bin_count, 1)))
-            tp_break_render(gpu, render);
-    }
-
     while (slicer.draw && !render->is_broken) {
-        uint32_t count = 0;
-        while (count < TP_SLICE_WINDOW && tp_next_slice(&slicer, &renderer->slices[count]))
-            count++;
-        run_window(gpu, render, count);
+        struct tp_slice_window *window = &renderer->windows[renderer->cut_window];
+        if (tp_next_slice(&slicer, &window->slices[window->slice_count]))
+            add_slice(window);
+        if (window->slice_count == TP_WINDOW_SLICES)
+            turn_windows(gpu);
     }
+}
+
+void tp_gpu_draw_recorded(struct tp_gpu *gpu)
+{
+    struct tp_render *render = gpu->renderer->current;
+    if (render->arena.failed || (!render->is_broken && !tp_find_awaited_code(gpu)))
+        tp_break_render(gpu, render);
+    tp_cut_waiting_draws(gpu);
+    turn_windows(gpu);
+    turn_windows(gpu);
 }

@@ -13,14 +13,15 @@ struct tp_prepared_state {
 struct tp_prepared_draw {
     struct tp_draw draw;
     const struct tp_prepared_state *prepared;
-    uint32_t sequence;  /* Its place among the pass's commands. */
-    uint8_t new_stages; /* A bit for each whose shader no draw has used before. */
+    const struct tp_prepared_draw *alike; /* An earlier draw that shares it; may be NULL. */
+    uint32_t sequence;                    /* Its place among the pass's commands. */
+    uint8_t new_stages;                   /* A bit for each whose shader no draw has used before. */
     bool awaits_code;
-    bool kept_fragment_code; /* That of the draw before was right for it. */
+
     struct tp_vertex_code vertex_code;
     tp_shader_code stage_code[TP_STAGE_FRAGMENT]; /* For tessellation and geometry shaders. */
     tp_shader_code fragment_code;                 /* NULL when only depth and stencil are drawn. */
-    /* See tile/direct.h; at most one of these is set. */
+    /* See tile/direct.h. At most one of these is set, and neither while a pass is analysed. */
     tp_shader_code direct_code;
     atomic_uint *whole_block_count;
     struct tp_prepared_draw *next;

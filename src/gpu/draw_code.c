@@ -1,40 +1,41 @@
-/* Finds a draw's machine code, reusing the previous draw's where it can. */
+/* Finds a draw's machine code, reusing an earlier draw's where it can. */
 #include "gpu/draw_code.h"
 
 #include <string.h>
 
-bool tp_keeps_code(const struct tp_prepared_draw *previous, const struct tp_prepared_draw *draw,
-                   enum tp_stage stage)
+/* Whether the code that one stage has for `alike`, which may be NULL, is right for this draw too. */
+static bool keeps_code(const struct tp_prepared_draw *alike, const struct tp_prepared_draw *draw,
+                       enum tp_stage stage)
 {
-    if (!previous || previous->prepared != draw->prepared)
+    if (!alike)
         return false;
     /* Most often only the push constants have changed. */
     const struct tp_bindings *bindings = draw->draw.bindings;
-    return previous->draw.bindings == bindings ||
-           memcmp((const void *)previous->draw.bindings->tables, (const void *)bindings->tables,
+    return alike->draw.bindings == bindings ||
+           memcmp((const void *)alike->draw.bindings->tables, (const void *)bindings->tables,
                   sizeof(bindings->tables)) == 0 ||
-           tp_shader_specializes_alike(draw->draw.state->shaders[stage], previous->draw.bindings, bindings);
+           tp_shader_specializes_alike(draw->draw.state->shaders[stage], alike->draw.bindings, bindings);
 }
 
-static bool find_vertex_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+static bool find_vertex_code(const struct tp_prepared_draw *alike, struct tp_prepared_draw *draw)
 {
     const struct tp_vertex_plan plan = tp_vertex_plan(&draw->draw, &draw->prepared->geometry);
-    if (tp_keeps_code(previous, draw, TP_STAGE_VERTEX) && previous->vertex_code.plan.splits == plan.splits &&
-        previous->vertex_code.plan.mixes_instances == plan.mixes_instances) {
-        draw->vertex_code = previous->vertex_code;
+    if (keeps_code(alike, draw, TP_STAGE_VERTEX) && alike->vertex_code.plan.splits == plan.splits &&
+        alike->vertex_code.plan.mixes_instances == plan.mixes_instances) {
+        draw->vertex_code = alike->vertex_code;
         return true;
     }
     draw->vertex_code.plan = plan;
     return tp_find_vertex_code(&draw->vertex_code, &draw->draw, &draw->prepared->geometry, TP_RECORDING_OFF);
 }
 
-static bool find_later_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+static bool find_later_code(const struct tp_prepared_draw *alike, struct tp_prepared_draw *draw)
 {
     for (enum tp_stage stage = TP_STAGE_TESSELLATION_CONTROL; stage < TP_STAGE_FRAGMENT; stage++) {
         if (!draw->draw.state->shaders[stage])
             continue;
-        if (tp_keeps_code(previous, draw, stage))
-            draw->stage_code[stage] = previous->stage_code[stage];
+        if (keeps_code(alike, draw, stage))
+            draw->stage_code[stage] = alike->stage_code[stage];
         else
             draw->stage_code[stage] =
                 tp_find_stage_code(&draw->draw, &draw->prepared->geometry, stage, TP_RECORDING_OFF);
@@ -44,36 +45,45 @@ static bool find_later_code(const struct tp_prepared_draw *previous, struct tp_p
     return true;
 }
 
-static bool find_fragment_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+static bool find_fragment_code(const struct tp_prepared_draw *alike, struct tp_prepared_draw *draw)
 {
     if (draw->prepared->fragment.path == TP_PATH_UNSHADED)
         return true;
-    draw->kept_fragment_code = tp_keeps_code(previous, draw, TP_STAGE_FRAGMENT);
-    if (draw->kept_fragment_code)
-        draw->fragment_code = previous->fragment_code;
-    else
-        draw->fragment_code =
-            tp_find_fragment_code(&draw->draw, &draw->prepared->fragment.key, TP_RECORDING_OFF);
+    if (keeps_code(alike, draw, TP_STAGE_FRAGMENT)) {
+        draw->fragment_code = alike->fragment_code;
+        draw->direct_code = alike->direct_code;
+        draw->whole_block_count = alike->whole_block_count;
+        return true;
+    }
+    draw->fragment_code = tp_find_fragment_code(&draw->draw, &draw->prepared->fragment.key, TP_RECORDING_OFF);
     return draw->fragment_code != NULL;
 }
 
-bool tp_find_draw_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+bool tp_find_draw_code(const struct tp_prepared_draw *alike, struct tp_prepared_draw *draw)
 {
     draw->awaits_code = false;
-    return find_vertex_code(previous, draw) && find_later_code(previous, draw) &&
-           find_fragment_code(previous, draw);
+    return find_vertex_code(alike, draw) && find_later_code(alike, draw) && find_fragment_code(alike, draw);
 }
 
-bool tp_find_or_await_code(const struct tp_prepared_draw *previous, struct tp_prepared_draw *draw)
+static bool find_all_code(struct tp_gpu *gpu, struct tp_prepared_draw *draw)
 {
-    const bool has_new_state = !previous || previous->prepared != draw->prepared;
-    for (enum tp_stage stage = TP_STAGE_VERTEX; has_new_state && stage <= TP_STAGE_FRAGMENT; stage++) {
+    if (!tp_find_draw_code(draw->alike, draw))
+        return false;
+    if (draw->fragment_code && !draw->direct_code && !draw->whole_block_count && !gpu->recorder)
+        tp_choose_direct_code(&gpu->renderer->direct_table, &gpu->settings, draw);
+    return true;
+}
+
+bool tp_find_or_await_code(struct tp_gpu *gpu, struct tp_prepared_draw *draw)
+{
+    for (enum tp_stage stage = TP_STAGE_VERTEX; !draw->alike && stage <= TP_STAGE_FRAGMENT; stage++) {
         struct tp_shader *shader = draw->draw.state->shaders[stage];
         if (shader && tp_shader_take_first_use(shader))
             draw->new_stages |= 1u << stage;
     }
-    draw->awaits_code = draw->new_stages != 0 || (previous && previous->awaits_code);
-    return draw->awaits_code || tp_find_draw_code(previous, draw);
+    const struct tp_prepared_draw *last = gpu->renderer->current->last_draw;
+    draw->awaits_code = draw->new_stages != 0 || (last && last->awaits_code);
+    return draw->awaits_code || find_all_code(gpu, draw);
 }
 
 struct first_use {
@@ -93,8 +103,9 @@ static void compile(void *first_uses, uint32_t item, uint32_t worker)
         tp_find_stage_code(&use->draw->draw, &use->draw->prepared->geometry, use->stage, TP_RECORDING_OFF);
 }
 
-bool tp_find_awaited_code(struct tp_gpu *gpu, struct tp_render *render)
+bool tp_find_awaited_code(struct tp_gpu *gpu)
 {
+    struct tp_render *render = gpu->renderer->current;
     if (!render->first_draw || !render->last_draw->awaits_code)
         return true;
     uint32_t count = 0;
@@ -110,9 +121,8 @@ bool tp_find_awaited_code(struct tp_gpu *gpu, struct tp_render *render)
     }
     tp_pool_run(gpu->pool, compile, first_uses, count);
 
-    const struct tp_prepared_draw *previous = NULL;
-    for (struct tp_prepared_draw *draw = render->first_draw; draw; previous = draw, draw = draw->next) {
-        if (draw->awaits_code && !tp_find_draw_code(previous, draw))
+    for (struct tp_prepared_draw *draw = render->first_draw; draw; draw = draw->next) {
+        if (draw->awaits_code && !find_all_code(gpu, draw))
             return false;
     }
     return true;

@@ -12,7 +12,8 @@ struct tp_gpu {
     struct tp_compiler *compiler;
     struct tp_pool *pool;
     struct tp_renderer *renderer;
-    struct tp_recorder *recorder; /* NULL unless the work is being analysed. */
-    uint64_t drawn_count;         /* Render passes and dispatches so far. */
+    struct tp_shader *blit_shader; /* It is empty, and holds the code of blits as its variants. */
+    struct tp_recorder *recorder;  /* NULL unless the work is being analysed. */
+    uint64_t drawn_count;          /* Render passes and dispatches so far. */
     atomic_bool failed;
 };

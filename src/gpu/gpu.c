@@ -24,7 +24,7 @@ static void destroy_renderer(struct tp_renderer *renderer)
         return;
     for (uint32_t index = 0; index < renderer->worker_count; index++) {
         tp_binner_free(&renderer->workers[index].geometry.binner);
-        tp_arena_free(&renderer->workers[index].geometry.feedback_arena);
+        tp_arena_free(&renderer->workers[index].geometry.held_arena);
         tp_tile_free(&renderer->workers[index].tile);
     }
     if (renderer->workers)
@@ -94,6 +94,7 @@ void tp_gpu_destroy(struct tp_gpu *gpu)
         tp_finish_tiles(gpu);
     tp_pool_destroy(gpu->pool);
     destroy_renderer(gpu->renderer);
+    tp_shader_destroy(gpu->blit_shader);
     free(gpu);
 }
 

@@ -11,6 +11,7 @@
 #define TP_MAX_FRAMEBUFFER_LAYERS 2048
 #define TP_MAX_FEEDBACK_BUFFERS 4
 #define TP_NO_ATTACHMENT UINT16_MAX
+#define TP_ALL_CHANNELS 0xfU
 
 enum tp_load_op {
     TP_LOAD_DONT_CARE, /* Reads nothing; the tile starts as the clear texel, which is zeros unless it is
@@ -109,7 +110,12 @@ enum tp_stage {
     TP_GRAPHICS_STAGE_COUNT,
 };
 
-/* A pipeline with its dynamic state. Draws that follow each other share one, which the engine prepares once.
+/*
+ * A pipeline with its dynamic state. The engine prepares it once for the draws that share it. It is fitted to
+ * its subpass: a test that lacks its attachment or has no effect is off, and so is blending that cannot
+ * happen; a colour target has its attachment's format, and its mask counts the channels that the format lacks
+ * as written. Attributes that the vertex shader does not read have no format, and with `discard` there is no
+ * fragment shader.
  */
 struct tp_draw_state {
     struct tp_shader *shaders[TP_GRAPHICS_STAGE_COUNT]; /* All but the vertex shader may be NULL. */

@@ -1,5 +1,5 @@
-/* Works out what a draw's state implies, reusing the previous draw's where it can. */
-#include "gpu/draw_code.h"
+/* Works out what a draw's state implies, reusing an earlier draw's where it can. */
+#include "gpu/render.h"
 
 static void note_writes(struct tp_render *render, const struct tp_subpass *subpass,
                         const struct tp_fragment_state *fragment)
@@ -50,10 +50,11 @@ static const struct tp_prepared_state *prepare_state(struct tp_render *render, c
 
 bool tp_prepare_draw(struct tp_render *render, struct tp_prepared_draw *draw)
 {
-    const struct tp_prepared_draw *previous = render->last_draw;
-    const bool has_same_state = previous && previous->draw.state == draw->draw.state &&
-                                !previous->draw.statistics == !draw->draw.statistics &&
-                                !previous->draw.feedback == !draw->draw.feedback;
-    draw->prepared = has_same_state ? previous->prepared : prepare_state(render, &draw->draw);
-    return draw->prepared && tp_find_or_await_code(previous, draw);
+    const struct tp_prepared_draw *latest = *tp_latest_draw_of(render, draw->draw.state);
+    const bool has_same_state = latest && latest->draw.state == draw->draw.state &&
+                                !latest->draw.statistics == !draw->draw.statistics &&
+                                !latest->draw.feedback == !draw->draw.feedback;
+    draw->alike = has_same_state ? latest : NULL;
+    draw->prepared = has_same_state ? latest->prepared : prepare_state(render, &draw->draw);
+    return draw->prepared != NULL;
 }

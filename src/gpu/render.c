@@ -1,6 +1,7 @@
 /* Takes down the commands of a render pass. */
 #include "gpu/render.h"
 
+#include "gpu/draw_code.h"
 #include "gpu/record/hooks.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw)
     struct tp_prepared_draw *prepared = tp_arena_allocate(&render->arena, sizeof(*prepared));
     if (prepared)
         *prepared = (struct tp_prepared_draw){.draw = *draw, .sequence = render->next_sequence};
-    if (!prepared || !tp_prepare_draw(render, prepared) ||
+    if (!prepared || !tp_prepare_draw(render, prepared) || !tp_find_or_await_code(gpu, prepared) ||
         (gpu->recorder && !tp_record_draw(gpu, prepared))) {
         tp_break_render(gpu, render);
         return;
@@ -53,6 +54,10 @@ void tp_gpu_draw(struct tp_gpu *gpu, const struct tp_draw *draw)
     *(render->first_draw ? &render->last_draw->next : &render->first_draw) = prepared;
     render->last_draw = prepared;
     render->next_sequence++;
+    *tp_latest_draw_of(render, draw->state) = prepared;
+    /* A recorder's lists must not grow while workers read them. */
+    if (!prepared->awaits_code && !gpu->recorder)
+        tp_cut_waiting_draws(gpu);
 }
 
 void tp_add_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *command)
@@ -82,22 +87,6 @@ void tp_gpu_clear(struct tp_gpu *gpu, const struct tp_clear_command *clear)
 void tp_gpu_resolve(struct tp_gpu *gpu, const struct tp_resolve_command *resolve)
 {
     tp_add_tile_command(gpu, &(struct tp_tile_command){.kind = TP_COMMAND_RESOLVE, .resolve = *resolve});
-}
-
-void tp_gpu_draw_recorded(struct tp_gpu *gpu)
-{
-    struct tp_renderer *renderer = gpu->renderer;
-    struct tp_render *render = renderer->current;
-    if (!render->buffer) {
-        /* The second buffer takes memory only when passes really overlap. */
-        const bool is_first_taken = renderer->shading && renderer->shading->buffer == &renderer->buffers[0];
-        render->buffer = &renderer->buffers[is_first_taken];
-        render->counters.concurrent_binning = renderer->shading && render->first_draw;
-    }
-    if (render->arena.failed)
-        tp_break_render(gpu, render);
-    if (!render->is_broken)
-        tp_run_binning(gpu, render);
 }
 
 void tp_gpu_end_pass(struct tp_gpu *gpu)

@@ -5,8 +5,24 @@
 #include "gpu/geometry/worker.h"
 #include "gpu/tile/direct.h"
 
-/* Slices are cut, and handed to the workers, this many at a time. */
-#define TP_SLICE_WINDOW 2048
+#define TP_WINDOW_SLICES 1024
+#define TP_REMEMBERED_STATES 127
+
+/* Slices that are handed to the workers together. They claim a batch of them at a time. */
+struct tp_slice_window {
+    struct tp_gpu *gpu;
+    uint32_t slice_count; /* While it is zero, the rest means nothing. */
+    uint32_t batch_count;
+    uint32_t work;
+    uint32_t last_batch_work;
+    uint64_t room_B;
+    uint16_t batch_starts[TP_WINDOW_SLICES + 1];
+    struct tp_job job;
+    atomic_uint next_batch;
+    atomic_uint_least64_t written_B;
+    atomic_bool has_pause;
+    struct tp_slice slices[TP_WINDOW_SLICES];
+};
 
 struct tp_render {
     struct tp_arena arena;
@@ -21,6 +37,8 @@ struct tp_render {
     struct tp_prepared_draw *last_draw;
     struct tp_tile_command *first_command;
     struct tp_tile_command *last_command;
+    /* The latest draw of some states, by their address, for programs that go back and forth among a few. */
+    const struct tp_prepared_draw *draws_by_state[TP_REMEMBERED_STATES];
 
     uint32_t *first_writes; /* The sequence at which each attachment first changes; UINT32_MAX until then. */
     struct tp_attachment *sweep_attachments;
@@ -47,7 +65,8 @@ struct tp_renderer {
     struct tp_render *current; /* Being described, or the next to be. */
     struct tp_render *shading; /* NULL unless its tiles are under way. */
     struct tp_arena carry;     /* Holds chunks over a partial render. */
-    struct tp_slice slices[TP_SLICE_WINDOW];
+    struct tp_slice_window windows[2];
+    uint32_t cut_window; /* The one that is being cut. The workers may have the other. */
     struct tp_direct_table direct_table;
     uint32_t worker_count;
     struct tp_worker *workers;
@@ -59,17 +78,23 @@ void tp_add_tile_command(struct tp_gpu *gpu, const struct tp_tile_command *comma
 /* tile_shading.c: comes after the workers have begun the sweep. False when they cannot run it. */
 bool tp_prepare_tile_shading(struct tp_gpu *gpu, struct tp_render *render);
 
-/* prepare.c: false when memory runs out, or a shader does not compile. */
+/* prepare.c: finds no code. False when memory runs out. */
 bool tp_prepare_draw(struct tp_render *render, struct tp_prepared_draw *draw);
 
-/* binning_phase.c: bins the waiting draws, with partial renders as needed. */
-void tp_run_binning(struct tp_gpu *gpu, struct tp_render *render);
+/* binning_phase.c: lets phase 1 have the waiting draws, which have their code. It may not finish them. */
+void tp_cut_waiting_draws(struct tp_gpu *gpu);
 
 /* tile_phase.c. A partial render draws what is binned, and the commands before `sequence`, and returns when
  * done. */
 void tp_render_partially(struct tp_gpu *gpu, struct tp_render *render, uint32_t sequence);
 void tp_start_tiles(struct tp_gpu *gpu, struct tp_render *render);
 void tp_finish_tiles(struct tp_gpu *gpu);
+
+static inline const struct tp_prepared_draw **tp_latest_draw_of(struct tp_render *render,
+                                                                const struct tp_draw_state *state)
+{
+    return &render->draws_by_state[(uintptr_t)state % TP_REMEMBERED_STATES];
+}
 
 static inline void tp_note_write(struct tp_render *render, uint16_t attachment)
 {

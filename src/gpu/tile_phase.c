@@ -32,6 +32,7 @@ static void start_sweep(struct tp_gpu *gpu, struct tp_render *render, uint32_t s
         .buffer = render->buffer,
         .attachments = render->sweep_attachments,
         .attachment_count = render->description.attachment_count,
+        .first_writes = render->first_writes,
         .commands = render->first_command,
     };
     while (render->first_command && render->first_command->sequence < sequence)

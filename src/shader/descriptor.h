@@ -34,7 +34,7 @@ struct tp_descriptor {
 
 struct tp_bindings {
     const struct tp_descriptor *tables[TP_MAX_DESCRIPTOR_TABLES];
-    const uint8_t *push_constants; /* TP_MAX_PUSH_CONSTANTS_B of them. */
+    const uint8_t *push_constants; /* As far as the shaders' push_constants_B. */
 };
 
 /* Where a pipeline layout puts one binding. */

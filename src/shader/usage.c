@@ -65,6 +65,12 @@ static void add_attachment(const struct tp_ir_node *node, struct tp_shader_info 
     }
 }
 
+static uint32_t push_constant_end_B(const struct tp_ir_node *load)
+{
+    const uint64_t end_B = load->immediates[0] + tp_ir_type_bits(load->type) / 8;
+    return load->operands[0] ? TP_MAX_PUSH_CONSTANTS_B : (uint32_t)TP_MIN(end_B, TP_MAX_PUSH_CONSTANTS_B);
+}
+
 static void add_node(const struct tp_ir_node *node, struct tp_shader_info *info)
 {
     if (node->op == TP_OP_IMAGE_READ || node->op == TP_OP_IMAGE_WRITE)
@@ -78,6 +84,9 @@ static void add_node(const struct tp_ir_node *node, struct tp_shader_info *info)
         break;
     case TP_OP_LOAD_ATTACHMENT:
         add_attachment(node, info);
+        break;
+    case TP_OP_LOAD_PUSH_CONSTANT:
+        info->push_constants_B = TP_MAX(info->push_constants_B, push_constant_end_B(node));
         break;
     case TP_OP_DEMOTE:
         info->fragment.discards = true;

@@ -22,7 +22,11 @@ struct tp_pool {
     pthread_cond_t job_started;
     pthread_cond_t worker_left;
     struct tp_job *jobs;
-    atomic_uint start_count;
+    /* Workers that are wanted and have yet to answer. A small job thus leaves the others of a large pool
+     * alone. */
+    atomic_uint call_count;
+    atomic_uint spinning_count;
+    uint32_t sleeping_count;
     bool stopping;
     uint32_t thread_count;
     struct worker workers[];
@@ -79,6 +83,18 @@ static void relax(void)
 #endif
 }
 
+/* It is held for moments only, and all workers want it at once, so sleeping on it would chain their wake-ups.
+ */
+static void lock(struct tp_pool *pool)
+{
+    for (uint32_t spin = 0; spin < SPIN_COUNT; spin++) {
+        if (pthread_mutex_trylock(&pool->mutex) == 0)
+            return;
+        relax();
+    }
+    pthread_mutex_lock(&pool->mutex);
+}
+
 static void run_items(struct tp_job *job, uint32_t worker)
 {
     for (;;) {
@@ -97,33 +113,48 @@ static struct tp_job *job_with_items(const struct tp_pool *pool)
     return job;
 }
 
-/* Called, and returns, with the mutex held. */
-static void await_start(struct tp_pool *pool)
+static bool answer_call(struct tp_pool *pool)
 {
-    const uint32_t seen = pool->start_count;
-    pthread_mutex_unlock(&pool->mutex);
-    for (uint32_t spin = 0; spin < SPIN_COUNT && pool->start_count == seen; spin++)
+    uint32_t count = atomic_load_explicit(&pool->call_count, memory_order_relaxed);
+    while (count > 0 && !atomic_compare_exchange_weak(&pool->call_count, &count, count - 1))
         relax();
-    pthread_mutex_lock(&pool->mutex);
-    while (pool->start_count == seen && !pool->stopping)
+    return count > 0;
+}
+
+/* Called, and returns, with the mutex held. */
+static void await_call(struct tp_pool *pool)
+{
+    pool->spinning_count++;
+    pthread_mutex_unlock(&pool->mutex);
+    bool is_called = false;
+    for (uint32_t spin = 0; spin < SPIN_COUNT && !is_called; spin++) {
+        relax();
+        is_called = answer_call(pool);
+    }
+    pool->spinning_count--;
+    lock(pool);
+    pool->sleeping_count++;
+    while (!is_called && !pool->stopping && !answer_call(pool))
         pthread_cond_wait(&pool->job_started, &pool->mutex);
+    pool->sleeping_count--;
 }
 
 static void *worker_main(void *argument)
 {
     const struct worker *worker = argument;
     struct tp_pool *pool = worker->pool;
-    pthread_mutex_lock(&pool->mutex);
+    lock(pool);
     while (!pool->stopping) {
         struct tp_job *job = job_with_items(pool);
         if (!job) {
-            await_start(pool);
+            pool->call_count = 0; /* There is nothing left to answer them for. */
+            await_call(pool);
             continue;
         }
         job->worker_count++;
         pthread_mutex_unlock(&pool->mutex);
         run_items(job, worker->index);
-        pthread_mutex_lock(&pool->mutex);
+        lock(pool);
         if (--job->worker_count == 0)
             pthread_cond_signal(&pool->worker_left);
     }
@@ -154,7 +185,7 @@ void tp_pool_destroy(struct tp_pool *pool)
 {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->mutex);
+    lock(pool);
     pool->stopping = true;
     pthread_cond_broadcast(&pool->job_started);
     pthread_mutex_unlock(&pool->mutex);
@@ -181,14 +212,22 @@ void tp_pool_start(struct tp_pool *pool, struct tp_job *job)
 {
     if (!is_shared(pool, job))
         return;
-    pthread_mutex_lock(&pool->mutex);
+    lock(pool);
     struct tp_job **link = &pool->jobs;
     while (*link)
         link = &(*link)->next;
     *link = job;
-    pool->start_count++;
+    const uint32_t idle_count = pool->spinning_count + pool->sleeping_count;
+    const uint32_t call_count =
+        TP_MIN(TP_MIN(job->item_count, pool->thread_count) + pool->call_count, pool->thread_count - 1);
+    const uint32_t wake_count = call_count - TP_MIN(pool->spinning_count, call_count);
+    const bool wakes_all = call_count >= idle_count;
+    pool->call_count = call_count;
     pthread_mutex_unlock(&pool->mutex);
-    pthread_cond_broadcast(&pool->job_started);
+    if (wakes_all)
+        pthread_cond_broadcast(&pool->job_started);
+    for (uint32_t woken = 0; !wakes_all && woken < wake_count; woken++)
+        pthread_cond_signal(&pool->job_started);
 }
 
 void tp_pool_wait(struct tp_pool *pool, struct tp_job *job)
@@ -199,7 +238,7 @@ void tp_pool_wait(struct tp_pool *pool, struct tp_job *job)
     for (uint32_t spin = 0; spin < SPIN_COUNT && job->worker_count > 0; spin++)
         relax();
 
-    pthread_mutex_lock(&pool->mutex);
+    lock(pool);
     while (job->worker_count > 0)
         pthread_cond_wait(&pool->worker_left, &pool->mutex);
     struct tp_job **link = &pool->jobs;

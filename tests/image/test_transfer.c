@@ -227,7 +227,7 @@ static bool is_between(int32_t value, int32_t a, int32_t b)
     return value >= TP_MIN(a, b) && value < TP_MAX(a, b);
 }
 
-/* The destination has 8-bit channels, which may be one step off. */
+/* The destination has 8-bit channels, which filtering or the sRGB curve may put one step off. */
 static void check_blit(const struct tp_image *source, VkFormat format, VkImageBlit2 region, VkFilter filter)
 {
     const VkExtent3D extent = {150, 40, source->type == VK_IMAGE_TYPE_3D ? 4 : 1};
@@ -236,6 +236,8 @@ static void check_blit(const struct tp_image *source, VkFormat format, VkImageBl
     region.srcSubresource = region.dstSubresource = (VkImageSubresourceLayers){COLOR, 0, 0, 1};
     tp_transfer_blit(gpu, &(struct tp_image_blit){source, &image, 1, &region, filter});
 
+    const bool may_round =
+        filter == VK_FILTER_LINEAR || tp_format_is_srgb(source->format) != tp_format_is_srgb(image.format);
     const VkOffset3D *from = region.srcOffsets;
     const VkOffset3D *to = region.dstOffsets;
     for (uint32_t index = 0; index < extent.width * extent.height * extent.depth; index++) {
@@ -250,8 +252,7 @@ static void check_blit(const struct tp_image *source, VkFormat format, VkImageBl
             tp_format_pack(image.format, &color, wanted);
         }
         for (int byte = 0; byte < image.format->block_size_B; byte++)
-            assert_in_range(abs(block_at(&image, COLOR, 0, place)[byte] - wanted[byte]), 0,
-                            filter == VK_FILTER_LINEAR);
+            assert_in_range(abs(block_at(&image, COLOR, 0, place)[byte] - wanted[byte]), 0, may_round);
     }
     free(image.planes[0].data);
     free(expected.planes[0].data);

@@ -73,7 +73,7 @@ static bool touches_tile(const struct edge edges[3], const struct tp_grid *grid,
 void tp_binner_add_spanning(struct tp_binner *binner, struct tp_triangle triangle, struct tp_box box_px,
                             uint32_t layer)
 {
-    const struct tp_grid *grid = binner->grid;
+    const struct tp_grid *grid = &binner->grid;
     const uint32_t first_column = (uint32_t)box_px.x0 >> grid->width_shift;
     const uint32_t last_column = (uint32_t)box_px.x1 >> grid->width_shift;
     const uint32_t first_row = (uint32_t)box_px.y0 >> grid->height_shift;

@@ -16,7 +16,7 @@ struct tp_binned_triangle {
 };
 
 struct tp_binner {
-    const struct tp_grid *grid;
+    struct tp_grid grid;    /* A copy, since the original lies beside what another thread writes. */
     struct tp_arena *arena; /* Where chunks go. */
     struct tp_chunk_list *output;
     const struct tp_prepared_draw *draw;
@@ -69,7 +69,7 @@ static inline void tp_binner_make_room(struct tp_binner *binner)
 TP_INLINE void tp_binner_add(struct tp_binner *binner, struct tp_triangle triangle, struct tp_box box_px,
                              uint32_t layer)
 {
-    const struct tp_grid *grid = binner->grid;
+    const struct tp_grid *grid = &binner->grid;
     const uint32_t column = (uint32_t)box_px.x0 >> grid->width_shift;
     const uint32_t row = (uint32_t)box_px.y0 >> grid->height_shift;
     if (column != (uint32_t)box_px.x1 >> grid->width_shift ||

@@ -1,18 +1,23 @@
 #include "gpu/binning/parameter_buffer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool tp_parameter_buffer_init(struct tp_parameter_buffer *buffer, uint32_t worker_count)
 {
-    *buffer = (struct tp_parameter_buffer){.arenas = calloc(worker_count, sizeof(struct tp_arena))};
-    buffer->arena_count = buffer->arenas ? worker_count : 0;
-    return buffer->arenas != NULL;
+    struct tp_worker_arena *arenas =
+        aligned_alloc(_Alignof(struct tp_worker_arena), worker_count * sizeof(*arenas));
+    if (!arenas)
+        return false;
+    memset(arenas, 0, worker_count * sizeof(*arenas));
+    *buffer = (struct tp_parameter_buffer){.arenas = arenas, .arena_count = worker_count};
+    return true;
 }
 
 void tp_parameter_buffer_free(struct tp_parameter_buffer *buffer)
 {
     for (uint32_t index = 0; index < buffer->arena_count; index++)
-        tp_arena_free(&buffer->arenas[index]);
+        tp_arena_free(&buffer->arenas[index].arena);
     free(buffer->arenas);
     free(buffer->unsorted_runs);
 }
@@ -32,7 +37,7 @@ static void list_runs(struct tp_parameter_buffer *buffer, const struct tp_chunk 
         struct tp_run *larger =
             count <= UINT32_MAX ? realloc(buffer->unsorted_runs, 2 * count * sizeof(*larger)) : NULL;
         if (!larger) {
-            buffer->arenas[0].failed = true;
+            buffer->lacks_runs = true;
             return;
         }
         buffer->unsorted_runs = larger;
@@ -74,12 +79,12 @@ static void place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
 bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count)
 {
     for (uint32_t index = 0; index < buffer->arena_count; index++) {
-        if (buffer->arenas[index].failed)
+        if (buffer->arenas[index].arena.failed)
             return false;
     }
-    buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0], uint32_t, bin_count);
-    buffer->runs = tp_arena_allocate(&buffer->arenas[0], buffer->run_count * sizeof(struct tp_run));
-    if (!buffer->run_ends || !buffer->runs)
+    buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0].arena, uint32_t, bin_count);
+    buffer->runs = tp_arena_allocate(&buffer->arenas[0].arena, buffer->run_count * sizeof(struct tp_run));
+    if (!buffer->run_ends || !buffer->runs || buffer->lacks_runs)
         return false;
     place_runs(buffer, bin_count);
     for (size_t index = 0; index < buffer->run_count; index++)
@@ -90,7 +95,7 @@ bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_
 void tp_parameter_buffer_reset(struct tp_parameter_buffer *buffer)
 {
     for (uint32_t index = 0; index < buffer->arena_count; index++)
-        tp_arena_reset(&buffer->arenas[index]);
+        tp_arena_reset(&buffer->arenas[index].arena);
     *buffer = (struct tp_parameter_buffer){
         .arenas = buffer->arenas,
         .arena_count = buffer->arena_count,

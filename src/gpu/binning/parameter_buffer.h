@@ -16,8 +16,13 @@ struct tp_run {
     uint32_t bin;
 };
 
+/* On a cache line of its own. */
+struct tp_worker_arena {
+    _Alignas(64) struct tp_arena arena;
+};
+
 struct tp_parameter_buffer {
-    struct tp_arena *arenas; /* One for each worker. */
+    struct tp_worker_arena *arenas; /* One for each worker. */
     uint32_t arena_count;
     struct tp_chunk_list chunks;
     uint32_t chunk_count;
@@ -25,6 +30,7 @@ struct tp_parameter_buffer {
     struct tp_run *unsorted_runs;
     size_t run_count;
     size_t run_capacity;
+    bool lacks_runs; /* Memory for them ran out. */
 
     /* After tp_parameter_buffer_index, bin N has runs [run_ends[N - 1], run_ends[N]), in drawing order. */
     struct tp_run *runs;

@@ -127,18 +127,10 @@ static bool is_culled_by_distance(const struct tp_geometry_worker *worker,
     return false;
 }
 
-float tp_snap(float coordinate_px)
-{
-    const float low_px = TP_GUARD_LOW_PX - TP_GUARD_MARGIN_PX;
-    const float high_px = TP_GUARD_HIGH_PX + TP_GUARD_MARGIN_PX;
-    const float bounded_px = coordinate_px > low_px ? TP_MIN(coordinate_px, high_px) : low_px;
-    return (float)lrintf(bounded_px * (float)TP_SUBPIXELS) * (1.0F / TP_SUBPIXELS);
-}
-
 /* The vector path's arithmetic, step for step, so that clipped triangles meet their neighbours exactly. */
 static struct tp_corner project(const struct tp_view_transform *view, const struct clip_vertex *vertex)
 {
-    const float inverse_w = 1.0F / fmaxf((float)vertex->position[3], TP_SMALLEST_W);
+    const float inverse_w = 1.0F / TP_MAX((float)vertex->position[3], TP_SMALLEST_W);
     float screen[3];
     for (uint32_t axis = 0; axis < 3; axis++)
         screen[axis] = (float)vertex->position[axis] * inverse_w * view->scale[axis] + view->offset[axis];
@@ -148,8 +140,8 @@ static struct tp_corner project(const struct tp_view_transform *view, const stru
     };
 }
 
-uint32_t tp_clip(const struct tp_geometry_worker *worker, const struct tp_primitive *primitive,
-                 struct tp_corner corners[TP_MAX_POLYGON_CORNERS])
+static uint32_t clip_to_planes(const struct tp_geometry_worker *worker, const struct tp_primitive *primitive,
+                               struct tp_corner corners[TP_MAX_POLYGON_CORNERS])
 {
     const uint32_t corner_count = worker->geometry->corner_count;
     struct clip_vertex vertices[TP_MAX_POLYGON_CORNERS];
@@ -171,4 +163,25 @@ uint32_t tp_clip(const struct tp_geometry_worker *worker, const struct tp_primit
     for (uint32_t index = 0; index < count; index++)
         corners[index] = project(view, &vertices[index]);
     return count;
+}
+
+uint32_t tp_clip(const struct tp_geometry_worker *worker, const struct tp_primitive *primitive,
+                 struct tp_corner corners[TP_MAX_POLYGON_CORNERS])
+{
+    if (worker->geometry->writes_viewport)
+        return clip_to_planes(worker, primitive, corners);
+
+    /* Otherwise the vertices have been projected, and most primitives are wholly in or out. */
+    uint32_t in_any = 0;
+    uint32_t in_all = ~(uint32_t)TP_OUTSIDE_GUARD_BAND;
+    for (uint32_t corner = 0; corner < worker->geometry->corner_count; corner++) {
+        const uint32_t slot = primitive->slots[corner];
+        in_any |= worker->outcodes[slot];
+        in_all &= worker->outcodes[slot];
+        corners[corner] = (struct tp_corner){.position = worker->positions[slot]};
+        corners[corner].weights[corner] = 1.0;
+    }
+    if (in_all != 0)
+        return 0;
+    return in_any == 0 ? worker->geometry->corner_count : clip_to_planes(worker, primitive, corners);
 }

@@ -18,7 +18,7 @@ void tp_capture_feedback(struct tp_geometry_worker *worker, const struct tp_prim
     const size_t component_count = geometry->last_stage->feedback.component_count;
     const size_t vertex_count = (size_t)list->count * list->corner_count;
     const size_t size_B = sizeof(struct tp_capture) + vertex_count * component_count * sizeof(uint32_t);
-    struct tp_capture *capture = tp_arena_allocate(&worker->feedback_arena, size_B);
+    struct tp_capture *capture = tp_arena_allocate(&worker->held_arena, size_B);
     if (!capture)
         return;
     *capture = (struct tp_capture){.stream = stream, .primitive_count = list->count};
@@ -32,7 +32,7 @@ void tp_capture_feedback(struct tp_geometry_worker *worker, const struct tp_prim
     struct tp_slice *slice = worker->slice;
     *(slice->last_capture ? &slice->last_capture->next : &slice->first_capture) = capture;
     slice->last_capture = capture;
-    slice->captured_B += size_B;
+    slice->held_B += size_B;
 }
 
 /* A bit for each buffer that takes from the stream. */

@@ -6,7 +6,7 @@
 
 #include "gpu/geometry/worker.h"
 
-/* Appends to the slice's captures, in the worker's feedback arena, which remembers a failure. */
+/* Appends to the slice's captures, in the worker's held arena, which remembers a failure. */
 void tp_capture_feedback(struct tp_geometry_worker *worker, const struct tp_primitive_list *list,
                          uint32_t stream);
 void tp_write_feedback(const struct tp_slice *slice);

@@ -6,6 +6,9 @@
 struct shape {
     struct tp_geometry_worker *worker;
     const struct tp_primitive *primitive;
+    /* For each corner, its first row and that of its varyings. Points and lines repeat their last. */
+    const union tp_word *outputs[3];
+    const union tp_word *varyings[3];
     bool is_front;
     float depth_bias;
 };
@@ -45,51 +48,68 @@ float tp_depth_bias(const struct tp_geometry_worker *worker, const struct tp_scr
 }
 
 /* A row of the primitive's own corners, mixed. Corners with no share may hold anything, NaN included. */
-static float mix_row(const struct shape *shape, const struct tp_vertex_store *store, uint32_t row,
-                     const double weights[3])
+static float mix_row(const union tp_word *const first_rows[3], size_t row, const double weights[3])
 {
-    const struct tp_geometry_worker *worker = shape->worker;
     double sum = 0.0;
-    for (uint32_t corner = 0; corner < worker->geometry->corner_count; corner++) {
-        const uint32_t slot = shape->primitive->slots[corner];
+    for (uint32_t corner = 0; corner < 3; corner++) {
         if (weights[corner] != 0.0)
-            sum += weights[corner] *
-                   tp_vertex_word(store, store == &worker->store ? slot : worker->numbers[slot], row)->number;
+            sum += weights[corner] * first_rows[corner][row * TP_LANES].number;
     }
     return (float)sum;
 }
 
-static void write_vertex(const struct shape *shape, const struct tp_corner *corner, uint32_t number)
+/* The primitive's own corner that it lies on, or 3. */
+static uint32_t own_corner(const struct tp_corner *corner)
 {
-    struct tp_geometry_worker *worker = shape->worker;
-    const struct tp_geometry_state *geometry = worker->geometry;
-    const uint16_t *slots = shape->primitive->slots;
-    struct tp_screen_position *record = tp_binner_vertex(&worker->binner, number);
-    *record = corner->position;
+    const double *weights = corner->weights;
+    if (weights[1] == 0.0 && weights[2] == 0.0)
+        return 0;
+    if (weights[0] == 0.0 && (weights[1] == 0.0 || weights[2] == 0.0))
+        return weights[2] == 0.0 ? 1 : 2;
+    return 3;
+}
 
-    double screen_weights[3] = {0};
-    for (uint32_t index = 0; index < geometry->corner_count; index++) {
-        const double w = tp_vertex_word(&worker->store, slots[index], TP_ROW_POSITION + 3)->number;
+static void mix_varyings(const struct shape *shape, const struct tp_corner *corner, union tp_word *varyings)
+{
+    const struct tp_geometry_state *geometry = shape->worker->geometry;
+    double screen_weights[3];
+    for (uint32_t index = 0; index < 3; index++) {
+        const double w = shape->outputs[index][(size_t)(TP_ROW_POSITION + 3) * TP_LANES].number;
         screen_weights[index] = corner->weights[index] * w * corner->position.inverse_w;
     }
-    union tp_word *varyings = (union tp_word *)(record + 1);
-    const uint32_t provoking = worker->numbers[slots[shape->primitive->provoking_corner]];
-    for (uint32_t index = 0; index < geometry->varyings.count; index++) {
-        const uint32_t row = TP_ROW_VARYINGS + index;
+    for (size_t index = 0; index < geometry->varyings.count; index++) {
         const enum tp_interpolation mode = geometry->interpolation[index];
         if (mode == TP_INTERPOLATE_FLAT)
-            varyings[index] = *tp_vertex_word(&worker->varying_store, provoking, row);
+            varyings[index] = shape->varyings[shape->primitive->provoking_corner][index * TP_LANES];
         else
-            varyings[index].number =
-                mix_row(shape, &worker->varying_store, row,
-                        mode == TP_INTERPOLATE_LINEAR ? screen_weights : corner->weights);
+            varyings[index].number = mix_row(
+                shape->varyings, index, mode == TP_INTERPOLATE_LINEAR ? screen_weights : corner->weights);
     }
+}
+
+static void write_vertex(const struct shape *shape, const struct tp_corner *corner,
+                         struct tp_screen_position *record)
+{
+    *record = corner->position;
+    union tp_word *varyings = (union tp_word *)(record + 1);
+    const uint32_t own = own_corner(corner);
+    if (own == 3) {
+        mix_varyings(shape, corner, varyings);
+        return;
+    }
+    const struct tp_geometry_state *geometry = shape->worker->geometry;
+    const union tp_word *smooth = shape->varyings[own];
+    const union tp_word *flat = shape->varyings[shape->primitive->provoking_corner];
+    for (size_t index = 0, count = geometry->varyings.count; index < count; index++)
+        varyings[index] =
+            (geometry->interpolation[index] == TP_INTERPOLATE_FLAT ? flat : smooth)[index * TP_LANES];
 }
 
 static struct tp_box covered_box(const struct shape *shape, const struct tp_screen_position *const corners[3])
 {
     const struct tp_geometry_state *geometry = shape->worker->geometry;
     struct tp_box fixed = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+#pragma GCC unroll 3
     for (uint32_t corner = 0; corner < 3; corner++) {
         const int32_t x = (int32_t)(corners[corner]->x_px * TP_SUBPIXELS);
         const int32_t y = (int32_t)(corners[corner]->y_px * TP_SUBPIXELS);
@@ -118,7 +138,7 @@ static uint32_t add_polygon(const struct shape *shape, const struct tp_corner *c
     struct tp_binner *binner = &shape->worker->binner;
     const uint32_t first = tp_binner_add_vertices(binner, count);
     for (uint32_t index = 0; index < count; index++)
-        write_vertex(shape, &corners[index], first + index);
+        write_vertex(shape, &corners[index], tp_binner_vertex(binner, first + index));
 
     const bool is_clockwise = polygon_area(corners, count) > 0.0;
     for (uint32_t index = 2; index < count; index++) {
@@ -141,11 +161,17 @@ static uint32_t add_polygon(const struct shape *shape, const struct tp_corner *c
     return first;
 }
 
-static struct tp_corner moved(struct tp_corner corner, float x_px, float y_px)
+TP_INLINE struct tp_corner moved(struct tp_corner corner, float x_px, float y_px)
 {
     corner.position.x_px = tp_snap(corner.position.x_px + x_px);
     corner.position.y_px = tp_snap(corner.position.y_px + y_px);
     return corner;
+}
+
+/* NaN gives the least. */
+static float bounded_size_px(float size_px)
+{
+    return size_px > 1.0F ? TP_MIN(size_px, TP_MAX_POINT_AND_LINE_SIZE_PX) : 1.0F;
 }
 
 static void add_point(const struct shape *shape, const struct tp_corner *centre)
@@ -153,9 +179,7 @@ static void add_point(const struct shape *shape, const struct tp_corner *centre)
     struct tp_geometry_worker *worker = shape->worker;
     float size_px = 1.0F;
     if (worker->geometry->writes_point_size)
-        size_px = fminf(fmaxf(mix_row(shape, &worker->store, TP_ROW_POINT_SIZE, centre->weights), 1.0F),
-                        TP_MAX_POINT_AND_LINE_SIZE_PX);
-
+        size_px = bounded_size_px(mix_row(shape->outputs, TP_ROW_POINT_SIZE, centre->weights));
     static const float coordinates[4][2] = {{0.0F, 0.0F}, {1.0F, 0.0F}, {1.0F, 1.0F}, {0.0F, 1.0F}};
     struct tp_corner corners[4];
     for (uint32_t index = 0; index < 4; index++)
@@ -209,7 +233,7 @@ static void add_line(const struct shape *shape, const struct tp_corner *start, c
     const float rise_px = end->position.y_px - start->position.y_px;
     if (run_px == 0.0F && rise_px == 0.0F)
         return;
-    const float width_px = fminf(fmaxf(raster->line_width_px, 1.0F), TP_MAX_POINT_AND_LINE_SIZE_PX);
+    const float width_px = bounded_size_px(raster->line_width_px);
 
     struct tp_corner ends[2] = {*start, *end};
     float side_x_px = 0.0F;
@@ -287,6 +311,12 @@ void tp_submit_one(struct tp_geometry_worker *worker, const struct tp_primitive 
         return;
 
     struct shape shape = {.worker = worker, .primitive = primitive, .is_front = true};
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        const uint32_t slot = primitive->slots[TP_MIN(corner, corner_count - 1)];
+        shape.outputs[corner] = tp_vertex_word(&worker->store, slot, 0);
+        shape.varyings[corner] =
+            tp_vertex_word(&worker->varying_store, worker->numbers[slot], TP_ROW_VARYINGS);
+    }
     if (corner_count == 1)
         add_point(&shape, &corners[0]);
     else if (corner_count == 2)

@@ -2,15 +2,21 @@
 
 #include "gpu/binning/binner.h"
 
-/* However much a geometry shader adds, a slice makes about this many vertices at most, which bounds its
- * memory. */
 enum {
-    MAX_EMITTED_PER_SLICE = 16384
+    MAX_EMITTED_TOGETHER = 16384
 };
 
 uint32_t tp_slice_vertex_limit(const struct tp_geometry_state *geometry)
 {
     return TP_MIN(TP_MAX_SLICE_VERTICES, TP_MAX_SHARED_VERTICES_B / geometry->vertex_size_B);
+}
+
+uint32_t tp_emission_limit(const struct tp_geometry_state *geometry)
+{
+    const struct tp_shader_info *shader = geometry->last_stage;
+    const uint64_t emitted =
+        (uint64_t)TP_MAX(shader->geometry.invocations, 1) * TP_MAX(shader->geometry.max_vertices, 1);
+    return (uint32_t)TP_MAX(MAX_EMITTED_TOGETHER / emitted, 1);
 }
 
 static uint32_t primitive_limit(const struct tp_prepared_draw *draw)
@@ -25,9 +31,7 @@ static uint32_t primitive_limit(const struct tp_prepared_draw *draw)
         TP_MIN(TP_MAX_SLICE_PRIMITIVES, tp_slice_vertex_limit(geometry) / tp_assembled_vertex_count(state));
     if (!state->shaders[TP_STAGE_GEOMETRY])
         return limit;
-    const uint64_t emitted = (uint64_t)TP_MAX(geometry->last_stage->geometry.invocations, 1) *
-                             TP_MAX(geometry->last_stage->geometry.max_vertices, 1);
-    return (uint32_t)TP_CLAMP(MAX_EMITTED_PER_SLICE / emitted, 1, limit);
+    return TP_MIN(tp_emission_limit(geometry), limit);
 }
 
 static void begin_draw(struct tp_slicer *slicer)

@@ -13,6 +13,7 @@
 #define TP_SLICE_CAPACITY (TP_MAX_SLICE_VERTICES + TP_LANES)
 
 struct tp_capture;
+struct tp_tessellation_pause;
 struct tp_trace_batch;
 
 /* The same primitives of one or more instances, for one view. */
@@ -28,8 +29,9 @@ struct tp_slice {
     struct tp_chunk_list chunks;
     struct tp_capture *first_capture;
     struct tp_capture *last_capture;
-    uint64_t captured_B;
-    struct tp_trace_batch *traced; /* NULL unless it is recorded. */
+    uint64_t held_B;                     /* Of the captures and the pause. */
+    struct tp_tessellation_pause *pause; /* NULL unless more is to come. */
+    struct tp_trace_batch *traced;       /* NULL unless it is recorded. */
 };
 
 /* All zeros but for `draw`, it stands at the start of a list of draws. */
@@ -47,3 +49,5 @@ bool tp_next_slice(struct tp_slicer *slicer, struct tp_slice *slice);
 
 /* As many vertices as fit both a worker's scratch and one chunk. */
 uint32_t tp_slice_vertex_limit(const struct tp_geometry_state *geometry);
+/* How many primitives may enter the geometry shader together, so that what they emit stays bounded. */
+uint32_t tp_emission_limit(const struct tp_geometry_state *geometry);

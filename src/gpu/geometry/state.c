@@ -71,11 +71,10 @@ static void note_outputs(struct tp_geometry_state *geometry)
 
 static uint32_t attribute_locations(const struct tp_draw_state *state)
 {
-    const struct tp_shader_info *vertex = tp_shader_info(state->shaders[TP_STAGE_VERTEX]);
+
     uint32_t locations = 0;
     for (uint32_t location = 0; location < TP_MAX_VERTEX_ATTRIBUTES; location++) {
-        if (vertex->inputs[location] != 0 &&
-            state->vertex_input.attributes[location].format != VK_FORMAT_UNDEFINED)
+        if (state->vertex_input.attributes[location].format != VK_FORMAT_UNDEFINED)
             locations |= 1U << location;
     }
     return locations;

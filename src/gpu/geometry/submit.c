@@ -74,7 +74,7 @@ TP_INLINE struct tp_primitive describe(struct tp_geometry_worker *worker,
     /* The specification leaves open what a layer or viewport out of range does; here it means the first. */
     if (geometry->writes_layer && worker->state->subpass->view_mask == 0) {
         const uint32_t layer = tp_vertex_word(&worker->store, slot, TP_ROW_LAYER)->bits;
-        primitive.layer = layer < worker->binner.grid->layer_count ? layer : 0;
+        primitive.layer = layer < worker->binner.grid.layer_count ? layer : 0;
     }
     if (geometry->writes_viewport) {
         const uint32_t viewport = tp_vertex_word(&worker->store, slot, TP_ROW_VIEWPORT)->bits;
@@ -148,7 +148,7 @@ void tp_submit_primitives(struct tp_geometry_worker *worker, const struct tp_pri
     worker->binner.vertex_count = 0;
     if (worker->geometry->fills_triangles) {
         submit_filled_triangles(worker, list);
-    } else {
+    } else if (worker->geometry->writes_viewport || worker->kernels->project(worker)) {
         keep_all_vertices(worker);
         for (uint32_t index = 0; index < list->count; index++) {
             const struct tp_primitive primitive = describe(worker, list, index);

@@ -78,6 +78,12 @@ void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
     worker->binner.output = &slice->chunks;
     worker->binner.vertex_size_B = worker->geometry->vertex_size_B;
 
+    tp_vertex_context_bind(&worker->context, draw, slice->view);
+    if (slice->pause) {
+        tp_resume_tessellation(worker);
+        return;
+    }
+
     struct tp_assembly_cursor cursor = slice->cursor;
     tp_assemble(&draw->draw, &cursor, slice->primitive_count, worker->assembled);
     const uint32_t corner_count = slice->primitive_count * tp_assembled_vertex_count(worker->state);
@@ -98,7 +104,6 @@ void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice)
         .first_id = slice->cursor.primitive_id,
         .id_period = slice->primitive_count,
     };
-    tp_vertex_context_bind(&worker->context, draw, slice->view);
     tp_shade_vertices(&worker->context, draw->vertex_code.first,
                       (struct tp_vertex_names){worker->indices, worker->instances}, &list.store);
     if (draw->draw.statistics) {

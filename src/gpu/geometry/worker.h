@@ -62,7 +62,8 @@ struct tp_geometry_worker {
     const struct tp_geometry_state *geometry;
     struct tp_vertex_context context;
 
-    struct tp_arena feedback_arena;
+    struct tp_arena held_arena; /* What slices keep besides their chunks, until they are taken. */
+    uint64_t pause_at_B;        /* Tessellation pauses once a slice has made this much. */
 
     struct tp_vertex_store store; /* Of the primitives that are being submitted. */
     /* Where a slot's varyings are: at varying_store[numbers[slot]]. That is its number in the chunk, too. */
@@ -89,11 +90,13 @@ struct tp_geometry_worker {
     struct tp_emission_scratch emission;
 };
 
-/* Fills slice->chunks. The binner's grid and arena must be set. */
+/* Fills slice->chunks; for one that has paused, with the next piece. The binner's grid and arena must be set.
+ */
 void tp_process_slice(struct tp_geometry_worker *worker, struct tp_slice *slice);
 
 /* The stages that a slice may pass through. Each hands what it makes to the next. */
 void tp_run_tessellation(struct tp_geometry_worker *worker, const struct tp_primitive_list *patches);
+void tp_resume_tessellation(struct tp_geometry_worker *worker);
 void tp_run_geometry_shader(struct tp_geometry_worker *worker, const struct tp_primitive_list *list);
 /* Counts, captures and submits what the last shader has made. */
 void tp_finish_primitives(struct tp_geometry_worker *worker, const struct tp_primitive_list *list,

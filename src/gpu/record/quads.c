@@ -223,15 +223,10 @@ static const struct pending_quad *write_triangle(const struct tp_tile *tile, con
 
 static void capture_attachments(struct tp_tile *tile, const struct tp_attachment *captures)
 {
-    const struct tp_sweep *real = tile->sweep;
-    struct tp_sweep sweep = *real;
-    sweep.attachments = captures;
-    tile->sweep = &sweep;
-    for (uint32_t index = 0; index < sweep.attachment_count; index++) {
+    for (uint32_t index = 0; index < tile->sweep->attachment_count; index++) {
         if (captures[index].store && tile->layer < captures[index].surface.layer_count)
-            tp_store_attachment(tile, index);
+            tp_store_box(tile, index, &captures[index].surface, tile->box_px);
     }
-    tile->sweep = real;
 }
 
 void tp_record_tile(struct tp_tile *tile)

@@ -10,14 +10,13 @@ void tp_fill_attachment(struct tp_tile *tile, uint32_t attachment, const uint32_
                         struct tp_box box_px);
 void tp_resolve_in_tile(struct tp_tile *tile, const struct tp_resolve_command *resolve);
 
-/* These move the tile's part of the render area, and return how many bytes crossed to or from memory. */
-uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment);
-uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment);
-/* The same for a box of the tile, and any surface of the attachment's format. */
-uint64_t tp_load_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
-                     struct tp_box box_px);
-uint64_t tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
-                      struct tp_box box_px);
+/* How many bytes a load or a store of the tile's part of the render area takes to or from memory. */
+uint64_t tp_attachment_traffic_B(const struct tp_tile *tile, uint32_t attachment);
+/* These move a box of the tile, from or to any surface of the attachment's format. */
+void tp_load_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                 struct tp_box box_px);
+void tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                  struct tp_box box_px);
 
 /* Between a texel's bytes and its lane of consecutive planes. A short last word is filled with zeros. */
 TP_INLINE void tp_texel_to_planes(uint8_t *lane, const uint8_t *texel, size_t texel_B)

@@ -1,6 +1,7 @@
 /* IR for the end of a fragment: blending, logic operations, write masks and the store to tile memory. */
 #include "gpu/tile/fragment_lowering.h"
 #include "shader/lower/format.h"
+#include "shader/lower/lanes.h"
 
 enum {
     ALPHA = 3
@@ -155,7 +156,7 @@ static void merge(struct tp_builder *builder, const struct tp_output_state *outp
         const uint32_t written = channel_bits(format, target->state->write_mask, word);
         if (has_logic_op)
             words[word] = logic_op(builder, output->logic_op, words[word], old_words[word]);
-        if (has_logic_op || written != channel_bits(format, 15, word)) {
+        if (has_logic_op || written != channel_bits(format, TP_ALL_CHANNELS, word)) {
             tp_value kept = tp_bit_and(builder, old_words[word], tp_i32(builder, ~written));
             words[word] =
                 tp_bit_or(builder, tp_bit_and(builder, words[word], tp_i32(builder, written)), kept);
@@ -192,26 +193,78 @@ static struct target describe_target(struct tp_builder *builder, const struct tp
     return target;
 }
 
+/* One sample of a target, and the words that it holds. */
+struct old_texel {
+    tp_value sample;
+    tp_value start_B;
+    uint32_t word_count;
+    tp_value words[4];
+};
+
 /* Where nothing uses the old texel, its loads are removed later. */
+static struct old_texel load_sample(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                                    uint32_t location, tp_value sample)
+{
+    const struct tp_format *format = tp_format_get(lowering->key->output.targets[location].format);
+    struct old_texel old = {.sample = sample, .word_count = tp_planes_per_sample(format)};
+    tp_value sample_B = tp_imul(builder, sample, tp_i32(builder, old.word_count * TP_PLANE_B));
+    old.start_B =
+        tp_iadd(builder, tp_readable_offset(builder, lowering, TP_READABLE_COLORS + location), sample_B);
+    for (uint32_t word = 0; word < old.word_count; word++)
+        old.words[word] = tp_load_plane(builder, lowering, (struct tp_plane_place){old.start_B, word}, 0);
+    return old;
+}
+
+static void store_sample(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                         const struct old_texel *old, const tp_value words[4], tp_value coverage)
+{
+    tp_value bit = tp_shl(builder, tp_i32(builder, 1), tp_imul(builder, old->sample, tp_i32(builder, 4)));
+    tp_value is_covered = tp_ine(builder, tp_bit_and(builder, coverage, bit), tp_i32(builder, 0));
+    for (uint32_t word = 0; word < old->word_count; word++)
+        tp_store_plane(builder, lowering, (struct tp_plane_place){old->start_B, word}, words[word],
+                       is_covered);
+}
+
 static void write_sample(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
                          uint32_t location, tp_value sample, tp_value coverage)
 {
     struct target target = describe_target(builder, lowering, location);
-    const uint32_t plane_count = tp_planes_per_sample(target.format);
-    tp_value sample_B = tp_imul(builder, sample, tp_i32(builder, plane_count * TP_PLANE_B));
-    tp_value start_B =
-        tp_iadd(builder, tp_readable_offset(builder, lowering, TP_READABLE_COLORS + location), sample_B);
-
-    tp_value old_words[4] = {0};
+    const struct old_texel old = load_sample(builder, lowering, location, sample);
     tp_value words[4];
-    for (uint32_t word = 0; word < plane_count; word++)
-        old_words[word] = tp_load_plane(builder, lowering, (struct tp_plane_place){start_B, word}, 0);
-    merge(builder, &lowering->key->output, &target, old_words, words);
+    merge(builder, &lowering->key->output, &target, old.words, words);
+    store_sample(builder, lowering, &old, words, coverage);
+}
 
-    tp_value bit = tp_shl(builder, tp_i32(builder, 1), tp_imul(builder, sample, tp_i32(builder, 4)));
-    tp_value is_covered = tp_ine(builder, tp_bit_and(builder, coverage, bit), tp_i32(builder, 0));
-    for (uint32_t word = 0; word < plane_count; word++)
-        tp_store_plane(builder, lowering, (struct tp_plane_place){start_B, word}, words[word], is_covered);
+/* Away from edges a pixel's samples are equal, and then each takes the result of the one before. */
+static void blend_samples(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
+                          uint32_t location, tp_value coverage)
+{
+    const struct tp_output_state *output = &lowering->key->output;
+    struct target target = describe_target(builder, lowering, location);
+    const struct tp_channel_variables before = tp_channel_variables(builder, TP_IR_I32);
+    const struct tp_channel_variables after = tp_channel_variables(builder, TP_IR_I32);
+    struct tp_ir_variable *counter = tp_variable(builder, TP_IR_I32, 0);
+    tp_store_variable(builder, counter, tp_i32(builder, 0));
+
+    struct tp_ir_node *loop = tp_begin_loop(builder);
+    loop->immediates[0] = TP_IR_KEEP_ROLLED;
+    const struct old_texel old = load_sample(builder, lowering, location, tp_load_variable(builder, counter));
+    tp_value differs = tp_ieq(builder, old.sample, tp_i32(builder, 0));
+    for (uint32_t word = 0; word < old.word_count; word++) {
+        tp_value last = tp_load_variable(builder, before.variables[word]);
+        differs = tp_bit_or(builder, differs, tp_ine(builder, last, old.words[word]));
+        tp_store_variable(builder, before.variables[word], old.words[word]);
+    }
+    tp_value words[4];
+    struct tp_ir_node *branch = tp_begin_if_any(builder, differs);
+    merge(builder, output, &target, old.words, words);
+    tp_store_channels(builder, &after, words);
+    tp_end(builder, branch);
+    tp_load_channels(builder, &after, words);
+    store_sample(builder, lowering, &old, words, coverage);
+    tp_store_variable(builder, counter, tp_iadd(builder, old.sample, tp_i32(builder, 1)));
+    tp_break_if(builder, loop, tp_ieq(builder, old.sample, tp_i32(builder, output->sample_count - 1U)));
+    tp_end(builder, loop);
 }
 
 static void write_target(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,
@@ -221,22 +274,13 @@ static void write_target(struct tp_builder *builder, const struct tp_fragment_lo
     if (lowering->runs_per_sample) {
         write_sample(builder, lowering, location, TP_CONTEXT_MEMBER(builder, lowering, TP_IR_I32, sample),
                      coverage);
-        return;
-    }
-    /* Written out, the samples share one conversion of the colour. Blending shares nothing, so it loops. */
-    if (output->sample_count == 1 || !output->targets[location].blend_enable) {
+    } else if (output->sample_count > 1 && output->targets[location].blend_enable) {
+        blend_samples(builder, lowering, location, coverage);
+    } else {
+        /* Written out, the samples share one conversion of the colour. */
         for (uint32_t sample = 0; sample < output->sample_count; sample++)
             write_sample(builder, lowering, location, tp_i32(builder, sample), coverage);
-        return;
     }
-    struct tp_ir_variable *counter = tp_variable(builder, TP_IR_I32, 0);
-    tp_store_variable(builder, counter, tp_i32(builder, 0));
-    struct tp_ir_node *loop = tp_begin_loop(builder);
-    tp_value sample = tp_load_variable(builder, counter);
-    write_sample(builder, lowering, location, sample, coverage);
-    tp_store_variable(builder, counter, tp_iadd(builder, sample, tp_i32(builder, 1)));
-    tp_break_if(builder, loop, tp_ieq(builder, sample, tp_i32(builder, output->sample_count - 1U)));
-    tp_end(builder, loop);
 }
 
 void tp_build_color_writes(struct tp_builder *builder, const struct tp_fragment_lowering *lowering,

@@ -109,6 +109,10 @@ TP_INLINE tp_mask tp_test_quickly(const struct tp_sample_tests *tests, const str
 TP_INLINE tp_mask tp_compare(VkCompareOp op, tp_ints a, tp_ints b)
 {
     const tp_mask none = {0};
+    if (op == VK_COMPARE_OP_ALWAYS)
+        return (tp_mask)~none;
+    if (op == VK_COMPARE_OP_EQUAL)
+        return tp_equal(a, b);
     return (op & VK_COMPARE_OP_LESS ? tp_less(a, b) : none) |
            (op & VK_COMPARE_OP_EQUAL ? tp_equal(a, b) : none) |
            (op & VK_COMPARE_OP_GREATER ? tp_less(b, a) : none);
@@ -157,10 +161,15 @@ TP_INLINE tp_mask tp_test_fully(const struct tp_sample_tests *tests, const struc
             tp_compare(face->compare, sample->reference & face->compare_mask, stored & face->compare_mask);
         passed &= stencil_passed;
         if (tests->stencil_write) {
-            tp_ints result = tp_stencil_result(face->fail, stored, sample->reference);
-            result = tp_choose(stencil_passed, tp_stencil_result(face->depth_fail, stored, sample->reference),
-                               result);
-            result = tp_choose(passed, tp_stencil_result(face->pass, stored, sample->reference), result);
+            tp_ints result = tp_stencil_result(face->pass, stored, sample->reference);
+            if (face->fail == VK_STENCIL_OP_KEEP && face->depth_fail == VK_STENCIL_OP_KEEP) {
+                covered = passed;
+            } else {
+                const tp_ints failed =
+                    tp_choose(stencil_passed, tp_stencil_result(face->depth_fail, stored, sample->reference),
+                              tp_stencil_result(face->fail, stored, sample->reference));
+                result = tp_choose(passed, result, failed);
+            }
             *sample->stored_stencil =
                 tp_choose(covered, stored ^ ((stored ^ result) & face->write_mask), stored);
         }

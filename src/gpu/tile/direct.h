@@ -23,8 +23,3 @@ void tp_choose_direct_code(struct tp_direct_table *table, const struct tp_settin
 
 /* For blocks that the draw has shaded as quads, for want of direct code. */
 void tp_count_whole_blocks(const struct tp_prepared_draw *draw, uint32_t count);
-
-static inline bool tp_takes_whole_blocks(const struct tp_tile *tile, const struct tp_prepared_draw *draw)
-{
-    return draw->direct_code && !tile->context.base.recorder;
-}

@@ -89,6 +89,22 @@ TP_INLINE void move_texels(const struct transfer *transfer, struct tp_box box_px
     }
 }
 
+/* A tile's rows are too short, and too far apart, for the processor to see them coming. */
+enum {
+    PREFETCHED_ROWS = 8,
+    CACHE_LINE_B = 64
+};
+
+TP_INLINE void prefetch_two_rows(const struct transfer *transfer, const uint8_t *row, size_t texel_B)
+{
+    const size_t end_B = ((size_t)transfer->box_px.x1 + 1) * texel_B;
+    for (size_t offset_B = (size_t)transfer->box_px.x0 * texel_B; offset_B < end_B;
+         offset_B += CACHE_LINE_B) {
+        __builtin_prefetch(row + offset_B);
+        __builtin_prefetch(row + transfer->row_pitch_B + offset_B);
+    }
+}
+
 /* Pairs of quads where the box has whole ones, and texel by texel around them. */
 TP_INLINE void move_quads(struct transfer transfer, size_t texel_B, bool loads)
 {
@@ -102,6 +118,8 @@ TP_INLINE void move_quads(struct transfer transfer, size_t texel_B, bool loads)
     for (int32_t y_px = inner.y0; y_px <= inner.y1; y_px += 2) {
         uint8_t *texels = transfer.image + (size_t)y_px * transfer.row_pitch_B;
         uint8_t *quads = lane_address(&transfer, (size_t)inner.x0, (size_t)y_px);
+        if (y_px + PREFETCHED_ROWS < inner.y1)
+            prefetch_two_rows(&transfer, texels + PREFETCHED_ROWS * transfer.row_pitch_B, texel_B);
         for (int32_t x_px = inner.x0; x_px <= inner.x1; x_px += TP_BLOCK_PX) {
             move_two_quads(texels + (size_t)x_px * texel_B, transfer.row_pitch_B, quads, texel_B, loads);
             quads += transfer.block_size_B;
@@ -142,11 +160,16 @@ TP_INLINE void move_sample(const struct transfer *transfer, size_t texel_B, bool
     }
 }
 
-TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment,
-                                   const struct tp_surface *surface, struct tp_box box_px, bool loads)
+static struct tp_box surface_in_tile(const struct tp_tile *tile, const struct tp_surface *surface)
+{
+    return tp_box_in_tile(
+        tile, (struct tp_box){0, 0, (int32_t)surface->width_px - 1, (int32_t)surface->height_px - 1});
+}
+
+TP_INLINE void move_attachment(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                               struct tp_box box_px, bool loads)
 {
     const size_t texel_B = surface->format->block_size_B;
-    const struct tp_box surface_px = {0, 0, (int32_t)surface->width_px - 1, (int32_t)surface->height_px - 1};
     struct transfer transfer = {
         .image = surface->data + tile->layer * surface->layer_pitch_B +
                  (size_t)tile->origin_px[1] * surface->row_pitch_B + (size_t)tile->origin_px[0] * texel_B,
@@ -154,18 +177,15 @@ TP_INLINE uint64_t move_attachment(struct tp_tile *tile, uint32_t attachment,
         .row_pitch_B = surface->row_pitch_B,
         .block_size_B = tile->block_size_B,
         .block_row_B = (size_t)tile->block_size_B << tile->row_shift,
-        .box_px = tp_box_intersect(box_px, tp_box_in_tile(tile, surface_px)),
+        .box_px = tp_box_intersect(box_px, surface_in_tile(tile, surface)),
     };
     if (tp_box_is_empty(transfer.box_px))
-        return 0;
+        return;
     for (uint32_t sample = 0; sample < surface->sample_count; sample++) {
         move_sample(&transfer, texel_B, loads);
         transfer.image += surface->sample_pitch_B;
         transfer.planes += tp_planes_per_sample(surface->format) * TP_PLANE_B;
     }
-    const struct tp_box box = transfer.box_px;
-    return (uint64_t)(box.x1 - box.x0 + 1) * (uint64_t)(box.y1 - box.y0 + 1) * texel_B *
-           surface->sample_count;
 }
 
 /* The unused byte of 24-bit depth may hold anything in memory, and the depth test compares whole words. */
@@ -181,34 +201,26 @@ static void clear_unused_depth_bits(struct tp_tile *tile, uint32_t attachment)
     }
 }
 
-uint64_t tp_load_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
-                     struct tp_box box_px)
+void tp_load_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                 struct tp_box box_px)
 {
-    const uint64_t size_B = move_attachment(tile, attachment, surface, box_px, true);
+    move_attachment(tile, attachment, surface, box_px, true);
     if (surface->format->id == VK_FORMAT_X8_D24_UNORM_PACK32)
         clear_unused_depth_bits(tile, attachment);
-    return size_B;
 }
 
-uint64_t tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
-                      struct tp_box box_px)
+void tp_store_box(struct tp_tile *tile, uint32_t attachment, const struct tp_surface *surface,
+                  struct tp_box box_px)
 {
-    return move_attachment(tile, attachment, surface, box_px, false);
+    move_attachment(tile, attachment, surface, box_px, false);
 }
 
-static uint64_t traffic_B(const struct tp_surface *surface, uint64_t size_B)
-{
-    return surface->image && surface->image->is_in_tile_memory ? 0 : size_B;
-}
-
-uint64_t tp_load_attachment(struct tp_tile *tile, uint32_t attachment)
+uint64_t tp_attachment_traffic_B(const struct tp_tile *tile, uint32_t attachment)
 {
     const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
-    return traffic_B(surface, tp_load_box(tile, attachment, surface, tile->box_px));
-}
-
-uint64_t tp_store_attachment(struct tp_tile *tile, uint32_t attachment)
-{
-    const struct tp_surface *surface = &tile->sweep->attachments[attachment].surface;
-    return traffic_B(surface, tp_store_box(tile, attachment, surface, tile->box_px));
+    const struct tp_box box = surface_in_tile(tile, surface);
+    if (tp_box_is_empty(box) || (surface->image && surface->image->is_in_tile_memory))
+        return 0;
+    const uint64_t pixel_count = (uint64_t)(box.x1 - box.x0 + 1) * (uint64_t)(box.y1 - box.y0 + 1);
+    return pixel_count * surface->format->block_size_B * surface->sample_count;
 }

@@ -41,6 +41,7 @@ void tp_tile_shading_free(struct tp_tile_shading *shading)
     }
     if (shading->geometry) {
         tp_binner_free(&shading->geometry->binner);
+        tp_arena_free(&shading->geometry->held_arena);
         munmap(shading->geometry, sizeof(*shading->geometry));
     }
     tp_arena_free(&shading->sweep_arena);
@@ -158,11 +159,14 @@ static bool bin_and_draw(struct tp_tile *tile, const struct tp_prepared_draw *dr
     while (draw->draw.count > 0 && draw->draw.instance_count > 0 && tp_next_slice(&slicer, &slice)) {
         if (draw->draw.state->subpass->view_mask != 0 && slice.view != tile->layer)
             continue;
-        tp_process_slice(shading->geometry, &slice);
-        if (shading->command_arena.failed)
-            return false;
-        draw_chunks(tile, slice.chunks.first);
-        tp_arena_reset(&shading->command_arena);
+        do {
+            tp_process_slice(shading->geometry, &slice);
+            if (shading->command_arena.failed || shading->geometry->held_arena.failed)
+                return false;
+            draw_chunks(tile, slice.chunks.first);
+            tp_arena_reset(&shading->command_arena);
+        } while (slice.pause);
+        tp_arena_reset(&shading->geometry->held_arena);
     }
     return true;
 }
@@ -187,7 +191,7 @@ static bool prepare_binner(struct tp_tile *tile, struct tp_grid *grid)
         return false;
     shading->geometry->kernels = tile->kernels;
     shading->geometry->context.base.compiler = tile->context.base.compiler;
-    shading->geometry->binner.grid = grid;
+    shading->geometry->binner.grid = *grid;
     shading->geometry->binner.arena = &shading->command_arena;
     return tp_binner_reserve(&shading->geometry->binner, grid->bin_count);
 }

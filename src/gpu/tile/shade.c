@@ -149,7 +149,7 @@ void tp_shade_group(struct tp_tile *tile, const struct tp_prepared_draw *draw, s
                     uint32_t count)
 {
     bind_draw(tile, draw);
-    if (tp_takes_whole_blocks(tile, draw))
+    if (draw->direct_code)
         count = shade_blocks_among(tile, draw, quads, count);
     count_varyings(tile, draw, count);
     for (uint32_t first = 0; first < count; first += TP_BATCH_QUADS)

@@ -41,14 +41,9 @@ static struct tp_sample_tests sample_tests(const struct tp_fragment_inputs *inpu
             channel->type == TP_CHANNEL_UNORM ? (float)((1U << channel->size_bits) - 1) : 0.0F;
         tests.depth_bounds[0] = stored_depth(state->min_depth_bound, tests.depth_scale);
         tests.depth_bounds[1] = stored_depth(state->max_depth_bound, tests.depth_scale);
-    } else {
-        state->depth_test = false;
-        state->depth_bounds_test = false;
     }
-    state->depth_write &= state->depth_test && state->depth_compare != VK_COMPARE_OP_EQUAL;
-    state->depth_test &= state->depth_write || state->depth_compare != VK_COMPARE_OP_ALWAYS;
-
-    state->stencil_test &= subpass->stencil != TP_NO_ATTACHMENT;
+    /* Where depths are equal, a write changes nothing. */
+    state->depth_write &= state->depth_compare != VK_COMPARE_OP_EQUAL;
     if (state->stencil_test) {
         tests.stencil_offset_B = inputs->layout->offsets_B[subpass->stencil];
         tests.stencil_write = face_writes(&state->front) || face_writes(&state->back);
@@ -61,27 +56,6 @@ static struct tp_sample_tests sample_tests(const struct tp_fragment_inputs *inpu
     tests.flip = compare == VK_COMPARE_OP_GREATER || compare == VK_COMPARE_OP_GREATER_OR_EQUAL ? -1 : 0;
     tests.or_equal = (compare & VK_COMPARE_OP_EQUAL) != 0;
     return tests;
-}
-
-static uint8_t format_channels(const struct tp_format *format)
-{
-    uint8_t channels = 0;
-    for (uint32_t index = 0; index < 4; index++)
-        channels |= (format->channels[index].type != TP_CHANNEL_NONE) << index;
-    return channels;
-}
-
-/* Floats and sRGB take no logic operation, integers no blending, and a logic operation turns blending off. */
-static struct tp_color_target_state target_key(const struct tp_output_state *output, uint32_t location,
-                                               const struct tp_format *format)
-{
-    const uint8_t type = format->channels[__builtin_ctz(format_channels(format))].type;
-    struct tp_color_target_state target = output->targets[location];
-    if (!target.blend_enable || output->logic_op_enable || type == TP_CHANNEL_UINT || type == TP_CHANNEL_SINT)
-        target = (struct tp_color_target_state){.write_mask = target.write_mask};
-    target.format = format->id;
-    target.write_mask &= format_channels(format);
-    return target;
 }
 
 struct color_use {
@@ -98,15 +72,13 @@ static struct color_use choose_targets(struct tp_fragment_state *fragment,
         const uint16_t attachment = inputs->state->subpass->colors[location];
         if (attachment == TP_NO_ATTACHMENT)
             continue;
-        const struct tp_format *format = inputs->attachments[attachment].surface.format;
-        const struct tp_color_target_state target = target_key(output, location, format);
+        const struct tp_color_target_state target = output->targets[location];
         const bool is_written = target.write_mask != 0 && fragment->shader->outputs[location] != 0;
         if (is_written)
             fragment->key.output.targets[location] = target;
         fragment->readable_offsets_B[TP_READABLE_COLORS + location] = inputs->layout->offsets_B[attachment];
         use.writes_any |= is_written;
-        use.overwrites_all &=
-            is_written && !target.blend_enable && target.write_mask == format_channels(format);
+        use.overwrites_all &= is_written && !target.blend_enable && target.write_mask == TP_ALL_CHANNELS;
     }
     return use;
 }
@@ -223,7 +195,7 @@ static void prepare_shading(struct tp_fragment_state *fragment, const struct tp_
     const bool is_multisampled = fragment->sample_count > 1;
     fragment->key.output = (struct tp_output_state){
         .logic_op_enable = output->logic_op_enable,
-        .logic_op = output->logic_op_enable ? output->logic_op : 0,
+        .logic_op = output->logic_op,
         .alpha_to_coverage = output->alpha_to_coverage,
         .alpha_to_one = output->alpha_to_one,
         .sample_count = (uint8_t)fragment->sample_count,
@@ -263,7 +235,7 @@ void tp_fragment_state_init(struct tp_fragment_state *fragment, const struct tp_
         fragment->depth_ranges[index][1] = clamps ? TP_MAX(viewport->minDepth, viewport->maxDepth) : 1.0F;
     }
 
-    if (state->shaders[TP_STAGE_FRAGMENT] && !state->raster.discard) {
+    if (state->shaders[TP_STAGE_FRAGMENT]) {
         fragment->shader = tp_shader_info(state->shaders[TP_STAGE_FRAGMENT]);
         prepare_shading(fragment, inputs);
     }

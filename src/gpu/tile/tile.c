@@ -2,7 +2,7 @@
 #include "gpu/kernels.h"
 #include "gpu/record/hooks.h"
 #include "gpu/tile/attachment.h"
-#include "gpu/tile/direct.h"
+
 #include "gpu/tile/per_tile.h"
 #include "gpu/tile/shade.h"
 
@@ -85,7 +85,7 @@ static uint32_t begin_tagged_run(struct tp_tile *tile, const struct tp_chunk *ch
     tile->tagged_subpass = draw->draw.state->subpass;
     if (tile->group_count == 0 || !shades_alike(tile->groups[tile->group_count - 1].draw, draw))
         tile->groups[tile->group_count++] =
-            (struct tp_group){.draw = draw, .takes_whole_blocks = tp_takes_whole_blocks(tile, draw)};
+            (struct tp_group){.draw = draw, .takes_whole_blocks = draw->direct_code != NULL};
     tile->runs[tile->run_count++] = (struct tp_tagged_run){chunk, tile->group_count - 1};
     return tile->run_count << TP_CHUNK_TRIANGLE_BITS;
 }
@@ -171,6 +171,21 @@ static bool is_in_memory(const struct tp_attachment *attachment, uint32_t layer)
            has_layer(attachment->view_mask, 0, UINT32_MAX, layer);
 }
 
+/* These count what the pass asks for, even where the copy can be spared. */
+static void count_loaded(struct tp_tile *tile, uint32_t attachment)
+{
+    struct tp_counters *counters = &tile->counters;
+    *(is_color(tile, attachment) ? &counters->color_read_B : &counters->depth_read_B) +=
+        tp_attachment_traffic_B(tile, attachment);
+}
+
+static void count_stored(struct tp_tile *tile, uint32_t attachment)
+{
+    struct tp_counters *counters = &tile->counters;
+    *(is_color(tile, attachment) ? &counters->color_written_B : &counters->depth_written_B) +=
+        tp_attachment_traffic_B(tile, attachment);
+}
+
 static void load_attachments(struct tp_tile *tile)
 {
 
@@ -184,19 +199,30 @@ static void load_attachments(struct tp_tile *tile)
         const bool loads = attachment->load == TP_LOAD_LOAD && is_in_memory(attachment, tile->layer);
         if (!loads || has_ragged_edge)
             tp_fill_attachment(tile, index, attachment->clear_texel, blocks_px);
-        if (loads)
-            *(is_color(tile, index) ? &tile->counters.color_read_B : &tile->counters.depth_read_B) +=
-                tp_load_attachment(tile, index);
+        if (loads) {
+            count_loaded(tile, index);
+            tp_load_box(tile, index, &attachment->surface, tile->box_px);
+        }
     }
+}
+
+/* Memory holds it already: it was loaded from there, and nothing in the pass has changed it. */
+static bool is_unchanged(const struct tp_tile *tile, uint32_t attachment)
+{
+    const struct tp_sweep *sweep = tile->sweep;
+    return sweep->attachments[attachment].load == TP_LOAD_LOAD &&
+           sweep->first_writes[attachment] == UINT32_MAX && !tile->shades_tile;
 }
 
 static void store_attachments(struct tp_tile *tile)
 {
     for (uint32_t index = 0; index < tile->sweep->attachment_count; index++) {
         const struct tp_attachment *attachment = &tile->sweep->attachments[index];
-        if (attachment->store && is_in_memory(attachment, tile->layer))
-            *(is_color(tile, index) ? &tile->counters.color_written_B : &tile->counters.depth_written_B) +=
-                tp_store_attachment(tile, index);
+        if (!attachment->store || !is_in_memory(attachment, tile->layer))
+            continue;
+        count_stored(tile, index);
+        if (!is_unchanged(tile, index))
+            tp_store_box(tile, index, &attachment->surface, tile->box_px);
     }
 }
 
@@ -204,6 +230,38 @@ static bool is_left_out(const struct tp_tile *tile, const struct tp_prepared_dra
 {
     const struct tp_shader_info *shader = draw->prepared->fragment.shader;
     return tile->draws_apron && shader && shader->has_side_effects;
+}
+
+/*
+ * Another worker wrote a run, and each step from it to its vertices is a cache miss that waits for the one
+ * before. So each step is asked for a run earlier than the next. Later triangles of a long run lie near its
+ * first.
+ */
+static void prefetch_runs(const struct tp_run *run, const struct tp_run *end)
+{
+    enum {
+        PREFETCHED_TRIANGLES = 8
+    };
+    if (end - run > 3) {
+        __builtin_prefetch(run[3].chunk);
+        __builtin_prefetch(run[3].entries);
+    }
+    if (end - run > 2) {
+        __builtin_prefetch(&run[2].chunk->draw->draw.bindings);
+        __builtin_prefetch(&run[2].chunk->draw->prepared);
+        __builtin_prefetch(&run[2].chunk->draw->direct_code);
+        for (uint32_t entry = 0; entry < TP_MIN(run[2].count, PREFETCHED_TRIANGLES); entry++)
+            __builtin_prefetch(&run[2].chunk->triangles[run[2].entries[entry]]);
+    }
+    for (uint32_t entry = 0; end - run > 1 && entry < TP_MIN(run[1].count, PREFETCHED_TRIANGLES); entry++) {
+        for (uint32_t corner = 0; corner < 3; corner++)
+            __builtin_prefetch(tp_triangle_corner(&run[1].chunk->triangles[run[1].entries[entry]], corner));
+    }
+}
+
+static uint32_t first_run(const struct tp_parameter_buffer *buffer, uint32_t bin)
+{
+    return bin > 0 ? buffer->run_ends[bin - 1] : 0;
 }
 
 /* Loads the tile, and takes it through the draws and commands before `sequence`. */
@@ -214,8 +272,9 @@ static void draw_until(struct tp_tile *tile, uint32_t bin, uint32_t sequence)
     load_attachments(tile);
 
     const struct tp_tile_command *command = sweep->commands;
-    for (uint32_t index = bin > 0 ? buffer->run_ends[bin - 1] : 0; index < buffer->run_ends[bin]; index++) {
+    for (uint32_t index = first_run(buffer, bin); index < buffer->run_ends[bin]; index++) {
         const struct tp_run *run = &buffer->runs[index];
+        prefetch_runs(run, buffer->runs + buffer->run_ends[bin]);
         if (run->chunk->draw->sequence >= sequence)
             break;
         for (; command != sweep->commands_end && command->sequence < run->chunk->draw->sequence;
@@ -240,9 +299,48 @@ void tp_draw_part_of_tile(struct tp_tile *tile, uint32_t bin, struct tp_box box_
     draw_until(tile, bin, sequence);
 }
 
+static bool misses_tile(const struct tp_tile *tile, const struct tp_tile_command *command)
+{
+    return command->kind == TP_COMMAND_CLEAR &&
+           tp_box_is_empty(tp_box_in_tile(tile, tp_box_of_rect(command->clear.rect)));
+}
+
+/* Whether the tile would store just what it loads. Most do, in a pass that adds a little to a picture. */
+static bool is_untouched(const struct tp_tile *tile, uint32_t bin)
+{
+    const struct tp_sweep *sweep = tile->sweep;
+    if (first_run(sweep->buffer, bin) != sweep->buffer->run_ends[bin] || tile->context.base.recorder)
+        return false;
+    for (const struct tp_tile_command *command = sweep->commands; command != sweep->commands_end;
+         command = command->next) {
+        if (!misses_tile(tile, command))
+            return false;
+    }
+    for (uint32_t index = 0; index < sweep->attachment_count; index++) {
+        if (sweep->attachments[index].store && sweep->attachments[index].load != TP_LOAD_LOAD)
+            return false;
+    }
+    return true;
+}
+
+static void count_untouched(struct tp_tile *tile)
+{
+    for (uint32_t index = 0; index < tile->sweep->attachment_count; index++) {
+        const struct tp_attachment *attachment = &tile->sweep->attachments[index];
+        if (attachment->load == TP_LOAD_LOAD && is_in_memory(attachment, tile->layer))
+            count_loaded(tile, index);
+        if (attachment->store && is_in_memory(attachment, tile->layer))
+            count_stored(tile, index);
+    }
+}
+
 void tp_draw_tile(struct tp_tile *tile, uint32_t bin)
 {
     place_tile(tile, bin);
+    if (is_untouched(tile, bin)) {
+        count_untouched(tile);
+        return;
+    }
     draw_until(tile, bin, UINT32_MAX);
     store_attachments(tile);
     if (tile->context.base.recorder)

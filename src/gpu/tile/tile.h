@@ -38,6 +38,7 @@ struct tp_sweep {
     const struct tp_parameter_buffer *buffer;
     const struct tp_attachment *attachments; /* With this sweep's own loads and stores. */
     uint32_t attachment_count;
+    const uint32_t *first_writes; /* By attachment; UINT32_MAX for one that the pass has not changed. */
     const struct tp_tile_command *commands;
     const struct tp_tile_command *commands_end;
 };

@@ -47,7 +47,7 @@ void TP_PER_ISA(tp_draw_whole_blocks)(const struct walk *walk, struct work *work
     struct tp_tile *tile = walk->tile;
     const struct tp_prepared_draw *draw = work->run.chunk->draw;
     struct passed_blocks passed; /* Too large to clear. */
-    passed.are_listed = walk->path == TP_PATH_ORDERED && tp_takes_whole_blocks(tile, draw);
+    passed.are_listed = walk->path == TP_PATH_ORDERED && draw->direct_code;
     /* Quads of earlier triangles may lie beneath these blocks. */
     if (passed.are_listed && tile->queued_count > 0 &&
         tile->queue[0].triangle != &work->run.chunk->triangles[work->run.entries[lane]])

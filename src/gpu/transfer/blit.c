@@ -1,4 +1,5 @@
 /* Scales, flips and converts one region of an image into another, in runs of texels. */
+#include "gpu/transfer/blit_code.h"
 #include "gpu/transfer/region.h"
 #include "image/resolve.h"
 
@@ -6,11 +7,7 @@
 #include <string.h>
 
 /* Gathering, converting and filtering one texel takes about as long as copying this much. */
-#define TEXEL_COST_B 64
-
-typedef float color_vector __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t mask_vector __attribute__((vector_size(16)));
-#define VECTOR_LANES 4
+#define TEXEL_COST_B 16
 
 /* How destination texels, counted from the region's low edge, map to the source along x, y or z. */
 struct axis {
@@ -34,16 +31,8 @@ struct blit {
     struct axis x;
     struct axis y;
     struct axis z;
-};
-
-/* Destination texels that follow each other in a row. */
-struct run {
-    uint8_t *destination;
-    size_t count;
-    uint32_t x_coordinates[2][TP_MAX_RUN_TEXELS];
-    float x_weights[2][TP_MAX_RUN_TEXELS];
-    struct taps y;
-    struct taps z;
+    struct tp_compiler *compiler;
+    tp_shader_code code; /* NULL when texels are copied as they are. */
 };
 
 static struct axis axis_of(const int32_t source[2], const int32_t destination[2], uint32_t source_size,
@@ -70,89 +59,32 @@ static struct taps taps_at(const struct axis *axis, uint32_t index)
         position -= 0.5;
     position = TP_CLAMP(position, 0.0, axis->source_size - 1.0);
     uint32_t first = (uint32_t)position;
-    return (struct taps){
-        .coordinates = {first, TP_MIN(first + 1, axis->source_size - 1)},
-        .second_weight = axis->is_filtered ? (float)(position - first) : 0.0f,
-    };
+    float weight = axis->is_filtered ? (float)(position - first) : 0.0f;
+    return (struct taps){{first, weight > 0.0f ? first + 1 : first}, weight};
 }
 
-static float weight_of(const struct taps *taps, int tap)
+TP_INLINE void gather_sized(const struct tp_blit_run *run, size_t size_B)
 {
-    return tap == 0 ? 1.0f - taps->second_weight : taps->second_weight;
+    const uint8_t *row = run->rows[0][0];
+    uint8_t *destination = run->destination;
+    for (size_t index = 0, count = run->count; index < count; index++)
+        memcpy(destination + (index * size_B), row + run->offsets_B[0][index], size_B);
 }
 
-TP_INLINE void gather_sized(const struct run *run, const uint8_t *row, int tap, size_t size_B,
-                            uint8_t *texels)
+static void gather(const struct tp_blit_run *run, size_t size_B)
 {
-    for (size_t index = 0; index < run->count; index++)
-        memcpy(texels + (index * size_B), row + (run->x_coordinates[tap][index] * size_B), size_B);
-}
-
-/* A corner's bits choose the first or second tap along x, y and z. */
-static void gather(const struct blit *blit, const struct run *run, int corner, uint8_t *texels)
-{
-    const uint8_t *row = tp_surface_block(&blit->source, 0, run->y.coordinates[(corner >> 1) & 1],
-                                          run->z.coordinates[corner >> 2]);
-    size_t size_B = blit->source.format->block_size_B;
     if (size_B == 4)
-        gather_sized(run, row, corner & 1, 4, texels);
+        gather_sized(run, 4);
     else if (size_B == 8)
-        gather_sized(run, row, corner & 1, 8, texels);
+        gather_sized(run, 8);
     else
-        gather_sized(run, row, corner & 1, size_B, texels);
+        gather_sized(run, size_B);
 }
 
-static void read_corner(const struct blit *blit, const struct run *run, int corner,
-                        union tp_color_run *colors)
+static uint32_t filtered_axes(const struct blit *blit)
 {
-    uint8_t texels[TP_MAX_RUN_TEXELS * TP_MAX_TEXEL_SIZE_B];
-    gather(blit, run, corner, texels);
-    tp_format_unpack_run(blit->source.format, texels, run->count, colors);
-}
-
-static int filtered_corners(const struct blit *blit)
-{
-    return blit->x.is_filtered | (blit->y.is_filtered << 1) | (blit->z.is_filtered << 2);
-}
-
-static void read_filtered(const struct blit *blit, const struct run *run, union tp_color_run *sums)
-{
-    *sums = (union tp_color_run){0};
-    union tp_color_run colors = {0};
-    for (int corner = 0; corner < 8; corner++) {
-        if (corner & ~filtered_corners(blit))
-            continue;
-        read_corner(blit, run, corner, &colors);
-        float row_weight = weight_of(&run->y, (corner >> 1) & 1) * weight_of(&run->z, corner >> 2);
-        for (size_t index = 0; index < run->count; index += VECTOR_LANES) {
-            color_vector weights = *(const color_vector *)&run->x_weights[corner & 1][index] * row_weight;
-            for (size_t slot = 0; slot < 4; slot++) {
-                color_vector terms = *(color_vector *)&colors.float32[slot][index] * weights;
-                /* An infinite texel that has no weight must not make a NaN. */
-                *(color_vector *)&sums->float32[slot][index] +=
-                    (color_vector)((mask_vector)terms & (weights != 0.0f));
-            }
-        }
-    }
-}
-
-/* Blits clamp integers, where packing alone would cut off their high bits. */
-static void clamp_integers(const struct tp_format *format, union tp_color_run *colors, size_t count)
-{
-    for (size_t slot = 0; slot < TP_COUNT_OF(format->channels); slot++) {
-        struct tp_channel channel = format->channels[slot];
-        if (channel.size_bits == 0 || channel.size_bits >= 32)
-            continue;
-        int32_t half_range = 1 << (channel.size_bits - 1);
-        for (size_t index = 0; index < count; index++) {
-            if (channel.type == TP_CHANNEL_SINT)
-                colors->int32[slot][index] =
-                    TP_CLAMP(colors->int32[slot][index], -half_range, half_range - 1);
-            else
-                colors->uint32[slot][index] =
-                    TP_MIN(colors->uint32[slot][index], (2 * (uint32_t)half_range) - 1);
-        }
-    }
+    return (blit->x.is_filtered ? TP_FILTERS_X : 0) | (blit->y.is_filtered ? TP_FILTERS_Y : 0) |
+           (blit->z.is_filtered ? TP_FILTERS_Z : 0);
 }
 
 static bool keeps_format(const struct blit *blit)
@@ -160,44 +92,44 @@ static bool keeps_format(const struct blit *blit)
     return blit->source.format == blit->destination.surface.format;
 }
 
-static void blit_run(const struct blit *blit, const struct run *run)
+static void find_columns(const struct blit *blit, uint32_t first, struct tp_blit_run *run)
 {
-    if (keeps_format(blit) && filtered_corners(blit) == 0) {
-        gather(blit, run, 0, run->destination);
-        return;
+    run->count = TP_MIN(blit->x.count - first, TP_BLIT_RUN_TEXELS);
+    for (uint32_t index = 0; index < tp_align_up(run->count, TP_LANES); index++) {
+        const struct taps taps = taps_at(&blit->x, first + index);
+        run->offsets_B[0][index] = taps.coordinates[0] * blit->source.format->block_size_B;
+        run->offsets_B[1][index] = taps.coordinates[1] * blit->source.format->block_size_B;
+        run->x_weights[index] = taps.second_weight;
     }
-    const struct tp_format *format = blit->destination.surface.format;
-    union tp_color_run colors;
-    if (filtered_corners(blit) == 0)
-        read_corner(blit, run, 0, &colors);
-    else
-        read_filtered(blit, run, &colors);
-    if (tp_format_is_integer(format))
-        clamp_integers(format, &colors, run->count);
-    tp_format_pack_run(format, &colors, run->count, run->destination);
+}
+
+static void find_rows(const struct blit *blit, uint64_t row, struct tp_blit_run *run)
+{
+    const struct taps y = taps_at(&blit->y, (uint32_t)(row % blit->y.count));
+    const struct taps z = taps_at(&blit->z, (uint32_t)(row / blit->y.count));
+    for (size_t corner = 0; corner < 4; corner++)
+        run->rows[corner / 2][corner % 2] =
+            tp_surface_block(&blit->source, 0, y.coordinates[corner % 2], z.coordinates[corner / 2]);
+    run->y_weight = y.second_weight;
+    run->z_weight = z.second_weight;
 }
 
 /* Columns come first so that all of a piece's rows share their taps along x. */
 static void blit_rows(void *context, uint64_t first, uint64_t end)
 {
     const struct blit *blit = context;
-    struct tp_box box = tp_region_box(&blit->destination, 0);
-    size_t texel_size_B = blit->destination.surface.format->block_size_B;
-    struct run run = {0};
-    for (uint32_t column = 0; column < blit->x.count; column += TP_MAX_RUN_TEXELS) {
-        run.count = TP_MIN(blit->x.count - column, TP_MAX_RUN_TEXELS);
-        for (uint32_t index = 0; index < run.count; index++) {
-            struct taps taps = taps_at(&blit->x, column + index);
-            for (int tap = 0; tap < 2; tap++) {
-                run.x_coordinates[tap][index] = taps.coordinates[tap];
-                run.x_weights[tap][index] = weight_of(&taps, tap);
-            }
-        }
+    const struct tp_rows rows = tp_region_rows(&blit->destination, 0);
+    const size_t texel_size_B = blit->destination.surface.format->block_size_B;
+    struct tp_blit_run run = {.base.compiler = blit->compiler};
+    for (uint32_t column = 0; column < blit->x.count; column += TP_BLIT_RUN_TEXELS) {
+        find_columns(blit, column, &run);
         for (uint64_t row = first; row < end; row++) {
-            run.y = taps_at(&blit->y, (uint32_t)(row % blit->y.count));
-            run.z = taps_at(&blit->z, (uint32_t)(row / blit->y.count));
-            run.destination = tp_box_row(&box, blit->destination.size, row) + (column * texel_size_B);
-            blit_run(blit, &run);
+            find_rows(blit, row, &run);
+            run.destination = tp_row_at(&rows, blit->destination.size, row) + (column * texel_size_B);
+            if (blit->code)
+                tp_run_code(blit->code, &run.base);
+            else
+                gather(&run, texel_size_B);
         }
     }
 }
@@ -218,19 +150,19 @@ static const uint8_t *source_row(const struct blit *blit, uint64_t row)
 static void copy_rows(void *context, uint64_t first, uint64_t end)
 {
     const struct blit *blit = context;
-    struct tp_box box = tp_region_box(&blit->destination, 0);
+    struct tp_rows rows = tp_region_rows(&blit->destination, 0);
     size_t size_B = (size_t)blit->x.count * blit->source.format->block_size_B;
     for (uint64_t row = first; row < end; row++)
-        memcpy(tp_box_row(&box, blit->destination.size, row), source_row(blit, row), size_B);
+        memcpy(tp_row_at(&rows, blit->destination.size, row), source_row(blit, row), size_B);
 }
 
 static void swap_red_and_blue(void *context, uint64_t first, uint64_t end)
 {
     const struct blit *blit = context;
-    struct tp_box box = tp_region_box(&blit->destination, 0);
+    struct tp_rows rows = tp_region_rows(&blit->destination, 0);
     for (uint64_t row = first; row < end; row++) {
         const uint8_t *source = source_row(blit, row);
-        uint8_t *destination = tp_box_row(&box, blit->destination.size, row);
+        uint8_t *destination = tp_row_at(&rows, blit->destination.size, row);
         for (size_t offset_B = 0; offset_B < blit->x.count * sizeof(uint32_t); offset_B += sizeof(uint32_t)) {
             uint32_t texel;
             memcpy(&texel, source + offset_B, sizeof(texel));
@@ -244,7 +176,7 @@ static void swap_red_and_blue(void *context, uint64_t first, uint64_t end)
 static void halve_rows(void *context, uint64_t first, uint64_t end)
 {
     const struct blit *blit = context;
-    struct tp_box box = tp_region_box(&blit->destination, 0);
+    struct tp_rows rows = tp_region_rows(&blit->destination, 0);
     uint32_t corners[4][TP_MAX_RUN_TEXELS];
     const uint8_t *samples[4] = {(uint8_t *)corners[0], (uint8_t *)corners[1], (uint8_t *)corners[2],
                                  (uint8_t *)corners[3]};
@@ -253,7 +185,7 @@ static void halve_rows(void *context, uint64_t first, uint64_t end)
         const uint8_t *upper = source_row(blit, row);
         for (size_t column = 0; column < blit->x.count; column += TP_MAX_RUN_TEXELS) {
             run.texel_count = TP_MIN(blit->x.count - column, TP_MAX_RUN_TEXELS);
-            run.destination = tp_box_row(&box, blit->destination.size, row) + (column * sizeof(uint32_t));
+            run.destination = tp_row_at(&rows, blit->destination.size, row) + (column * sizeof(uint32_t));
             for (size_t index = 0; index < run.texel_count; index++) {
                 const uint8_t *pair = upper + (2 * (column + index) * sizeof(uint32_t));
                 const uint8_t *lower_pair = pair + blit->source.row_pitch_B;
@@ -287,14 +219,24 @@ static void run_blit(struct tp_gpu *gpu, struct blit *blit)
         .unit_cost_B = (uint64_t)blit->x.count * TEXEL_COST_B,
     };
     const struct tp_format *format = blit->source.format;
-    bool keeps_rows = has_scale(&blit->x, 1) && filtered_corners(blit) == 0;
+    bool keeps_rows = has_scale(&blit->x, 1) && filtered_axes(blit) == 0;
     bool halves = has_scale(&blit->x, 2) && has_scale(&blit->y, 2) && !blit->z.is_filtered;
     if (keeps_rows && keeps_format(blit))
         work.run = copy_rows;
     else if (keeps_rows && only_swaps_red_and_blue(format, blit->destination.surface.format))
         work.run = swap_red_and_blue;
-    else if (halves && keeps_format(blit) && is_rgba8(format))
+    else if (halves && keeps_format(blit) && is_rgba8(format) && !tp_format_is_srgb(format))
         work.run = halve_rows;
+    else if (!keeps_format(blit) || filtered_axes(blit) != 0) {
+        blit->compiler = gpu->compiler;
+        blit->code =
+            tp_find_blit_code(gpu, &(struct tp_blit_key){format->id, blit->destination.surface.format->id,
+                                                         filtered_axes(blit)});
+        if (!blit->code) {
+            gpu->failed = true;
+            return;
+        }
+    }
     tp_transfer_spread(gpu, &work);
 }
 

@@ -7,8 +7,8 @@
 #define PATTERN_SIZE_B 3072
 
 struct fill {
-    struct tp_box box;
-    struct tp_box_size size;
+    struct tp_rows rows;
+    struct tp_rows_size size;
     size_t texel_size_B;
     uint8_t pattern[PATTERN_SIZE_B];
 };
@@ -30,13 +30,13 @@ static void fill_run(const struct fill *fill, uint8_t *data, uint64_t texel_coun
 static void fill_words(void *context, uint64_t first, uint64_t end)
 {
     const struct fill *fill = context;
-    fill_run(fill, fill->box.data + (first * fill->texel_size_B), end - first);
+    fill_run(fill, fill->rows.data + (first * fill->texel_size_B), end - first);
 }
 
 void tp_transfer_fill_buffer(struct tp_gpu *gpu, const struct tp_buffer_fill *fill)
 {
     tp_transfer_begin(gpu);
-    struct fill words = {.box.data = fill->destination.data, .texel_size_B = sizeof(fill->word)};
+    struct fill words = {.rows.data = fill->destination.data, .texel_size_B = sizeof(fill->word)};
     memcpy(words.pattern, &fill->word, sizeof(fill->word));
     repeat_texel(&words);
     uint64_t word_count = fill->destination.size_B / sizeof(fill->word);
@@ -47,7 +47,7 @@ static void fill_rows(void *context, uint64_t first, uint64_t end)
 {
     const struct fill *fill = context;
     for (uint64_t row = first; row < end; row++)
-        fill_run(fill, tp_box_row(&fill->box, fill->size, row), fill->size.column_count);
+        fill_run(fill, tp_row_at(&fill->rows, fill->size, row), fill->size.column_count);
 }
 
 static VkClearColorValue value_of(const VkClearValue *value, VkImageAspectFlags aspect)
@@ -80,7 +80,7 @@ static void clear_aspect(struct tp_gpu *gpu, const struct tp_image_clear *clear,
         };
         fill.size = region.size;
         for (uint32_t sample = 0; sample < image->sample_count; sample++) {
-            fill.box = tp_region_box(&region, sample);
+            fill.rows = tp_region_rows(&region, sample);
             tp_transfer_spread(gpu, &work);
         }
     }

@@ -3,37 +3,37 @@
 
 #include <string.h>
 
-struct box_copy {
-    struct tp_box source;
-    struct tp_box destination;
-    struct tp_box_size size;
+struct row_copy {
+    struct tp_rows source;
+    struct tp_rows destination;
+    struct tp_rows_size size;
     size_t row_size_B;
 };
 
 static void copy_bytes(void *context, uint64_t first, uint64_t end)
 {
-    const struct box_copy *copy = context;
+    const struct row_copy *copy = context;
     memcpy(copy->destination.data + first, copy->source.data + first, end - first);
 }
 
 static void copy_range(struct tp_gpu *gpu, uint8_t *source, uint8_t *destination, uint64_t size_B)
 {
-    struct box_copy copy = {.source.data = source, .destination.data = destination};
+    struct row_copy copy = {.source.data = source, .destination.data = destination};
     tp_transfer_spread(gpu, &(struct tp_transfer_work){copy_bytes, &copy, size_B, 1});
 }
 
 static void copy_rows(void *context, uint64_t first, uint64_t end)
 {
-    const struct box_copy *copy = context;
+    const struct row_copy *copy = context;
     for (uint64_t row = first; row < end; row++)
-        memcpy(tp_box_row(&copy->destination, copy->size, row), tp_box_row(&copy->source, copy->size, row),
+        memcpy(tp_row_at(&copy->destination, copy->size, row), tp_row_at(&copy->source, copy->size, row),
                copy->row_size_B);
 }
 
-static void copy_box(struct tp_gpu *gpu, struct tp_box source, struct tp_box destination,
-                     struct tp_box_size size, uint32_t block_size_B)
+static void copy_region(struct tp_gpu *gpu, struct tp_rows source, struct tp_rows destination,
+                        struct tp_rows_size size, uint32_t block_size_B)
 {
-    struct box_copy copy = {source, destination, size, (size_t)size.column_count * block_size_B};
+    struct row_copy copy = {source, destination, size, (size_t)size.column_count * block_size_B};
     uint64_t row_count = (uint64_t)size.row_count * size.slice_count;
     tp_transfer_spread(gpu, &(struct tp_transfer_work){copy_rows, &copy, row_count, copy.row_size_B});
 }
@@ -59,28 +59,28 @@ static struct tp_region image_side(const struct tp_buffer_image_copy *copy, cons
     return tp_region_in(copy->image, region->imageSubresource, region->imageOffset, region->imageExtent);
 }
 
-static struct tp_box buffer_side(const struct tp_buffer_image_copy *copy, const VkBufferImageCopy2 *region,
-                                 const struct tp_surface *surface)
+static struct tp_rows buffer_side(const struct tp_buffer_image_copy *copy, const VkBufferImageCopy2 *region,
+                                  const struct tp_surface *surface)
 {
-    struct tp_box box = {copy->buffer.data + region->bufferOffset, surface->row_pitch_B,
-                         surface->layer_pitch_B};
+    struct tp_rows rows = {copy->buffer.data + region->bufferOffset, surface->row_pitch_B,
+                           surface->layer_pitch_B};
     if (copy->keeps_image_layout)
-        return box;
+        return rows;
     const struct tp_format *format = surface->format;
     uint32_t width_px = region->bufferRowLength != 0 ? region->bufferRowLength : region->imageExtent.width;
     uint32_t height_px =
         region->bufferImageHeight != 0 ? region->bufferImageHeight : region->imageExtent.height;
-    box.row_pitch_B = tp_divide_up(width_px, format->block_width_px) * format->block_size_B;
-    box.slice_pitch_B = tp_divide_up(height_px, format->block_height_px) * box.row_pitch_B;
-    return box;
+    rows.row_pitch_B = tp_divide_up(width_px, format->block_width_px) * format->block_size_B;
+    rows.slice_pitch_B = tp_divide_up(height_px, format->block_height_px) * rows.row_pitch_B;
+    return rows;
 }
 
 /* A buffer may hold anything in the top byte of 24-bit depth, but the engine compares whole words. */
 static void clear_depth_padding(const struct tp_region *region)
 {
-    struct tp_box box = tp_region_box(region, 0);
+    struct tp_rows rows = tp_region_rows(region, 0);
     for (uint64_t row = 0; row < (uint64_t)region->size.row_count * region->size.slice_count; row++) {
-        uint8_t *texels = tp_box_row(&box, region->size, row);
+        uint8_t *texels = tp_row_at(&rows, region->size, row);
         for (size_t column = 0; column < region->size.column_count; column++)
             texels[(column * sizeof(uint32_t)) + 3] = 0;
     }
@@ -91,8 +91,9 @@ bool tp_transfer_copy_buffer_to_image(struct tp_gpu *gpu, const struct tp_buffer
     tp_transfer_begin(gpu);
     for (uint32_t index = 0; index < copy->region_count; index++) {
         struct tp_region region = image_side(copy, &copy->regions[index]);
-        struct tp_box buffer = buffer_side(copy, &copy->regions[index], &region.surface);
-        copy_box(gpu, buffer, tp_region_box(&region, 0), region.size, region.surface.format->block_size_B);
+        struct tp_rows buffer = buffer_side(copy, &copy->regions[index], &region.surface);
+        copy_region(gpu, buffer, tp_region_rows(&region, 0), region.size,
+                    region.surface.format->block_size_B);
         if (region.surface.format->id == VK_FORMAT_X8_D24_UNORM_PACK32)
             clear_depth_padding(&region);
         if (!tp_region_decode(gpu, &region))
@@ -106,8 +107,9 @@ void tp_transfer_copy_image_to_buffer(struct tp_gpu *gpu, const struct tp_buffer
     tp_transfer_begin(gpu);
     for (uint32_t index = 0; index < copy->region_count; index++) {
         struct tp_region region = image_side(copy, &copy->regions[index]);
-        struct tp_box buffer = buffer_side(copy, &copy->regions[index], &region.surface);
-        copy_box(gpu, tp_region_box(&region, 0), buffer, region.size, region.surface.format->block_size_B);
+        struct tp_rows buffer = buffer_side(copy, &copy->regions[index], &region.surface);
+        copy_region(gpu, tp_region_rows(&region, 0), buffer, region.size,
+                    region.surface.format->block_size_B);
     }
 }
 
@@ -120,8 +122,8 @@ static bool copy_plane(struct tp_gpu *gpu, const struct tp_image_copy *copy, con
     /* The extent is in the source's texels, and the destination's blocks may cover more or fewer. */
     destination.size = source.size;
     for (uint32_t sample = 0; sample < copy->source->sample_count; sample++)
-        copy_box(gpu, tp_region_box(&source, sample), tp_region_box(&destination, sample), source.size,
-                 source.surface.format->block_size_B);
+        copy_region(gpu, tp_region_rows(&source, sample), tp_region_rows(&destination, sample), source.size,
+                    source.surface.format->block_size_B);
     return tp_region_decode(gpu, &destination);
 }
 

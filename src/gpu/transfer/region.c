@@ -40,10 +40,10 @@ struct tp_region tp_region_whole(const struct tp_image *image, VkImageSubresourc
                         (VkExtent3D){level->width_px, level->height_px, level->depth_px});
 }
 
-struct tp_box tp_region_box(const struct tp_region *region, uint32_t sample)
+struct tp_rows tp_region_rows(const struct tp_region *region, uint32_t sample)
 {
     const struct tp_surface *surface = &region->surface;
-    return (struct tp_box){
+    return (struct tp_rows){
         .data = tp_surface_block(surface, region->first_column, region->first_row, 0) +
                 (sample * surface->sample_pitch_B),
         .row_pitch_B = surface->row_pitch_B,

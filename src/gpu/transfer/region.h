@@ -4,23 +4,23 @@
 #include "gpu/transfer/transfer.h"
 
 /* Rows of blocks in some layers or depth slices, in an image or in a buffer. */
-struct tp_box {
+struct tp_rows {
     uint8_t *data;
     uint64_t row_pitch_B;
     uint64_t slice_pitch_B;
 };
 
-struct tp_box_size {
+struct tp_rows_size {
     uint32_t column_count;
     uint32_t row_count;
     uint32_t slice_count;
 };
 
 /* Rows count through all slices. */
-static inline uint8_t *tp_box_row(const struct tp_box *box, struct tp_box_size size, uint64_t row)
+static inline uint8_t *tp_row_at(const struct tp_rows *rows, struct tp_rows_size size, uint64_t row)
 {
-    return box->data + (row / size.row_count * box->slice_pitch_B) +
-           (row % size.row_count * box->row_pitch_B);
+    return rows->data + (row / size.row_count * rows->slice_pitch_B) +
+           (row % size.row_count * rows->row_pitch_B);
 }
 
 /* Part of one plane of one level. The surface holds just the region's layers or depth slices. */
@@ -28,14 +28,14 @@ struct tp_region {
     struct tp_surface surface;
     uint32_t first_column;
     uint32_t first_row;
-    struct tp_box_size size; /* In blocks. */
+    struct tp_rows_size size; /* In blocks. */
 };
 
 /* The subresource names one aspect. */
 struct tp_region tp_region_in(const struct tp_image *image, VkImageSubresourceLayers subresource,
                               VkOffset3D offset_px, VkExtent3D extent_px);
 struct tp_region tp_region_whole(const struct tp_image *image, VkImageSubresourceLayers subresource);
-struct tp_box tp_region_box(const struct tp_region *region, uint32_t sample);
+struct tp_rows tp_region_rows(const struct tp_region *region, uint32_t sample);
 /* Brings a compressed image's decoded texels up to date. Returns false, failing the engine, without memory.
  */
 bool tp_region_decode(struct tp_gpu *gpu, const struct tp_region *region);

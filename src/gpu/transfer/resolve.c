@@ -5,7 +5,7 @@
 
 struct resolve {
     struct tp_region source;
-    struct tp_box destination;
+    struct tp_rows destination;
 };
 
 static void resolve_rows(void *context, uint64_t first, uint64_t end)
@@ -15,15 +15,15 @@ static void resolve_rows(void *context, uint64_t first, uint64_t end)
     for (uint64_t row = first; row < end; row++) {
         const uint8_t *samples[TP_MAX_RESOLVE_SAMPLES];
         for (uint32_t sample = 0; sample < source->surface.sample_count; sample++) {
-            struct tp_box box = tp_region_box(source, sample);
-            samples[sample] = tp_box_row(&box, source->size, row);
+            struct tp_rows rows = tp_region_rows(source, sample);
+            samples[sample] = tp_row_at(&rows, source->size, row);
         }
         tp_resolve_texels(&(struct tp_resolve_run){
             .format = source->surface.format,
             .mode = VK_RESOLVE_MODE_AVERAGE_BIT,
             .sample_count = source->surface.sample_count,
             .samples = samples,
-            .destination = tp_box_row(&resolve->destination, source->size, row),
+            .destination = tp_row_at(&resolve->destination, source->size, row),
             .texel_count = source->size.column_count,
         });
     }
@@ -38,7 +38,7 @@ void tp_transfer_resolve(struct tp_gpu *gpu, const struct tp_image_resolve *reso
             tp_region_in(resolve->source, region->srcSubresource, region->srcOffset, region->extent);
         struct tp_region destination =
             tp_region_in(resolve->destination, region->dstSubresource, region->dstOffset, region->extent);
-        struct resolve rows = {source, tp_region_box(&destination, 0)};
+        struct resolve rows = {source, tp_region_rows(&destination, 0)};
         struct tp_transfer_work work = {
             .run = resolve_rows,
             .context = &rows,

@@ -71,7 +71,7 @@ static struct tp_subpass *change_subpass(struct tp_executor *executor)
         tp_executor_copy_for_pass(executor, executor->targets.subpass, sizeof(*subpass));
     if (subpass) {
         executor->targets.subpass = subpass;
-        executor->recorded_state = NULL;
+        executor->targets_number++;
     }
     return subpass;
 }

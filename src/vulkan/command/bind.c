@@ -28,14 +28,17 @@ static VkShaderStageFlags stages_of(VkPipelineBindPoint point)
                                                    : VK_SHADER_STAGE_ALL_GRAPHICS;
 }
 
-const struct tp_bindings *tp_bind_point_save(struct tp_command_buffer *buffer, struct tp_bind_point *point)
+const struct tp_bindings *tp_bind_point_save(struct tp_command_buffer *buffer, struct tp_bind_point *point,
+                                             uint32_t push_constants_B)
 {
-    if (point->saved_bindings)
-        return point->saved_bindings;
-    if (!point->bindings.push_constants)
+    if (!point->bindings.push_constants || push_constants_B > point->saved_push_constants_B) {
         point->bindings.push_constants =
-            tp_arena_copy(&buffer->arena, point->push_constants, sizeof(point->push_constants));
-    point->saved_bindings = tp_arena_copy(&buffer->arena, &point->bindings, sizeof(point->bindings));
+            tp_arena_copy(&buffer->arena, point->push_constants, push_constants_B);
+        point->saved_push_constants_B = push_constants_B;
+        point->saved_bindings = NULL;
+    }
+    if (!point->saved_bindings)
+        point->saved_bindings = tp_arena_copy(&buffer->arena, &point->bindings, sizeof(point->bindings));
     return point->saved_bindings;
 }
 

@@ -27,7 +27,12 @@ struct tp_bind_point {
     struct tp_descriptor push_descriptors[TP_MAX_PUSH_DESCRIPTORS];
     /* Copies in the arena, here and in `bindings`, are NULL while they are out of date. */
     const struct tp_bindings *saved_bindings;
+    uint32_t saved_push_constants_B;
 };
+
+/* Programs go back and forth among a few states, so this many are remembered, to be copied and prepared once.
+ */
+#define TP_SHARED_STATES 61
 
 struct tp_recording_state {
     struct tp_bind_point graphics;
@@ -36,6 +41,8 @@ struct tp_recording_state {
     struct tp_graphics_state dynamic;
     bool state_changed;
     const struct tp_graphics_state *saved_state;
+    const struct tp_graphics_state *earlier_states[TP_SHARED_STATES]; /* By their hash. */
+    uint32_t push_constants_B; /* As far as saved_state's shaders read. */
 
     struct tp_buffer_range vertex_buffers[TP_MAX_VERTEX_BINDINGS];
     const struct tp_vertex_buffer *saved_vertex_buffers;
@@ -72,5 +79,6 @@ void tp_command_record(struct tp_command_buffer *buffer, tp_command_function exe
 #define TP_RECORD(buffer, execute, arguments) \
     tp_command_record(buffer, execute, &(arguments), sizeof(arguments))
 
-/* The bindings as they are now. NULL when memory has run out. */
-const struct tp_bindings *tp_bind_point_save(struct tp_command_buffer *buffer, struct tp_bind_point *point);
+/* The bindings as they are now, with so many of the push constants. NULL when memory has run out. */
+const struct tp_bindings *tp_bind_point_save(struct tp_command_buffer *buffer, struct tp_bind_point *point,
+                                             uint32_t push_constants_B);

@@ -33,7 +33,8 @@ static void record_dispatch(VkCommandBuffer handle, struct tp_tile_dispatch comm
     struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
     struct tp_bind_point *point = &buffer->state.compute;
     command.dispatch.shader = point->pipeline->compute_shader;
-    command.dispatch.bindings = tp_bind_point_save(buffer, point);
+    command.dispatch.bindings =
+        tp_bind_point_save(buffer, point, tp_shader_info(command.dispatch.shader)->push_constants_B);
     command.dispatch.label = point->pipeline->base.name;
     TP_RECORD(buffer, execute_dispatch, command);
 }

@@ -1,5 +1,6 @@
 /* Draw commands: direct, multiple and indirect. */
 #include "gpu/record/recorder.h"
+#include "shader/ir/hash.h"
 #include "vulkan/accounting/watch.h"
 #include "vulkan/command/executor.h"
 
@@ -25,21 +26,26 @@ struct byte_count_command {
     uint32_t vertex_stride_B;
 };
 
-/* The engine prepares a state once for all the draws in a row that share it, so equal ones are shared. */
+/* The engine prepares a state once for all the draws that share it. */
 static const struct tp_draw_state *finish_state(struct tp_executor *executor,
                                                 const struct tp_graphics_state *recorded)
 {
-    if (recorded == executor->recorded_state)
-        return executor->draw_state;
+    struct tp_finished_state *finished = &executor->finished_states[(uintptr_t)recorded % TP_SHARED_STATES];
+    if (finished->recorded == recorded && finished->targets_number == executor->targets_number)
+        return finished->state;
 
     struct tp_graphics_state state;
     memcpy(&state, recorded, sizeof(state));
     tp_graphics_state_finish(&state, &executor->targets);
-    if (!executor->draw_state ||
-        memcmp((const void *)executor->draw_state, (const void *)&state.draw, sizeof(state.draw)) != 0)
-        executor->draw_state = tp_executor_copy_for_pass(executor, &state.draw, sizeof(state.draw));
-    executor->recorded_state = recorded;
-    return executor->draw_state;
+    const struct tp_finished_state *last = executor->last_finished_state;
+    const bool is_like_last =
+        last && last->state && last->targets_number == executor->targets_number &&
+        memcmp((const void *)last->state, (const void *)&state.draw, sizeof(state.draw)) == 0;
+    const struct tp_draw_state *shared =
+        is_like_last ? last->state : tp_executor_copy_for_pass(executor, &state.draw, sizeof(state.draw));
+    *finished = (struct tp_finished_state){recorded, executor->targets_number, shared};
+    executor->last_finished_state = finished;
+    return finished->state;
 }
 
 /* False when it is not to be drawn. */
@@ -117,7 +123,7 @@ static uint32_t count_vertex_bindings(const struct tp_vertex_input_state *input)
 
 static const struct tp_graphics_state *join_state(struct tp_command_buffer *buffer)
 {
-    const struct tp_recording_state *state = &buffer->state;
+    struct tp_recording_state *state = &buffer->state;
     const struct tp_pipeline *pipeline = state->graphics.pipeline;
     if (!pipeline->dynamic_members)
         return &pipeline->graphics;
@@ -125,10 +131,21 @@ static const struct tp_graphics_state *join_state(struct tp_command_buffer *buff
     struct tp_graphics_state joined;
     memcpy(&joined, &pipeline->graphics, sizeof(joined));
     tp_graphics_state_override(&joined, &state->dynamic, pipeline->dynamic_members);
-    if (state->saved_state &&
-        memcmp((const void *)state->saved_state, (const void *)&joined, sizeof(joined)) == 0)
-        return state->saved_state;
-    return tp_arena_copy(&buffer->arena, &joined, sizeof(joined));
+    const struct tp_graphics_state **earlier =
+        &state->earlier_states[tp_hash_bytes(&joined, sizeof(joined), 0).words[0] % TP_SHARED_STATES];
+    if (!*earlier || memcmp((const void *)*earlier, (const void *)&joined, sizeof(joined)) != 0)
+        *earlier = tp_arena_copy(&buffer->arena, &joined, sizeof(joined));
+    return *earlier;
+}
+
+static uint32_t push_constants_read_B(const struct tp_draw_state *state)
+{
+    uint32_t size_B = 0;
+    for (uint32_t stage = 0; stage < TP_GRAPHICS_STAGE_COUNT; stage++) {
+        if (state->shaders[stage])
+            size_B = TP_MAX(size_B, tp_shader_info(state->shaders[stage])->push_constants_B);
+    }
+    return size_B;
 }
 
 static void save_state(struct tp_command_buffer *buffer)
@@ -138,6 +155,7 @@ static void save_state(struct tp_command_buffer *buffer)
     state->state_changed = false;
     if (joined && joined != state->saved_state) {
         state->saved_state = joined;
+        state->push_constants_B = push_constants_read_B(&joined->draw);
         state->vertex_binding_count = count_vertex_bindings(&joined->draw.vertex_input);
         state->saved_vertex_buffers = NULL;
     }
@@ -167,7 +185,7 @@ static struct draw_command prepare_draw(struct tp_command_buffer *buffer, bool i
     if (!state->saved_vertex_buffers)
         save_vertex_buffers(buffer);
 
-    draw.bindings = tp_bind_point_save(buffer, &state->graphics);
+    draw.bindings = tp_bind_point_save(buffer, &state->graphics, state->push_constants_B);
     draw.vertex_buffers = state->saved_vertex_buffers;
     if (is_indexed) {
         draw.indices = state->indices;

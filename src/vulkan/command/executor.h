@@ -37,6 +37,13 @@ struct tp_query_state {
     bool has_timestamps;
 };
 
+/* A recorded state, fitted to the targets that a number stands for. */
+struct tp_finished_state {
+    const struct tp_graphics_state *recorded;
+    uint64_t targets_number;
+    const struct tp_draw_state *state;
+};
+
 struct tp_executor {
     struct tp_device *device;
     struct tp_gpu *gpu;
@@ -46,8 +53,9 @@ struct tp_executor {
 
     const struct tp_planned_subpass *subpass; /* NULL outside a render pass. */
     struct tp_draw_targets targets;
-    const struct tp_graphics_state *recorded_state; /* What draw_state was made from. */
-    const struct tp_draw_state *draw_state;
+    uint64_t targets_number;                                    /* It rises whenever they change. */
+    struct tp_finished_state finished_states[TP_SHARED_STATES]; /* By the address of the recorded one. */
+    const struct tp_finished_state *last_finished_state;
     struct tp_feedback *feedback;
     bool runs_per_tile;
 

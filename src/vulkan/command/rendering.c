@@ -31,8 +31,7 @@ static void enter_subpass(struct tp_executor *executor, const struct tp_planned_
     executor->targets.attachments = planned->pass->attachments;
     for (uint16_t location = 0; location < TP_MAX_COLOR_TARGETS; location++)
         executor->targets.attachment_of_location[location] = location;
-    executor->recorded_state = NULL;
-    executor->draw_state = NULL;
+    executor->targets_number++;
 }
 
 static void execute_begin_subpass(struct tp_executor *executor, const void *arguments)

@@ -4,8 +4,6 @@
 #include <assert.h>
 #include <string.h>
 
-#define ALL_CHANNELS 0xfU
-
 struct dynamic_member {
     VkDynamicState state;
     uint32_t start_B;
@@ -153,7 +151,7 @@ static struct tp_color_target_state fit_target(struct tp_color_target_state targ
 
     /* Channels that the format lacks count as written, so that a whole write always has a full mask. */
     target.format = format->id;
-    target.write_mask = (target.write_mask & present) ? (target.write_mask | ~present) & ALL_CHANNELS : 0;
+    target.write_mask = (target.write_mask & present) ? (target.write_mask | ~present) & TP_ALL_CHANNELS : 0;
     if (may_blend && target.blend_enable && target.write_mask && !blend_replaces(&target))
         return target;
     return (struct tp_color_target_state){.format = target.format, .write_mask = target.write_mask};

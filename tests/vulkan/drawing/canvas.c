@@ -5,6 +5,7 @@
 #include "canvas.tesc.h"
 #include "canvas.tese.h"
 #include "canvas.vert.h"
+#include "repeat.geom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,8 +84,8 @@ static struct target create_target(const struct fixture *fixture, VkCommandBuffe
 
 struct stages {
     uint32_t count;
-    VkShaderModuleCreateInfo modules[4];
-    VkPipelineShaderStageCreateInfo infos[4];
+    VkShaderModuleCreateInfo modules[5];
+    VkPipelineShaderStageCreateInfo infos[5];
     VkBool32 discards;
     VkSpecializationInfo specialization;
 };
@@ -116,6 +117,8 @@ static void choose_stages(struct stages *stages, const struct stroke *stroke)
     } else if (stroke->makes_boxes) {
         add_stage(stages, VK_SHADER_STAGE_GEOMETRY_BIT, canvas_geom, sizeof(canvas_geom));
     }
+    if (stroke->repeats)
+        add_stage(stages, VK_SHADER_STAGE_GEOMETRY_BIT, repeat_geom, sizeof(repeat_geom));
 }
 
 static VkPipeline create_pipeline(const struct fixture *fixture, const struct painting *painting,

@@ -21,6 +21,7 @@ struct stroke {
     uint32_t first_vertex;
     uint32_t vertex_count;
     bool makes_boxes; /* A geometry shader turns each line into its box. */
+    bool repeats;     /* A geometry shader draws each tessellated triangle many times, only once in colour. */
     bool adds;        /* To the colour that is there. */
     bool discards_odd_pixels;
     VkColorComponentFlags masked_channels;

@@ -1,11 +1,11 @@
 canvas_shaders = []
-foreach shader : ['canvas.frag', 'canvas.geom', 'canvas.tesc', 'canvas.tese', 'canvas.vert']
+foreach shader : ['canvas.frag', 'canvas.geom', 'canvas.tesc', 'canvas.tese', 'canvas.vert', 'repeat.geom']
     canvas_shaders += custom_target(input: shader, output: shader + '.h',
                                     command: [compile_glsl, '--vn', shader.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 canvas = static_library('canvas', 'canvas.c', canvas_shaders, dependencies: vulkan_fixture_dep)
 
-foreach name : ['coverage', 'order']
+foreach name : ['budget', 'coverage', 'order']
     test('drawing ' + name,
          executable('test_' + name, 'test_' + name + '.c', link_with: canvas,
                     dependencies: [vulkan_fixture_dep, libm]),

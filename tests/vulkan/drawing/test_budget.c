@@ -1,0 +1,65 @@
+/* However much geometry one patch makes, the parameter buffer stays near its budget. */
+#include "canvas.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BUDGET "1000000"
+/* The budget, and as much again for the piece that passes it. */
+#define MOST_HELD_B 2000000
+
+static unsigned long long counter(const char *line, const char *name)
+{
+    const char *found = strstr(line, name);
+    assert_non_null(found);
+    return strtoull(found + strlen(name), NULL, 10);
+}
+
+static void paint_and_read_counters(const struct fixture *fixture, struct painting *painting, char *line,
+                                    int size_B)
+{
+    FILE *log = tmpfile();
+    assert_non_null(log);
+    const int real_error = dup(STDERR_FILENO);
+    assert_true(real_error >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
+    canvas_paint(fixture, painting);
+    assert_true(dup2(real_error, STDERR_FILENO) >= 0);
+    close(real_error);
+    assert_int_equal(fseek(log, 0, SEEK_SET), 0);
+    while (fgets(line, size_B, log) && !strstr(line, "counters:"))
+        continue;
+    fclose(log);
+}
+
+static void a_geometry_shader_after_tessellation_keeps_to_the_budget(void **state)
+{
+    static const uint8_t highest_levels[4] = {255, 255, 255, 255};
+    struct painting *painting = canvas_begin(1);
+    canvas_add_stroke(
+        painting,
+        (struct stroke){.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST, .repeats = true, .adds = true});
+    canvas_add_vertex(painting, 0, 0, 0.5F, highest_levels);
+    canvas_add_vertex(painting, CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, 0.5F, highest_levels);
+    char line[512] = "";
+    paint_and_read_counters(*state, painting, line, sizeof(line));
+
+    /* 2 x 64 x 64 triangles, 64 times over, with three positions of 16 bytes each. */
+    const unsigned long long written_B = counter(line, "geometry_written_B=");
+    assert_true(written_B > 2ULL * 64 * 64 * 64 * 3 * 16);
+    assert_in_range(written_B / (counter(line, "partial_renders=") + 1), 1, MOST_HELD_B);
+    for (uint32_t y = 0; y < CANVAS_HEIGHT_PX; y++) {
+        for (uint32_t x = 0; x < CANVAS_WIDTH_PX; x++)
+            assert_int_equal(painting->pixels[y][x][0], 8);
+    }
+}
+
+int main(void)
+{
+    setenv("TILEPIPE_PARAMETER_BUFFER_B", BUDGET, 1);
+    setenv("TILEPIPE_DEBUG", "counters", 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_geometry_shader_after_tessellation_keeps_to_the_budget)};
+    return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+}
