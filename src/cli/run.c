@@ -186,16 +186,19 @@ static bool report_on(struct run *run, const char *program, const struct tp_endi
     const bool has_html = !html || tp_report_save_html(report, html);
     const bool has_screenshot = !screenshot || deliver_screenshot(run, screenshot);
 
-    if (report->frame_count == 0) {
+    const bool is_complete = !tp_journal_is_incomplete(run->folder);
+    if (report->frame_count == 0 && is_complete) {
         explain_empty_report(run, program, ending);
-    } else {
+    } else if (report->frame_count > 0) {
         if (ending->signal != 0)
             tp_log("'%s' was ended by a signal (%s). The report holds the frames that it finished.", program,
                    strsignal(ending->signal));
         fputc('\n', stderr);
         tp_report_print(stderr, report, tp_report_typical_frame(report), true);
     }
-    return has_json && has_html && has_screenshot;
+    if (!is_complete)
+        tp_log("the report is incomplete: the driver had to stop it while '%s' ran.", program);
+    return is_complete && has_json && has_html && has_screenshot;
 }
 
 static struct tp_ending run_program(struct run *run, int argument_count, char **arguments)

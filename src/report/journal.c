@@ -13,6 +13,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define COUNT_FORMAT "%020" PRIu64 "\n"
@@ -155,6 +156,18 @@ bool tp_journal_collect(const char *folder, struct tp_report *report)
     const bool collected = tp_journal_update(folder, report);
     tp_keep_best_views(report);
     return collected;
+}
+
+/* The mark is the folder's sticky bit, which means nothing in a folder of one user. */
+void tp_journal_mark_incomplete(const char *folder)
+{
+    chmod(folder, S_IRWXU | S_ISVTX);
+}
+
+bool tp_journal_is_incomplete(const char *folder)
+{
+    struct stat status;
+    return stat(folder, &status) != 0 || (status.st_mode & S_ISVTX);
 }
 
 void tp_journal_empty_folder(const char *path, const char *kept)

@@ -29,5 +29,9 @@ bool tp_journal_collect(const char *folder, struct tp_report *report);
 /* The same while devices still write: it adds what is new since the last call, and keeps every view. */
 bool tp_journal_update(const char *folder, struct tp_report *report);
 
+/* Tells the command that a device has stopped reporting. It takes no room on a disk, which may be full. */
+void tp_journal_mark_incomplete(const char *folder);
+bool tp_journal_is_incomplete(const char *folder);
+
 /* Removes every file but the one named `kept`, which may be empty. */
 void tp_journal_empty_folder(const char *path, const char *kept);

@@ -42,8 +42,10 @@ struct tp_accounting {
 /* The program goes on without a report, which keeps the frames that were whole. */
 static void stop(struct tp_accounting *accounting, const char *reason)
 {
-    if (!atomic_exchange(&accounting->has_stopped, true))
-        tp_log("the report ends here, since %s.", reason);
+    if (atomic_exchange(&accounting->has_stopped, true))
+        return;
+    tp_log("the report ends here, since %s.", reason);
+    tp_frame_output_mark_incomplete();
 }
 
 static void keep_picture(struct tp_accounting *accounting, const struct tp_surface *surface)

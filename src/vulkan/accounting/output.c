@@ -39,6 +39,12 @@ bool tp_frame_output_is_wanted(void)
     return false;
 }
 
+void tp_frame_output_mark_incomplete(void)
+{
+    if (journal_folder())
+        tp_journal_mark_incomplete(journal_folder());
+}
+
 /* The program may change its folder later. `folder` is NULL for the current one. */
 static bool resolve(char **resolved, const char *folder, const char *path)
 {

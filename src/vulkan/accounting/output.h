@@ -24,6 +24,8 @@ struct tp_frame_output {
 
 /* Whether any variable asks for a report. */
 bool tp_frame_output_is_wanted(void);
+/* Makes `tilepipe run` fail, so that no check passes on part of a report. */
+void tp_frame_output_mark_incomplete(void);
 /* False after a message. It is closed either way. */
 bool tp_frame_output_open(struct tp_frame_output *output);
 /* `entries` is NULL for a frame that is not analysed. False after a message. */
