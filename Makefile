@@ -5,8 +5,11 @@ MESON_OPTIONS ?=
 
 CONFIGURE = scripts/configure '$(BUILD)' $(MESON_OPTIONS)
 COMPILE = ninja -C '$(BUILD)'
+WITH_CLANG = CC=clang-19 CXX=clang++-19
+# Sanitizers' reports need only line numbers, and the rest of the debugging information is slow to make.
+SANITIZED = -Doptimization=1 -Dc_args=-g1
 
-.PHONY: all demo test sanitize fuzz bench validate lint format install uninstall deb dist clean help
+.PHONY: all demo test sanitize races fuzz arm64 bench validate lint format install uninstall deb dist clean help
 .NOTPARALLEL:
 
 all: ## Build the driver and the command; install nothing
@@ -28,15 +31,26 @@ test: ## Install what is missing, build, and run every test
 sanitize: BUILD = build-sanitize
 sanitize: ## Run every test under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD='$(BUILD)' TEST_OPTIONS='--setup sanitize $(TEST_OPTIONS)' \
-		MESON_OPTIONS='-Db_sanitize=address,undefined -Doptimization=1 $(MESON_OPTIONS)'
+		MESON_OPTIONS='-Db_sanitize=address,undefined $(SANITIZED) $(MESON_OPTIONS)'
+
+races: BUILD = build-races
+races: ## Build everything with Clang, and run the tests that have many threads under TSan
+	@scripts/setup clang
+	@$(WITH_CLANG) $(MAKE) --no-print-directory test BUILD='$(BUILD)' TEST_OPTIONS='--setup races --suite threaded' \
+		MESON_OPTIONS='-Db_sanitize=thread -Db_lundef=false $(SANITIZED) $(MESON_OPTIONS)'
 
 FUZZ_TARGETS ?= blocks profile budget report spirv cache compiler
 fuzz: BUILD = build-fuzz
 fuzz: ## Run each of FUZZ_TARGETS under libFuzzer, ASan and UBSan, for FUZZ_SECONDS (600)
-	@scripts/setup lint
-	@CC=clang-19 CXX=clang++-19 $(CONFIGURE) -Dtests=true -Dexamples=enabled -Dfuzz=true \
+	@scripts/setup clang
+	@$(WITH_CLANG) $(CONFIGURE) -Dtests=true -Dexamples=enabled -Dfuzz=true \
 		-Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 -Dc_args=-fsanitize=fuzzer-no-link
 	@for target in $(FUZZ_TARGETS); do $(COMPILE) fuzz-$$target || exit; done
+
+arm64: ## Cross-build for arm64, and compare what it draws under qemu with what this machine draws
+	@scripts/setup demo
+	@$(CONFIGURE) -Dexamples=enabled
+	@scripts/arm64 '$(BUILD)' $(MESON_OPTIONS)
 
 bench: ## Time the examples and three outside programs on tilepipe and on its peers
 	@scripts/setup bench
@@ -78,4 +92,4 @@ clean: ## Remove what was built; keep what was installed into .deps
 	@if [ -f '$(BUILD)/build.ninja' ]; then $(COMPILE) clean; fi
 
 help: ## List the goals
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile

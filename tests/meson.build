@@ -4,6 +4,8 @@ cmocka = dependency('cmocka')
 add_test_setup('sanitize', timeout_multiplier: 5,
                env: {'ASAN_OPTIONS': 'verify_asan_link_order=0',
                      'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'})
+add_test_setup('races', timeout_multiplier: 5,
+               env: {'TSAN_OPTIONS': 'suppressions="@0@"'.format(meson.current_source_dir() / 'races.supp')})
 
 test('includes', python, args: files('test_includes.py'), suite: 'project')
 
