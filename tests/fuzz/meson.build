@@ -10,12 +10,13 @@ endforeach
 fuzzes = get_option('fuzz')
 # Every build compiles it, so that it is checked; only libFuzzer calls it.
 spirv_mutator = static_library('spirv_mutator', 'mutate_spirv.c', dependencies: khronos)
+shader_target_sources = ['shader.c', 'stages.c', 'workgroup.c']
 shader_target_uses = [gpu_dep, declare_dependency(link_whole: fuzzes ? spirv_mutator : [])]
 fuzz_targets = {
-  'spirv': {'source': ['shader.c', 'stages.c'], 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=0',
-            'seeds': shader_seeds},
-  'compiler': {'source': ['shader.c', 'stages.c'], 'uses': shader_target_uses, 'flags': '-DFUZZ_COMPILES=1',
-               'seeds': shader_seeds},
+  'spirv': {'source': shader_target_sources, 'uses': shader_target_uses,
+            'flags': '-DFUZZ_TIER=TP_DEBUG_INTERPRET', 'seeds': shader_seeds},
+  'compiler': {'source': shader_target_sources, 'uses': shader_target_uses,
+               'flags': '-DFUZZ_TIER=TP_DEBUG_COMPILE', 'seeds': shader_seeds},
   'cache': {'source': 'cache.c', 'uses': shader_dep, 'seeds': shader_seeds},
   'blocks': {'source': 'blocks.c', 'uses': image_dep, 'seeds': shader_seeds},
   'report': {'source': 'report.c', 'uses': report_dep, 'seeds': files('seeds/report.json')},

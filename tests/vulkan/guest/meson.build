@@ -4,22 +4,25 @@ foreach shader : ['scene.comp', 'scene.frag', 'scene.vert']
                                  command: [compile_glsl, '--vn', shader.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 scene_dep = declare_dependency(
-    link_with: static_library('scene', 'scene.c', scene_shaders, dependencies: vulkan_fixture_dep),
+    link_with: static_library('scene', 'child.c', 'scene.c', scene_shaders, dependencies: vulkan_fixture_dep),
     dependencies: [vulkan_fixture_dep, threads, libm, dependency('dl')])
-guest_test = {'suite': 'guest', 'timeout': 600}
-compiling_env = vulkan_test_env + {'TILEPIPE_DEBUG': 'nocache', 'TILEPIPE_THREADS': '3'}
+guest_test = {'suite': 'guest', 'timeout': 600, 'depends': driver}
+uncached_env = vulkan_test_env + {'TILEPIPE_DEBUG': 'nocache', 'TILEPIPE_THREADS': '3'}
+compiling_env = uncached_env + {'TILEPIPE_DEBUG': 'nocache,compile'}
 
-test('endurance', executable('test_endurance', 'test_endurance.c', dependencies: scene_dep),
-     env: vulkan_test_env, depends: driver, kwargs: guest_test)
-test('threads', executable('test_threads', 'test_threads.c', dependencies: scene_dep),
-     env: compiling_env + {'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'tsan.supp'},
-     depends: driver, kwargs: guest_test)
-
-# Only this test has this cache, and cannot write to it.
-test('host', executable('test_host', 'test_host.c', dependencies: scene_dep),
-     args: [driver, run_command(llvm_config, '--libdir', check: true).stdout().strip() / 'libLLVM.so'],
-     env: compiling_env + ignoring_leaks + {'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'unwritten'},
-     kwargs: guest_test)
+guests = {}
+foreach name : ['endurance', 'host', 'manners', 'sandbox', 'threads', 'variants']
+  guests += {name: executable('test_' + name, 'test_' + name + '.c', dependencies: scene_dep)}
+endforeach
+test('endurance', guests['endurance'], env: vulkan_test_env, kwargs: guest_test)
+test('manners', guests['manners'], env: uncached_env, kwargs: guest_test)
+test('sandbox', guests['sandbox'], env: vulkan_test_env, kwargs: guest_test)
+test('variants', guests['variants'], env: uncached_env + {'TILEPIPE_DEBUG': 'nocache,compile,perf'}, kwargs: guest_test)
+shared_llvm = run_command(llvm_config, '--libdir', check: true).stdout().strip() / 'libLLVM.so'
+foreach suffix, environment : {'': uncached_env, ' while compiling': compiling_env}
+  test('host' + suffix, guests['host'], args: [driver, shared_llvm], env: environment, kwargs: guest_test)
+  test('threads' + suffix, guests['threads'], env: environment, kwargs: guest_test + {'suite': ['guest', 'threaded']})
+endforeach
 
 # The driver's own code is linked first by itself, so that its allocations are redirected and LLVM's are not.
 wrapped = []
@@ -39,7 +42,9 @@ test_faults = executable('test_faults', 'test_faults.c', dependencies: scene_dep
 faulty_env = vulkan_test_env + {'VK_DRIVER_FILES': meson.current_build_dir() / 'faulty_icd.json',
                                 'TILEPIPE_THREADS': '2'}
 test('faults', test_faults, args: faulty_driver, env: faulty_env, kwargs: guest_test)
-test('faults while compiling', test_faults, args: faulty_driver, env: faulty_env + {'TILEPIPE_DEBUG': 'nocache'},
-     kwargs: guest_test)
+foreach activity, tier : {'interpreting': 'interpret', 'compiling': 'compile', 'changing tier': ''}
+  test('faults while ' + activity, test_faults, args: faulty_driver,
+       env: faulty_env + {'TILEPIPE_DEBUG': 'nocache,' + tier}, kwargs: guest_test)
+endforeach
 test('faults with a report', test_faults, args: faulty_driver, kwargs: guest_test,
      env: faulty_env + {'TILEPIPE_JSON': meson.current_build_dir() / 'faults.json', 'TILEPIPE_FRAMES': 'all'})

@@ -40,7 +40,9 @@ VkResult scene_device_create(struct scene_device *device)
     VkPhysicalDeviceVulkan14Features fourth = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
                                                .maintenance5 = true};
     VkPhysicalDeviceFeatures2 features = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &fourth, {.textureCompressionBC = true}};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+        &fourth,
+        {.textureCompressionBC = true, .shaderSampledImageArrayDynamicIndexing = true}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queue};
     THEN(result, vkCreateDevice(physical_device, &info, NULL, &device->device));
     if (result == VK_SUCCESS)
@@ -100,7 +102,7 @@ static VkResult create_descriptors(struct scene *scene)
 {
     VkDevice device = scene->owner->device;
     VkDescriptorSetLayoutBinding bindings[] = {
-        {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT},
+        {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_ALL},
         {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT},
     };
     VkDescriptorSetLayoutCreateInfo set_layout = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
@@ -316,8 +318,8 @@ VkResult scene_draw(const struct scene *scene)
 {
     VkResult result = scene_submit(scene);
     THEN(result, vkWaitForFences(scene->owner->device, 1, &scene->fence, VK_TRUE, PATIENCE_NS));
-    /* Red and alpha are full. */
-    uint32_t sum = PIXEL_COUNT * (2 * UINT8_MAX + scene->number % 256);
+    /* Red and alpha are full, and the texture's red is one. */
+    uint32_t sum = PIXEL_COUNT * (2 * UINT8_MAX + scene->number % 256 + 1);
     return THEN(result, scene->data->sum == sum ? VK_SUCCESS : SCENE_WRONG_PICTURE);
 }
 
@@ -328,6 +330,7 @@ VkResult scene_live_once(uint32_t number)
     if (result == VK_SUCCESS) {
         struct scene scene;
         result = scene_create(&scene, &device, number);
+        THEN(result, scene_draw(&scene));
         THEN(result, scene_draw(&scene));
         scene_destroy(&scene);
     }

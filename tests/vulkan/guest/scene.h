@@ -58,5 +58,5 @@ void scene_destroy(const struct scene *scene);
 VkResult scene_submit(const struct scene *scene);
 /* The same, then waits and checks the picture. */
 VkResult scene_draw(const struct scene *scene);
-/* From the instance's creation to its end, with one frame between. */
+/* From the instance's creation to its end, with two frames: new shaders are interpreted, then compiled. */
 VkResult scene_live_once(uint32_t number);

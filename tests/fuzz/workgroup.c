@@ -1,0 +1,74 @@
+#include "workgroup.h"
+
+#include "fuzz.h"
+#include "gpu/compute/lower.h"
+#include "shader/compiler.h"
+
+enum {
+    BUFFER_B = 200,
+    DESCRIPTOR_COUNT = FUZZ_BINDING_COUNT * FUZZ_BINDING_LENGTH,
+};
+
+static bool is_checked(const struct tp_ir_node *node)
+{
+    switch (node->op) {
+    case TP_OP_LOAD:
+    case TP_OP_STORE:
+    case TP_OP_ATOMIC:
+        return !(node->immediates[1] & TP_IR_EXTERNAL);
+    case TP_OP_LOAD_BUFFER:
+    case TP_OP_STORE_BUFFER:
+    case TP_OP_ATOMIC_BUFFER:
+    case TP_OP_BUFFER_SIZE:
+        return node->operands[0]->op == TP_OP_DESCRIPTOR;
+    default:
+        return node->op != TP_OP_IMAGE_READ && node->op != TP_OP_IMAGE_WRITE;
+    }
+}
+
+bool fuzz_can_run(const struct tp_ir_function *function)
+{
+    TP_IR_FOR_EACH (node, function) {
+        if (!is_checked(node))
+            return false;
+    }
+    return true;
+}
+
+/* Small numbers, which make loops short, among large and negative ones, which make indices wild. */
+static uint8_t *create_words(size_t size_B)
+{
+    static const uint32_t numbers[] = {3, 0, UINT32_MAX, 7, 1U << 31, 1, INT32_MAX, 49, 5, 1U << 30, 2};
+    uint32_t *words = malloc(TP_MAX(size_B, 1));
+    FUZZ_REQUIRE(words);
+    for (size_t i = 0; i < size_B / sizeof(*words); i++)
+        words[i] = numbers[i % TP_COUNT_OF(numbers)];
+    return (uint8_t *)words;
+}
+
+void fuzz_run_workgroup(struct tp_compiler *compiler, struct tp_shader *shader)
+{
+    uint8_t *buffer = create_words(BUFFER_B);
+    uint8_t *push_constants = create_words(TP_MAX_PUSH_CONSTANTS_B);
+    /* The last element of each binding is a null descriptor. */
+    struct tp_descriptor descriptors[DESCRIPTOR_COUNT] = {0};
+    for (uint32_t i = 0; i < DESCRIPTOR_COUNT; i++) {
+        if ((i + 1) % FUZZ_BINDING_LENGTH != 0)
+            descriptors[i].buffer = (struct tp_buffer_range){buffer, BUFFER_B};
+    }
+    const struct tp_bindings bindings = {.tables = {descriptors}, .push_constants = push_constants};
+    struct tp_compute_context context = {
+        .base = {.bindings = &bindings, .compiler = compiler},
+        .group_count = {1, 1, 1},
+        .shared_memory = create_words(tp_shader_info(shader)->compute.shared_size_B),
+    };
+
+    tp_shader_code code = tp_shader_variant(
+        shader, &(struct tp_variant_request){.lower = tp_lower_compute, .bindings = &bindings});
+    FUZZ_REQUIRE(code);
+    tp_run_code(code, &context.base);
+    compiler->watchdog.has_fired = false;
+    free(context.shared_memory);
+    free(push_constants);
+    free(buffer);
+}
