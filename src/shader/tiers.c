@@ -4,11 +4,22 @@
 #include "shader/compiler.h"
 #include "util/log.h"
 
-/* A quarter of the time that compiling takes, in steps of the interpreter: about 3 ms, and 15 us a node. */
+/* Measured on AVX2. Only their proportions matter, so they serve on any CPU. */
 enum {
-    FIXED_WORK_BUDGET = 300000,
-    WORK_BUDGET_PER_STEP = 1200,
+    FIXED_COMPILING_US = 3000,
+    COMPILING_US_PER_STEP = 15,
+    COMPILING_US_PER_BRANCH_SQUARED = 4, /* LLVM's register allocator. */
+    INTERPRETED_STEPS_PER_US = 400,
+    /* Code that takes longer is compiled only once it is hot, so the time stays in step with its work. */
+    LONGEST_EAGER_COMPILING_US = 1000000,
 };
+
+static uint64_t compiling_us(const struct tp_program *program)
+{
+    const struct tp_program_size size = tp_program_size(program);
+    return FIXED_COMPILING_US + (uint64_t)size.steps * COMPILING_US_PER_STEP +
+           (uint64_t)size.branches * size.branches * COMPILING_US_PER_BRANCH_SQUARED;
+}
 
 static bool may_compile(const struct tp_interpretation *interpretation)
 {
@@ -42,8 +53,7 @@ void tp_interpret_code(struct tp_shader_context *context, struct tp_callable *ca
         return;
     }
 
-    const uint64_t budget =
-        FIXED_WORK_BUDGET + (uint64_t)WORK_BUDGET_PER_STEP * tp_program_step_count(program);
+    const uint64_t budget = compiling_us(program) * INTERPRETED_STEPS_PER_US / 4;
     const struct tp_program_run run = tp_program_run(program, context, budget);
     /* One thread compiles, and the others go on interpreting meanwhile. */
     if (atomic_fetch_add(&interpretation->work, run.work) + run.work > budget)
@@ -79,7 +89,8 @@ tp_shader_code tp_slot_code(struct tp_compiler *compiler, struct tp_slot *slot, 
     if (!slot->code->machine_code && !interpretation->is_settled) {
         if (interpretation->recipe != slot->recipe)
             interpretation->recipe = slot->recipe;
-        if (interpretation->submission != compiler->submission)
+        if (interpretation->submission != compiler->submission &&
+            compiling_us(interpretation->program) <= LONGEST_EAGER_COMPILING_US)
             compile(interpretation, false);
     }
     return &slot->code->callable;

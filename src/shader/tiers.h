@@ -1,5 +1,5 @@
 /*
- * Decides when code is compiled. Compiling a shader takes as long as interpreting it for some 60,000 pixels,
+ * Decides when code is compiled. Compiling a shader takes as long as interpreting it for some 100,000 pixels,
  * and test suites and first frames use most shaders for fewer. So new code starts in the interpreter, and is
  * compiled once it has done a quarter of that work, or as soon as a later submission asks for it. The second
  * rule keeps compiling out of the frames that follow. Thread-safe.

@@ -66,7 +66,7 @@ struct tp_hash tp_code_cache_name(const struct tp_code_cache *cache, struct tp_i
 static size_t memory_B(const struct tp_code *code)
 {
     const struct tp_program *program = code->interpretation.program;
-    return tp_align_up(code->machine_code_B, PAGE_B) + (program ? tp_program_size_B(program) : 0);
+    return tp_align_up(code->machine_code_B, PAGE_B) + (program ? tp_program_size(program).memory_B : 0);
 }
 
 static void leave_unused(struct tp_code_cache *cache, struct tp_code *code)

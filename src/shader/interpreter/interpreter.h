@@ -15,8 +15,13 @@ struct tp_program;
  */
 struct tp_program *tp_program_create(const struct tp_ir_function *function, enum tp_isa isa);
 void tp_program_destroy(struct tp_program *program);
-uint32_t tp_program_step_count(const struct tp_program *program);
-size_t tp_program_size_B(const struct tp_program *program);
+
+struct tp_program_size {
+    uint32_t steps;
+    uint32_t branches; /* Steps that are an `if`, a loop or a block. */
+    size_t memory_B;
+};
+struct tp_program_size tp_program_size(const struct tp_program *program);
 
 struct tp_program_run {
     uint64_t work;      /* In units of one simple step. */

@@ -10,14 +10,9 @@ void tp_program_destroy(struct tp_program *program)
     free(program);
 }
 
-uint32_t tp_program_step_count(const struct tp_program *program)
+struct tp_program_size tp_program_size(const struct tp_program *program)
 {
-    return program->step_count;
-}
-
-size_t tp_program_size_B(const struct tp_program *program)
-{
-    return program->size_B;
+    return (struct tp_program_size){program->step_count, program->branch_count, program->size_B};
 }
 
 static uint32_t entry_mask(const struct tp_program *program, const uint8_t *context)

@@ -84,6 +84,7 @@ struct tp_program {
     uint32_t scratch_B;
     uint64_t *tables;
     size_t size_B;
+    uint32_t branch_count;
     uint32_t step_count;
     struct tp_step steps[];
 };

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    /* The registers and the scratch memory are on the stack. These hold each to 1 MiB. */
-    MAX_REGISTERS = 8192,
+    /* Both are on the stack, where the registers take up to 8 MiB. */
+    MAX_REGISTERS = TP_NO_REGISTER,
     MAX_SCRATCH_B = 1 << 20,
 };
 
@@ -228,6 +228,7 @@ static uint32_t add_steps(struct translator *translator, const struct tp_ir_list
         value->register_index = take_register(translator);
         struct tp_step *step = &program->steps[program->step_count++];
         *step = make_step(translator, node);
+        program->branch_count += tp_ir_has_lists(node);
         for (size_t i = 0; i < TP_COUNT_OF(node->lists) && tp_ir_has_lists(node); i++)
             step->list_lengths[i] = add_steps(translator, &node->lists[i]);
         for (const struct value *dead = value->first_to_die; dead; dead = dead->next_to_die)

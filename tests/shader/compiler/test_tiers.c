@@ -201,7 +201,7 @@ static void debug_flags_fix_the_tier(void **state)
 static void what_the_interpreter_cannot_hold_is_compiled(void **state)
 {
     struct tp_builder builder = new_function();
-    struct tp_ir_variable *array = tp_variable(&builder, TP_IR_I32, 20000);
+    struct tp_ir_variable *array = tp_variable(&builder, TP_IR_I32, 70000);
     tp_value index = TP_EMIT(&builder, LOAD, TP_IR_I32, .operands = {tp_context(&builder)});
     tp_value other = TP_EMIT(&builder, LOAD, TP_IR_I32, .operands = {tp_context(&builder)},
                              .immediates = {offsetof(struct tally, stores)});
@@ -212,9 +212,40 @@ static void what_the_interpreter_cannot_hold_is_compiled(void **state)
     struct tp_code *code = tp_make_code(compiler, builder.function, "test", TP_INTERPRETED);
     assert_non_null(code);
     assert_true(is_compiled(&code->callable));
-    struct tally tally = {.iterations = 19999, .stores = 19999};
+    struct tally tally = {.iterations = 69999, .stores = 69999};
     tp_run_code(&code->callable, (struct tp_shader_context *)&tally);
     assert_int_equal(tally.sum, 7);
+    tp_compiler_destroy(compiler);
+}
+
+static void build_branches(struct tp_ir_function *function, const struct tp_shader_info *info,
+                           const void *count)
+{
+    struct tp_builder builder = tp_builder_at_end(function);
+    tp_value chosen = TP_EMIT(&builder, LOAD, TP_IR_I32, .operands = {tp_context(&builder)});
+    for (uint32_t i = 0; i < *(const uint32_t *)count; i++) {
+        struct tp_ir_node *branch = tp_begin_if(&builder, tp_ieq(&builder, chosen, tp_i32(&builder, i)));
+        add_to_member(&builder, offsetof(struct tally, sum), tp_i32(&builder, i));
+        tp_end(&builder, branch);
+    }
+}
+
+static void code_that_is_slow_to_compile_waits_until_it_is_hot(void **state)
+{
+    struct tp_compiler *compiler = new_compiler(0);
+    struct tp_shader *shader = new_shader(compiler);
+    const uint32_t count = 1000;
+    for (uint32_t submission = 0; submission < 3; submission++) {
+        tp_shader_code code = tp_shader_variant(
+            shader, &(struct tp_variant_request){
+                        .lower = build_branches, .key = &count, .key_size_B = sizeof(count)});
+        struct tally tally = {.iterations = 777};
+        tp_run_code(code, (struct tp_shader_context *)&tally);
+        assert_int_equal(tally.sum, 777);
+        assert_false(is_compiled(code));
+        tp_compiler_end_submission(compiler);
+    }
+    tp_shader_destroy(shader);
     tp_compiler_destroy(compiler);
 }
 
@@ -227,6 +258,7 @@ int run_tier_tests(void)
         cmocka_unit_test(only_a_run_that_has_written_nothing_is_abandoned),
         cmocka_unit_test(threads_keep_running_while_hot_code_is_compiled),
         cmocka_unit_test(debug_flags_fix_the_tier),
+        cmocka_unit_test(code_that_is_slow_to_compile_waits_until_it_is_hot),
         cmocka_unit_test(what_the_interpreter_cannot_hold_is_compiled),
     };
     return cmocka_run_group_tests(tiers, NULL, NULL);
