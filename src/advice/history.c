@@ -47,17 +47,26 @@ static bool list_touches(struct tp_review *review)
     return true;
 }
 
-struct tp_past_image tp_describe_image(const struct tp_trace_resource *resource, uint32_t first_layer)
+static struct tp_past_image describe_image(const struct tp_trace_resource *resource, uint32_t first_layer,
+                                           uint32_t layer_count)
 {
     return (struct tp_past_image){
         .image_id = resource->id,
         .first_layer = first_layer,
+        .layer_count = layer_count,
         .plane = resource->plane,
         .level = resource->level,
         .texel_B = resource->texel_B,
         .sample_count = resource->sample_count,
         .is_color = tp_is_color(resource),
     };
+}
+
+struct tp_past_image tp_describe_boxes(const struct tp_trace_pass *pass, struct tp_trace_accesses boxes)
+{
+    const struct tp_trace_resource *resource = &pass->resources[boxes.items->resource];
+    return describe_image(resource, boxes.items->slice / resource->sample_count,
+                          (uint32_t)boxes.count / resource->sample_count);
 }
 
 static void list_attachments(struct tp_review *review)
@@ -67,7 +76,9 @@ static void list_attachments(struct tp_review *review)
     for (; own->image_count < render->attachment_count; own->image_count++) {
         const struct tp_trace_attachment *attachment = &render->attachments[own->image_count];
         struct tp_past_image *image = &own->images[own->image_count];
-        *image = tp_describe_image(&review->pass->resources[attachment->resource], attachment->first_layer);
+        *image = describe_image(&review->pass->resources[attachment->resource], attachment->first_layer,
+                                attachment->view_mask != 0 ? tp_count_bits(attachment->view_mask)
+                                                           : render->layer_count);
         image->is_loaded = attachment->load == TP_TRACE_LOAD;
         image->is_stored = attachment->store;
         image->is_also_bound = tp_is_also_bound(review, own->image_count);
@@ -77,30 +88,41 @@ static void list_attachments(struct tp_review *review)
          command < render->commands + render->command_count; command++) {
         if (command->kind == TP_TRACE_RESOLVE)
             own->images[command->resolve.destination].is_resolved_to = true;
-        own->is_plain &= command->kind != TP_TRACE_PER_TILE;
+        own->shades_tiles |= command->kind == TP_TRACE_PER_TILE;
     }
+    own->is_plain = !own->is_part && !own->shades_tiles;
+}
+
+/* Whether the boxes lie in one place of successive slices of an image. */
+static bool is_stack(struct tp_trace_accesses boxes, const struct tp_trace_access *place)
+{
+    for (size_t index = 0; index < boxes.count; index++) {
+        const struct tp_trace_access *box = &boxes.items[index];
+        if (box->resource != boxes.items->resource || box->slice != boxes.items->slice + index ||
+            box->x != place->x || box->y != place->y || box->width != place->width ||
+            box->height != place->height)
+            return false;
+    }
+    return true;
 }
 
 /* A copy lists each slice that it reads, and then each that it writes. */
 static const struct tp_past_copy *describe_copy(struct tp_review *review)
 {
     const struct tp_trace_pass *pass = review->pass;
-    const struct tp_trace_accesses boxes = pass->parts[0];
+    const struct tp_trace_accesses read = {pass->parts[0].items, pass->parts[0].count / 2};
     if ((strcmp(pass->transfer.command, "copy image") != 0 &&
          strcmp(pass->transfer.command, "blit image") != 0) ||
-        boxes.count != 2)
+        read.count == 0)
         return NULL;
-    const struct tp_trace_resource *from = &pass->resources[boxes.items[0].resource];
-    const struct tp_trace_resource *to = &pass->resources[boxes.items[1].resource];
-    const struct tp_watched_image *watched = tp_find_image(&review->advice->watch, to->id);
-    for (size_t index = 0; index < boxes.count; index++) {
-        if (boxes.items[index].width != from->width || boxes.items[index].height != from->height)
-            return NULL;
-    }
-    if (!watched || to->width != from->width || to->height != from->height || to->texel_B != from->texel_B)
+    const struct tp_trace_accesses written = {read.items + read.count, pass->parts[0].count - read.count};
+    if (!is_stack(read, read.items) || !is_stack(written, read.items))
         return NULL;
-    struct tp_past_copy copy = {tp_describe_image(from, boxes.items[0].slice),
-                                tp_describe_image(to, boxes.items[1].slice)};
+    struct tp_past_copy copy = {tp_box_of_access(read.items), tp_describe_boxes(pass, read),
+                                tp_describe_boxes(pass, written)};
+    const struct tp_watched_image *watched = tp_find_image(&review->advice->watch, copy.destination.image_id);
+    if (!watched || copy.source.texel_B != copy.destination.texel_B)
+        return NULL;
     copy.destination.store_key = tp_transfer_key(watched);
     return tp_arena_copy(&review->own->arena, &copy, sizeof(copy));
 }
@@ -122,7 +144,7 @@ bool tp_remember_pass(struct tp_review *review)
         .area_px = pass->render.area_px,
         .layer_count = pass->render.layer_count,
         .view_mask = pass->render.view_mask,
-        .is_plain = is_render && !watch->pass.given.is_part,
+        .is_part = is_render && watch->pass.given.is_part,
         .has_commands = pass->render.command_count > 0,
         .is_idle = is_render && pass->render.command_count == 0,
         .has_side_effects = is_render && watch->pass.has_side_effects,

@@ -9,6 +9,7 @@
 struct tp_past_image {
     uint32_t image_id;
     uint32_t first_layer;
+    uint32_t layer_count;
     uint8_t plane;
     uint8_t level;
     uint8_t texel_B;
@@ -26,8 +27,9 @@ struct tp_past_image {
         *resolved; /* If it resolved the samples in place of storing them. May be NULL. */
 };
 
-/* A transfer that puts every texel of one image in the same place of another. */
+/* A transfer that puts a box of one image in the same place of another. */
 struct tp_past_copy {
+    struct tp_trace_box box_px;
     struct tp_past_image source;
     struct tp_past_image destination;
 };
@@ -51,6 +53,8 @@ struct tp_past_pass {
     uint32_t layer_count;
     uint32_t view_mask;
     bool is_plain; /* It is a whole render pass that shades no tiles. */
+    bool shades_tiles;
+    bool is_part; /* Of a render pass whose subpasses the engine could not merge. */
     bool has_commands;
     bool is_idle; /* It neither draws nor clears. */
     bool has_side_effects;
@@ -75,7 +79,8 @@ struct tp_review;
 bool tp_remember_pass(struct tp_review *review);
 /* NULL when it was not analysed, is too long ago, or is known to be of another frame. */
 const struct tp_past_pass *tp_past_pass(const struct tp_review *review, uint64_t action);
-struct tp_past_image tp_describe_image(const struct tp_trace_resource *resource, uint32_t first_layer);
+/* The layers that a transfer touches: one box for each of their slices, in order. */
+struct tp_past_image tp_describe_boxes(const struct tp_trace_pass *pass, struct tp_trace_accesses boxes);
 bool tp_is_image_of(const struct tp_past_image *image, const struct tp_trace_resource *resource);
 /* These give NULL when the pass does not have it. */
 const struct tp_past_image *tp_same_image(const struct tp_past_pass *pass, const struct tp_past_image *image);

@@ -25,6 +25,7 @@ void tp_ledger_free(struct tp_ledger *ledger)
     tp_map_free(&ledger->facts);
     tp_map_free(&ledger->candidates);
     tp_map_free(&ledger->entries);
+    tp_map_free(&ledger->sums);
     tp_map_free(&ledger->occurrences);
     tp_arena_free(&ledger->arena);
 }
@@ -83,12 +84,26 @@ static void add_savings(const struct tp_ledger *ledger, struct tp_ledger_entry *
     }
 }
 
-static void file_note(struct tp_ledger *ledger, const struct tp_note *note, uint64_t place_key, uint64_t pass)
+/*
+ * A review cannot tell one frame in flight from the next, so images that take turns may get a sum each. Here
+ * the frames are known, and sums that begin in the same place are one. 0 when there is no room for more.
+ */
+static uint64_t key_of_sum(struct tp_ledger *ledger, uint64_t sum_key, uint64_t place_key)
+{
+    union tp_map_value *key = ledger->sums.count < MAX_ENTRIES ? tp_map_put(&ledger->sums, sum_key) : NULL;
+    if (key && key->number == 0)
+        key->number = place_key;
+    return tp_map_get(&ledger->sums, sum_key).number;
+}
+
+static bool is_share(const struct tp_note *note)
+{
+    return note->candidate && note->candidate->sum_key != 0;
+}
+
+static void file_note(struct tp_ledger *ledger, const struct tp_note *note, uint64_t key, uint64_t pass)
 {
     const struct tp_candidate *candidate = note->candidate;
-    const bool is_sum = candidate && candidate->sum_key != 0;
-    const uint64_t key =
-        tp_mix(is_sum ? candidate->sum_key : tp_mix(place_key, note->subject_key), note->kind);
     struct tp_ledger_entry *entry = ledger->entries.count < MAX_ENTRIES
                                         ? find_record(ledger, &ledger->entries, key, sizeof(*entry))
                                         : tp_map_get(&ledger->entries, key).pointer;
@@ -106,7 +121,7 @@ static void file_note(struct tp_ledger *ledger, const struct tp_note *note, uint
         *(ledger->first_entry ? &ledger->last_entry->next : &ledger->first_entry) = entry;
         ledger->last_entry = entry;
     }
-    if (is_new || (is_sum && entry->frame == ledger->frame))
+    if (is_new || (is_share(note) && entry->frame == ledger->frame))
         add_savings(ledger, entry, candidate);
     entry->repeats += is_new || entry->last_frame != ledger->frame;
     entry->last_frame = ledger->frame;
@@ -122,10 +137,16 @@ void tp_ledger_file(struct tp_ledger *ledger, const struct tp_notes *notes, uint
     if (!occurrences)
         return;
     const uint64_t place_key = tp_mix(notes->shape, occurrences->number++);
+    uint64_t share_count = 0;
     for (const struct tp_note *note = notes->first; note; note = note->next) {
-        if (note->reach <= pass)
-            file_note(ledger, note, place_key, pass);
+        const uint64_t kind_key = tp_mix(place_key, note->kind);
+        const uint64_t key =
+            is_share(note) ? key_of_sum(ledger, note->candidate->sum_key, tp_mix(kind_key, share_count++))
+                           : tp_mix(kind_key, note->subject_key);
+        if (key != 0 && note->reach <= ledger->filed_count)
+            file_note(ledger, note, key, pass);
     }
+    ledger->filed_count++;
 }
 
 void tp_ledger_end_frame(struct tp_ledger *ledger)
@@ -135,6 +156,7 @@ void tp_ledger_end_frame(struct tp_ledger *ledger)
         tp_learn(ledger, ledger->picture.pictures[index], TP_FACT_COPIED);
     ledger->picture.picture_count = 0;
     ledger->has_outlet = false;
+    ledger->filed_count = 0;
     tp_map_free(&ledger->occurrences);
     ledger->frame++;
 }

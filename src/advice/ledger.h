@@ -37,6 +37,7 @@ struct tp_candidate {
     uint64_t subject_key; /* Tells it from the pass's others of its kind. */
     /* When not 0: the candidates of a frame that share this are one finding, and their savings add up. */
     uint64_t sum_key;
+    uint64_t priced_gpus; /* A bit for each that the later shares of a sum are to be priced on. */
     bool is_examined;
     bool discards; /* So it says how many frames were watched. */
     const char *subject;
@@ -64,11 +65,13 @@ struct tp_ledger {
     struct tp_map facts;
     struct tp_map candidates;
     struct tp_map entries;
+    struct tp_map sums; /* The key of each sum's entry. */
     struct tp_ledger_entry *first_entry;
     struct tp_ledger_entry *last_entry;
     bool is_blind; /* Something went unwatched for lack of memory, so no condition can be trusted. */
 
     uint64_t frame;            /* The open one. */
+    uint64_t filed_count;      /* Its passes so far, with each part of a split one. */
     struct tp_map occurrences; /* How many passes of each shape it has had. */
     struct tp_notes picture;
     bool has_outlet;

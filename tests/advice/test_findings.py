@@ -4,54 +4,11 @@ import re
 import struct
 import unittest
 import zlib
-from typing import NamedTuple
 
+from scene_table import SCENES
 from support import BUILD, ROOT, CommandTest
 
 SIZE = (192, 128)
-TILERS = ["apple-m1", "mali-g76", "powervr-gx6250"]
-
-
-class Scene(NamedTuple):
-    finding: str
-    phrases: list  # in the subject, message or change
-    gpus: list = TILERS  # some that it must matter on
-    saves: bool = True
-    frames: int = 1
-    near_frames: int = 1
-
-
-SCENES = {
-    "covered_load": Scene("needless-load", ['"offscreen"', "overwrites", "LOAD_OP_DONT_CARE"]),
-    "clear_command": Scene("needless-load", ["vkCmdClearAttachments", "LOAD_OP_CLEAR"], ["native"]),
-    "clear_image": Scene("needless-load", ["clear image", "LOAD_OP_CLEAR"], ["native"]),
-    "stored_depth": Scene("needless-store", ['"depth"', "STORE_OP_DONT_CARE"], ["native"], near_frames=2),
-    "stored_color": Scene("needless-store", ['"offscreen"'], near_frames=12),
-    "real_memory": Scene("not-transient", ['"depth"', "LAZILY_ALLOCATED", "98 kB"], saves=False),
-    "resolve_command": Scene("separate-resolve", ['"samples"', '"scene"', "pResolveAttachments"]),
-    "split_by_dispatch": Scene("split-pass", ['dispatch "tally"', '"opaque"', "before both"]),
-    "same_pixel": Scene("split-pass", ["own pixel", "subpassLoad"]),
-    "blend_between": Scene("interleaved-blend", ['draw 1 "glass"']),
-    "back_to_front": Scene("unsorted-opaque", ["front to back"], ["desktop-imr"]),
-    "prepass_apart": Scene("depth-prepass", ['"depth only"'], ["apple-m1", "powervr-gx6250"]),
-    "prepass_within": Scene("depth-prepass", ["draw 0 and 5 more"], ["apple-m1", "powervr-gx6250"]),
-    "idle_discard": Scene("defeated-hsr", ['draw 1 "leaves"', "discard"]),
-    "shader_depth": Scene("defeated-hsr", ['draw 1 "leaves"', "gl_FragDepth"]),
-    "early_cutout": Scene("defeated-hsr", ["draw 0", "after the opaque ones"]),
-    "blend_writes_depth": Scene("defeated-hsr", ["draw 0", "depthWriteEnable"], ["adreno-650", "mali-g925"]),
-    "tiny_triangles": Scene("heavy-geometry", ['"terrain"', "131072 primitives", "about 2048"]),
-    "many_varyings": Scene("varying-limit", ['"grass"', "147.5 MB", "180.0 MB"], ["mali-g76"], saves=False),
-    "wide_targets": Scene("fat-gbuffer", ["40 B", "cannot merge"], ["powervr-gx6250"]),
-    "storage_flag": Scene("lost-compression", ['"offscreen"', "USAGE_STORAGE_BIT"], near_frames=12),
-    "undefined_layout": Scene(
-        "lost-elimination", ["LAYOUT_UNDEFINED"], ["mali-g76"], frames=2, near_frames=3
-    ),
-    "wide_barrier": Scene("blocking-barrier", ["ALL_GRAPHICS", '"scene"'], saves=False),
-    "sampled_discard": Scene("undefined-read", ['"scene" discarded', "draw 0 samples"], saves=False),
-    "loaded_discard": Scene("undefined-read", ['"scene" discarded', "loads"], saves=False),
-    "blend_on_nothing": Scene("undefined-read", ["blends with", "nothing has written"], saves=False),
-    "uncovered": Scene("undefined-read", ['"scene" left undefined', "samples"], saves=False),
-}
 GPUS = "native,apple-m1,apple-m1-moltenvk,mali-g76,mali-g925,adreno-650,powervr-gx6250,desktop-imr,dcr"
 
 
@@ -73,10 +30,21 @@ def first_pixel(path):
     return tuple(zlib.decompress(packed)[1:4])
 
 
+def scene_command(name, form, frames=1, styles=""):
+    words = ["--scene", name, "--form", form, "--frames", str(frames)]
+    words += ["--size", SCENES[name].size] if name in SCENES else []
+    return [BUILD / "tests/advice/scenes", *words, *(f"--{style}" for style in styles.split())]
+
+
 class FindingTest(CommandTest):
-    def draw(self, name, form, frames=1, gpus=GPUS, options="", **variables):
-        words = ["--scene", name, "--form", form, "--frames", str(frames), "--output", f"{form}.png"]
-        return self.report(f"--gpu {gpus} {options}", [BUILD / "tests/advice/scenes", *words], **variables)
+    def draw(self, name, form, frames=1, gpus=GPUS, options="", styles="", **variables):
+        """Leaves the picture in FORM.png."""
+        command = scene_command(name, form, frames, styles)
+        if "present" in styles:
+            options += f" --screenshot {form}.png"
+        else:
+            command += ["--output", f"{form}.png"]
+        return self.report(f"--gpu {gpus} {options}", command, **variables)
 
     def only(self, report, finding):
         found = [each for each in report["findings"] if each["id"] == finding]
@@ -88,49 +56,77 @@ class FindingTest(CommandTest):
 
 
 class Scenes(FindingTest):
-    def check_promise(self, finding, wrong, fixed):
+    styles = ""
+
+    def check_promise(self, finding, wrong, fixed, gpus):
+        """On every GPU that is promised anything to speak of, whether or not it is said to matter there."""
         promised = 0
-        for gpu in finding["gpus"]:
+        for gpu in gpus:
             before, after = (total(report, finding["frame"], gpu) for report in (wrong, fixed))
-            for figure in before:
-                saved, promise = before[figure] - after[figure], finding[figure].get(gpu, 0)
-                if promise != 0:
+            for figure, least in [("saving_B", 4096), ("saving_fragments", 1024)]:
+                saved, promise = before[figure] - after[figure], finding[figure][gpu]
+                if abs(promise) >= least:
                     self.assertAlmostEqual(saved, promise, delta=abs(promise) / 10, msg=f"{gpu} {figure}")
                 promised += promise
         self.assertGreater(promised, 0)
 
-    def check_scene(self, name, scene):
-        wrong = self.draw(name, "wrong", scene.frames)
+    def check_scene(self, name, scene, styles):
+        def draw(form, frames, gpus=GPUS):
+            # An image comes round again only after the others have had their turns.
+            turns = 3 if "rotating" in styles and frames > 1 else 1
+            return self.draw(name, form, min(frames * turns, 12), gpus, "--frames 0-3", styles)
+
+        wrong = draw("wrong", scene.frames)
         finding = self.only(wrong, scene.finding)
         for phrase in scene.phrases:
             self.assertIn(phrase, " ".join(finding[part] for part in ("subject", "message", "change")))
         self.assertLessEqual(set(scene.gpus), set(finding["gpus"]))
 
-        fixed = self.draw(name, "fixed", scene.frames)
+        fixed = draw("fixed", scene.frames)
         left = [each for each in fixed["findings"] if each["id"] == scene.finding]
         if name == "wide_targets":  # halving once is not enough for every GPU
             left = [each for each in left if set(each["gpus"]) & set(scene.gpus)]
         self.assertEqual(left, [])
         if scene.saves:
-            self.check_promise(finding, wrong, fixed)
+            self.check_promise(finding, wrong, fixed, set(wrong["gpus"]) - {scene.unpriced})
         if scene.finding != "undefined-read":
             self.assertEqual(*((self.folder / f"{form}.png").read_bytes() for form in ("wrong", "fixed")))
         gpus = "mali-g76" if name == "many_varyings" else GPUS.replace(",mali-g925", "")
-        self.assert_silent(self.draw(name, "near", scene.near_frames, gpus), scene.finding)
+        self.assert_silent(draw("near", scene.near_frames, gpus), scene.finding)
 
     def test_each_scene(self):
         for name, scene in SCENES.items():
-            with self.subTest(name):
-                self.check_scene(name, scene)
+            styles = [style for style in self.styles.split() if style not in scene.unfit.split()]
+            if scene.needs:
+                styles = [scene.needs] + [style for style in styles if style not in ("multiview", "area")]
+            if styles or not self.styles:
+                with self.subTest(name):
+                    self.check_scene(name, scene, " ".join(styles))
 
+
+class Recorded(Scenes):
+    styles = "dynamic secondary submits subresource"
+
+
+class Stereo(Scenes):
+    styles = "multiview stencil rotating in-flight"
+
+
+class Windowed(Scenes):
+    styles = "present samples dynamic"
+
+
+class Inset(Scenes):
+    styles = "area stencil"
+
+
+class Watching(FindingTest):
     def test_every_finding_has_a_scene_and_an_entry(self):
         ids = set(re.findall(r'KIND\(\w+, "([a-z-]+)"\)', (ROOT / "src/report/finding.h").read_text()))
         self.assertEqual(len(ids), 16)
         self.assertEqual(ids, {scene.finding for scene in SCENES.values()})
         self.assertEqual(ids, set(re.findall(r"^### (\S+)$", (ROOT / "docs/findings.md").read_text(), re.M)))
 
-
-class Watching(FindingTest):
     def test_a_repeated_finding_is_listed_once_with_its_watch(self):
         finding = self.only(self.draw("stored_depth", "wrong", 18), "needless-store")
         self.assertEqual((finding["frame"], finding["pass"]), (0, 0))
@@ -150,6 +146,27 @@ class Watching(FindingTest):
         self.assertNotIn("apple-m1", finding["gpus"])
         self.assertEqual(finding["saving_fragments"].get("apple-m1", 0), 0)
         self.assert_silent(self.draw("back_to_front", "wrong", gpus="apple-m1"), "unsorted-opaque")
+
+    def test_a_blend_that_replaces_costs_nothing(self):
+        self.assertEqual(self.draw("idle_blend", "wrong"), self.draw("idle_blend", "fixed"))
+
+    def test_memory_that_need_not_exist_is_named(self):
+        self.assertIn("98 kB", self.only(self.draw("real_memory", "wrong"), "not-transient")["message"])
+
+    def test_frames_in_flight_and_images_that_take_turns_repeat_no_finding(self):
+        for name in ("storage_flag", "wide_stored_targets", "stored_depth", "split_layers", "real_memory"):
+            with self.subTest(name):
+                one, many = (self.draw(name, "wrong", frames, "apple-m1", "--frames all", "rotating in-flight") for frames in (1, 5))
+                first, repeated = (self.only(report, SCENES[name].finding) for report in (one, many))
+                self.assertEqual((repeated["repeats"], repeated["saving_B"]), (5, first["saving_B"]))
+
+    def test_passes_of_two_frames_are_never_one(self):
+        self.assert_silent(self.draw("accumulation", "wrong", 4, styles="in-flight"), "split-pass")
+
+    def test_one_pass_hides_what_two_cannot(self):
+        finding = self.only(self.draw("split_layers", "wrong"), "split-pass")
+        # The near layers cover all but three 32nds of what the far pass shaded.
+        self.assertEqual(finding["saving_fragments"]["apple-m1"], SIZE[0] * SIZE[1] * 29 // 32)
 
     def test_a_prepass_stays_where_it_pays(self):
         self.assert_silent(self.draw("prepass_apart", "wrong", gpus="desktop-imr"), "depth-prepass")

@@ -36,27 +36,9 @@ static void keep_depth(struct tp_trace_state *state)
     state->exports_depth = state->tests_late = false;
 }
 
-static bool blends_idly(const struct tp_trace_state *state)
-{
-    bool is_idle = false;
-    for (const struct tp_trace_target *target = state->targets; target < state->targets + state->target_count;
-         target++) {
-        if (target->blends || target->masks)
-            return false;
-        is_idle |= target->reads;
-    }
-    return is_idle;
-}
-
-static void stop_blending(struct tp_trace_state *state)
-{
-    for (uint32_t target = 0; target < state->target_count; target++)
-        state->targets[target].reads = false;
-}
-
 static bool blends_and_writes_depth(const struct tp_trace_state *state)
 {
-    return state->writes_depth && tp_reads_targets(state) && !blends_idly(state) && !state->exports_depth;
+    return state->writes_depth && tp_reads_targets(state) && !state->exports_depth;
 }
 
 static bool always_writes_depth(const struct tp_trace_state *state)
@@ -81,8 +63,6 @@ static const struct cause causes[] = {
     {exports_depth, keep_depth, true,
      "writes gl_FragDepth, though the triangles' own depth gives every test the same result",
      "Remove the write to gl_FragDepth from the shader."},
-    {blends_idly, stop_blending, false, "blends with factors that replace what is beneath",
-     "Set blendEnable to VK_FALSE."},
     {blends_and_writes_depth, stop_writing_depth, true,
      "blends or masks colour and also writes depth, which no later test depends on",
      "Set depthWriteEnable to VK_FALSE."},

@@ -73,7 +73,7 @@ static struct prepass find_earlier(const struct tp_review *review)
     if (!first || first->depth == TP_TRACE_NONE || render->attachments[first->depth].load != TP_TRACE_LOAD)
         return (struct prepass){0};
     const struct tp_past_pass *earlier = tp_sole_source(review, first->depth);
-    if (!earlier || memcmp(&earlier->area_px, &render->area_px, sizeof(render->area_px)) != 0)
+    if (!earlier || !tp_box_equals(earlier->area_px, render->area_px))
         return (struct prepass){0};
     return (struct prepass){earlier, earlier->footprint_count, earlier->footprints, earlier->direction,
                             first->depth};

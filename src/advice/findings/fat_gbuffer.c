@@ -131,6 +131,16 @@ static const char *name_formats(struct tp_review *review)
     return names;
 }
 
+/* Elsewhere the saving turns on what stays in the caches from one pass to the next, which no trial follows.
+ */
+static uint64_t find_tilers(const struct tp_review *review)
+{
+    uint64_t gpus = 0;
+    for (size_t gpu = 0; gpu < review->gpu_count; gpu++)
+        gpus |= (uint64_t)(review->costs[gpu].mode == TP_MODE_BINNED) << gpu;
+    return gpus;
+}
+
 static void examine(struct tp_review *review, struct tp_candidate *candidate, const void *context)
 {
     const struct gbuffer *gbuffer = context;
@@ -143,7 +153,8 @@ static void examine(struct tp_review *review, struct tp_candidate *candidate, co
         if (narrower(format))
             tp_draft_reformat(review, draft, draft->attachments[index].resource, format, narrower(format));
     }
-    tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
+    candidate->priced_gpus = find_tilers(review);
+    tp_price(review, draft, candidate->priced_gpus, candidate->savings);
     candidate->sum_key = tp_mix(review->place_key, TP_FINDING_FAT_GBUFFER);
     candidate->subject = tp_name_attachment(review, gbuffer->widest);
     candidate->message = tp_text_format(
@@ -210,7 +221,7 @@ static void examine_share(struct tp_review *review, struct tp_candidate *candida
             tp_draft_reformat(review, draft, index, image->description.format,
                               narrower(image->description.format));
     }
-    tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
+    tp_price(review, draft, whole->priced_gpus, candidate->savings);
     candidate->sum_key = whole->sum_key;
     candidate->subject = whole->subject;
     candidate->message = whole->message;

@@ -32,8 +32,7 @@ void tp_find_final_copy(struct tp_review *review)
     const struct tp_watched_image *destination =
         drawn ? tp_find_image(&review->advice->watch, copy->destination.image_id) : NULL;
     if (!destination || !destination->description.is_presentable || !drawn->is_stored || drawn->is_loaded ||
-        drawn->is_also_bound ||
-        !tp_box_covers(source->area_px, review->pass->width_px, review->pass->height_px))
+        drawn->is_also_bound || !tp_box_equals(source->area_px, copy->box_px))
         return;
     const struct tp_topic topic = {TP_FINDING_SPLIT_PASS, source->shape, drawn->store_key};
     tp_propose_since(review, tp_consider(review, topic, examine, source), source);

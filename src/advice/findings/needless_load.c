@@ -64,11 +64,13 @@ static const struct tp_past_image *find_earlier_clear(const struct tp_review *re
     const struct tp_trace_resource *resource = tp_resource_of(review->pass, attachment);
     const struct tp_past_pass *source = tp_sole_source(review, attachment);
     if (!source || source->kind != TP_TRACE_TRANSFER ||
-        !tp_box_covers(review->pass->render.area_px, resource->width, resource->height) ||
-        review->pass->render.layer_count * resource->sample_count != resource->slice_count)
+        !tp_box_covers(review->pass->render.area_px, resource->width, resource->height))
         return NULL;
     const struct tp_watched_attachment *given = &review->attachments[attachment].given;
-    return given->store || given->discards ? tp_past_image(source, resource, 0) : NULL;
+    const struct tp_past_image *cleared = tp_same_image(source, &review->own->images[attachment]);
+    const bool has_same_layers =
+        cleared && cleared->layer_count == review->own->images[attachment].layer_count;
+    return has_same_layers && (given->store || given->discards) ? cleared : NULL;
 }
 
 static enum verdict judge(struct tp_review *review, uint32_t attachment)
@@ -183,12 +185,12 @@ static void remember_clear(struct tp_review *review)
         for (level.count = 1; level.items + level.count < all.items + all.count &&
                               level.items[level.count].resource == level.items->resource;)
             level.count++;
-        if ((resource->flags & TP_RESOURCE_ATTACHMENT) == 0 || level.count != resource->slice_count ||
+        if ((resource->flags & TP_RESOURCE_ATTACHMENT) == 0 ||
             own->image_count == review->pass->resource_count)
             continue;
         const struct tp_topic topic = {TP_FINDING_NEEDLESS_LOAD, own->image_count,
-                                       tp_mix(resource->texel_B, resource->slice_count)};
-        own->images[own->image_count] = tp_describe_image(resource, 0);
+                                       tp_mix(resource->texel_B, level.count)};
+        own->images[own->image_count] = tp_describe_boxes(review->pass, level);
         own->images[own->image_count++].unwritten = tp_consider(review, topic, examine_clear, &level);
     }
 }

@@ -79,13 +79,6 @@ static void examine_command(struct tp_review *review, struct tp_candidate *candi
         "VK_ATTACHMENT_STORE_OP_DONT_CARE, and remove the command.";
 }
 
-/* A pass resolves its render area, and nothing else. */
-static bool is_area(struct tp_trace_box area_px, const struct tp_trace_access *box)
-{
-    return box->x == area_px.x0 && box->y == area_px.y0 && box->x + box->width == area_px.x1 + 1 &&
-           box->y + box->height == area_px.y1 + 1;
-}
-
 /* The resolve would then happen earlier, which nothing in between may notice. */
 static bool is_unused_since(const struct tp_review *review, const struct tp_past_pass *source,
                             uint32_t image_id)
@@ -116,7 +109,8 @@ static void look_at_command(struct tp_review *review)
     resolve.samples = resolve.source ? tp_past_image(resolve.source, resolve.resource, first_layer) : NULL;
     if (!resolve.samples || !resolve.samples->resolved ||
         boxes.count != (size_t)resolve.source->layer_count * (sample_count + 1) ||
-        !is_area(resolve.source->area_px, boxes.items) || !is_area(resolve.source->area_px, written) ||
+        !tp_box_equals(resolve.source->area_px, tp_box_of_access(boxes.items)) ||
+        !tp_box_equals(resolve.source->area_px, tp_box_of_access(written)) ||
         !is_unused_since(review, resolve.source, pass->resources[written->resource].id))
         return;
     const struct tp_topic topic = {TP_FINDING_SEPARATE_RESOLVE,

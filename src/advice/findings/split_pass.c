@@ -5,8 +5,6 @@
 #include "advice/findings/findings.h"
 #include "advice/trial/join.h"
 
-#include <string.h>
-
 #define NO_RESOURCE UINT32_MAX
 
 struct split {
@@ -30,7 +28,7 @@ static bool writes_buffer(const struct tp_past_pass *pass)
     return pass->has_side_effects;
 }
 
-/* The trace lacks indirect arguments, so what writes a buffer is never moved past a pass that may read it. */
+/* What writes a buffer is never moved later, since the host may be waiting for it. */
 static bool can_move_between(const struct tp_review *review, struct split *split)
 {
     bool moves_later = true;
@@ -46,27 +44,29 @@ static bool can_move_between(const struct tp_review *review, struct split *split
     }
     const struct tp_past_copy *copy = split->between_count == 1 ? split->between->copy : NULL;
     const struct tp_past_image *source = copy ? tp_same_image(split->first, &copy->source) : NULL;
-    split->is_grab = source && source->is_color && source->sample_count == 1 &&
-                     tp_same_image(review->own, source) && !tp_same_image(review->own, &copy->destination) &&
+    split->is_grab = source && tp_box_contains(copy->box_px, review->own->area_px) && source->is_color &&
+                     source->sample_count == 1 && tp_same_image(review->own, source) &&
+                     !tp_same_image(review->own, &copy->destination) &&
                      !tp_pass_touches(split->first, copy->destination.image_id);
     return split->moves_earlier || moves_later || split->is_grab;
 }
 
 static bool have_same_area(const struct tp_past_pass *a, const struct tp_past_pass *b)
 {
-    return memcmp(&a->area_px, &b->area_px, sizeof(a->area_px)) == 0;
+    return tp_box_equals(a->area_px, b->area_px);
 }
 
 static bool is_ordinary(const struct tp_past_pass *pass)
 {
-    return pass->is_plain && !pass->has_side_effects && !pass->is_idle;
+    return pass->kind == TP_TRACE_RENDER && !pass->shades_tiles && !pass->has_side_effects && !pass->is_idle;
 }
 
 /* A smaller render area becomes a scissor, which will do only for drawing to what the first pass has. */
 static bool can_follow(const struct tp_past_pass *first, const struct tp_past_pass *second)
 {
-    if (!is_ordinary(first) || first->layer_count != second->layer_count ||
-        first->view_mask != second->view_mask || !tp_box_contains(first->area_px, second->area_px))
+    if (!is_ordinary(first) || first->is_part != second->is_part ||
+        first->layer_count != second->layer_count || first->view_mask != second->view_mask ||
+        !tp_box_contains(first->area_px, second->area_px))
         return false;
     bool is_linked = false;
     for (const struct tp_past_image *image = first->images; image < first->images + first->image_count;
@@ -185,7 +185,7 @@ static bool needs_subpass(const struct tp_past_pass *first, const struct tp_past
 
 static bool begins_subpass(const struct tp_review *review, const struct split *split)
 {
-    return split->sampled != NO_RESOURCE || needs_subpass(split->first, review->own);
+    return review->own->is_part || split->sampled != NO_RESOURCE || needs_subpass(split->first, review->own);
 }
 
 enum fate {
@@ -238,7 +238,8 @@ static void require_sole_reader(struct tp_review *review, const struct split *sp
     for (uint32_t index = 0; index < split->first->image_count; index++) {
         const struct tp_past_image *image = &split->first->images[index];
         const enum fate fate = fate_of(review, split, index);
-        if (image->is_stored && fate != STAYS)
+        /* What lies outside a smaller area lives on, and is stored all the same. */
+        if (image->is_stored && fate != STAYS && have_same_area(split->first, review->own))
             tp_require(candidate,
                        (struct tp_condition){
                            .key = image->store_key,
@@ -308,7 +309,8 @@ static const char *name_merge(struct tp_review *review, const struct split *spli
                 "and read the attachment itself with subpassLoad.";
     else if (split->sampled != NO_RESOURCE)
         merge =
-            "Make the two passes subpasses of one, or use VK_KHR_dynamic_rendering_local_read. Read with "
+            "Make the two passes subpasses of one, with a dependency by region, or use "
+            "VK_KHR_dynamic_rendering_local_read. Read with "
             "subpassLoad, and set storeOp to VK_ATTACHMENT_STORE_OP_DONT_CARE for what nothing else reads.";
     else if (needs_subpass(split->first, review->own))
         merge = "Make the two passes subpasses of one.";
@@ -318,6 +320,18 @@ static const char *name_merge(struct tp_review *review, const struct split *spli
         review->text, "%s%s%s", merge,
         clears ? " Clear with vkCmdClearAttachments where this pass began." : "",
         have_same_area(split->first, review->own) ? "" : " Keep the earlier pass's render area.");
+}
+
+static void describe_subpasses(struct tp_review *review, const struct split *split,
+                               struct tp_candidate *candidate)
+{
+    candidate->subject = tp_name_attachment(review, split->shared);
+    candidate->message = tp_text_format(review->text,
+                                        "A dependency keeps the pass's subpasses apart, so %s is stored and "
+                                        "loaded between them, though each fragment needs only its own pixel.",
+                                        candidate->subject);
+    candidate->change = "Give the dependency VK_DEPENDENCY_BY_REGION_BIT, only fragment stages, and only "
+                        "attachment and input attachment accesses.";
 }
 
 static void describe(struct tp_review *review, const struct split *split, struct tp_candidate *candidate)
@@ -355,7 +369,7 @@ static void examine(struct tp_review *review, struct tp_candidate *candidate, co
     if (!tp_mark_bytes(review, candidate))
         return;
     require_sole_reader(review, split, candidate);
-    describe(review, split, candidate);
+    (review->own->is_part ? describe_subpasses : describe)(review, split, candidate);
 }
 
 /* Returns whether the two could be one. */
@@ -382,6 +396,10 @@ static bool look_at_pair(struct tp_review *review, const struct tp_past_pass *fi
         tp_is_image_of(&split.between->copy->destination, &review->pass->resources[split.sampled]);
     if (split.is_grab ? !reads_copy : split.sampled == NO_RESOURCE && split.shared == TP_TRACE_NONE)
         return false;
+    /* Between subpasses, whatever else shaders read may be the reason for the dependency. */
+    if (first->is_part &&
+        (split.sampled != NO_RESOURCE || review->advice->watch.pass.vertices_read_attachments))
+        return false;
     tp_propose_since(review, tp_consider(review, topic, examine, &split), first);
     return true;
 }
@@ -392,9 +410,11 @@ void tp_find_split_pass(struct tp_review *review)
         tp_find_final_copy(review);
         return;
     }
+    if (review->own->is_part && !review->pass->render.is_later_part)
+        return;
     for (uint64_t action = review->own->action - 1; is_ordinary(review->own); action--) {
         const struct tp_past_pass *first = tp_past_pass(review, action);
-        if (!first || look_at_pair(review, first))
+        if (!first || look_at_pair(review, first) || review->own->is_part)
             return;
     }
 }

@@ -91,11 +91,14 @@ static void examine(struct tp_review *review, struct tp_candidate *candidate, co
 static void report(struct tp_review *review, struct sighting sighting)
 {
     const struct tp_trace_resource *resource = sighting.resource;
-    const uint64_t subject = resource
-                                 ? tp_mix_label(tp_mix(resource->width, resource->flags), resource->label)
-                                 : sighting.attachment;
+    /* Depth and stencil are one subject. */
+    const uint64_t subject =
+        resource ? tp_mix_label(tp_mix(resource->width, tp_is_color(resource) ? resource->flags : 0),
+                                resource->label)
+                 : sighting.attachment;
     tp_propose(review,
-               tp_consider(review, (struct tp_topic){TP_FINDING_UNDEFINED_READ, subject, sighting.loss.kind},
+               tp_consider(review,
+                           (struct tp_topic){TP_FINDING_UNDEFINED_READ, tp_mix(subject, sighting.loss.kind)},
                            examine, &sighting));
 }
 
@@ -151,8 +154,7 @@ static bool tally_site(void *context, const struct tp_access_site *site)
         const struct tp_trace_resource *resource = &survey->pass->resources[box->resource];
         const struct tp_layer_state *layer =
             tp_layer_of(tally->image, resource->plane, resource->level, box->slice / resource->sample_count);
-        const struct tp_trace_box box_px = {box->x, box->y, (uint16_t)(box->x + box->width - 1),
-                                            (uint16_t)(box->y + box->height - 1)};
+        const struct tp_trace_box box_px = tp_box_of_access(box);
         const uint32_t hole_count = count_holes(layer, resource->width, box_px);
         if (hole_count == 0 || !counts(survey, layer, hole_count, (uint32_t)tp_box_pixels(box_px)))
             continue;
@@ -163,25 +165,55 @@ static bool tally_site(void *context, const struct tp_access_site *site)
     return true;
 }
 
+static bool has_undefined_layer(struct tp_watched_image *image, uint32_t plane, uint32_t level)
+{
+    for (uint32_t layer = 0; layer < image->description.layer_count; layer++) {
+        if (tp_layer_of(image, plane, level, layer)->definedness != TP_DEFINED)
+            return true;
+    }
+    return false;
+}
+
+/* Whether a transfer takes along a defined aspect of the same image, which may be the only one that is
+ * wanted. */
+static bool has_defined_twin(const struct tp_trace_pass *pass, struct tp_watched_image *image,
+                             const struct tp_trace_resource *resource)
+{
+    for (const struct tp_trace_access *box = pass->parts[0].items;
+         box < pass->parts[0].items + pass->parts[0].count; box++) {
+        const struct tp_trace_resource *other = &pass->resources[box->resource];
+        if (other->id == resource->id && other->plane != resource->plane && other->level == resource->level &&
+            count_holes(tp_layer_of(image, other->plane, other->level, box->slice / other->sample_count),
+                        other->width, tp_box_of_access(box)) == 0)
+            return true;
+    }
+    return false;
+}
+
 static struct tp_watched_image *find_doubtful_image(const struct tp_review *review,
                                                     const struct tp_trace_resource *resource)
 {
     struct tp_watched_image *image = tp_find_image(&review->advice->watch, resource->id);
     if (!image || (resource->flags & TP_RESOURCE_WRITTEN) != 0)
         return NULL;
-    /* Depth and stencil are copied together, though only one may be wanted. */
-    if (review->pass->kind == TP_TRACE_TRANSFER && image->description.format->plane_count > 1)
+    if (review->pass->kind == TP_TRACE_TRANSFER && has_defined_twin(review->pass, image, resource))
         return NULL;
     /* What a pass draws to, it may read once it has drawn. */
     for (uint32_t index = 0; index < review->pass->render.attachment_count; index++) {
         if (tp_resource_of(review->pass, index) == resource)
             return NULL;
     }
-    for (uint32_t layer = 0; layer < image->description.layer_count; layer++) {
-        if (tp_layer_of(image, resource->plane, resource->level, layer)->definedness != TP_DEFINED)
-            return image;
+    return has_undefined_layer(image, resource->plane, resource->level) ? image : NULL;
+}
+
+static bool writes_swapchain_image(const struct tp_trace_pass *pass)
+{
+    const uint32_t flags = TP_RESOURCE_PRESENTABLE | TP_RESOURCE_WRITTEN;
+    for (uint32_t index = 0; index < pass->resource_count; index++) {
+        if ((pass->resources[index].flags & flags) == flags)
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 static void look_at_accesses(struct tp_review *review)
@@ -191,7 +223,7 @@ static void look_at_accesses(struct tp_review *review)
                                         [TP_TRACE_TRANSFER] = "The transfer reads"};
     const struct tp_trace_pass *pass = review->pass;
     struct survey survey = {pass, TP_STORE_NEW(&review->scratch, struct tally, pass->resource_count + 1),
-                            review->notes->is_outlet};
+                            review->notes->is_outlet || writes_swapchain_image(pass)};
     bool has_doubts = false;
     for (uint32_t index = 0; survey.tallies && index < pass->resource_count; index++) {
         survey.tallies[index].image = find_doubtful_image(review, &pass->resources[index]);

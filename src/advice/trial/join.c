@@ -283,6 +283,18 @@ static void join_shaders(struct joiner *joiner)
     joiner->draft->pass.shader_count += second->shader_count;
 }
 
+static void join_parts(struct joiner *joiner)
+{
+    const struct tp_trace_pass *first = joiner->first;
+    const struct tp_trace_pass *second = joiner->second;
+    struct tp_trace_accesses *parts = TP_COPY_WITH_ROOM(joiner->scratch, struct tp_trace_accesses,
+                                                        first->parts, first->part_count, second->part_count);
+    for (size_t index = 0; parts && index < second->part_count; index++)
+        parts[first->part_count + index] = copy_accesses(joiner, second->parts[index]);
+    joiner->draft->pass.parts = parts;
+    joiner->draft->pass.part_count += second->part_count;
+}
+
 struct tp_draft *tp_draft_joined(struct tp_review *review, const struct tp_join *join)
 {
     const struct tp_trace_pass *first = &join->first->trace;
@@ -313,6 +325,7 @@ struct tp_draft *tp_draft_joined(struct tp_review *review, const struct tp_join 
     join_resources(&joiner, review, contents);
     join_attachments(&joiner);
     join_shaders(&joiner);
+    join_parts(&joiner);
     end_first(&joiner);
     add_commands(&joiner);
     add_runs(&joiner, add_batches(&joiner));

@@ -73,7 +73,7 @@ void tp_keep_trace(struct tp_review *review)
     bool stores = false;
     for (uint32_t index = 0; index < own->image_count; index++)
         stores |= own->images[index].is_stored;
-    if (stores && own->is_plain && !own->has_side_effects)
+    if (stores && !own->shades_tiles && !own->has_side_effects)
         own->keeping = tp_consider(review, (struct tp_topic){TP_FINDING_SPLIT_PASS}, keep, NULL);
 }
 

@@ -125,6 +125,18 @@ static inline bool tp_box_contains(struct tp_trace_box outer, struct tp_trace_bo
     return outer.x0 <= inner.x0 && outer.y0 <= inner.y0 && outer.x1 >= inner.x1 && outer.y1 >= inner.y1;
 }
 
+static inline bool tp_box_equals(struct tp_trace_box a, struct tp_trace_box b)
+{
+    return tp_box_contains(a, b) && tp_box_contains(b, a);
+}
+
+/* Of an access to an image. */
+static inline struct tp_trace_box tp_box_of_access(const struct tp_trace_access *access)
+{
+    return (struct tp_trace_box){access->x, access->y, (uint16_t)(access->x + access->width - 1),
+                                 (uint16_t)(access->y + access->height - 1)};
+}
+
 static inline bool tp_box_covers(struct tp_trace_box box, uint32_t width_px, uint32_t height_px)
 {
     return box.x0 == 0 && box.y0 == 0 && box.x1 + 1U >= width_px && box.y1 + 1U >= height_px;

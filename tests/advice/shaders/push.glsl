@@ -1,6 +1,7 @@
-// The push constants of rig.c.
+// The push constants of rig/draws.c.
 layout(push_constant) uniform Push {
     vec4 box; // left, top, right and bottom, from 0 to 1
+    ivec4 area_px; // left, top, width and height
     float depth;
     float alpha;
     int cells;

@@ -1,0 +1,125 @@
+/* Scenes that read undefined contents. */
+#include "scenes.h"
+
+/* The near miss binds the image, but its draw is out of view. */
+static void sampled_discard(struct rig *rig)
+{
+    const struct image *image = create_color(rig, SAMPLED);
+    rig_pass(rig, (struct pass){"scene", {{image, CLEAR, rig->form == FIXED ? STORE : DISCARD}}},
+             (struct box){0});
+    rig_pass(
+        rig, to_target(rig, "blur", CLEAR),
+        (struct box){.left = rig->form == NEAR ? 2 : 0, .shader = SAMPLE, .source = image, .reach_px = 3});
+}
+
+/* The near miss paints over all of it. */
+static void loaded_discard(struct rig *rig)
+{
+    rig_pass(rig, (struct pass){"scene", {{rig->target, CLEAR, rig->form == FIXED ? STORE : DISCARD}}},
+             (struct box){0});
+    rig_pass(rig, to_target(rig, "overlay", LOAD),
+             (struct box){.right = rig->form == NEAR ? 1 : 0.5F, .depth = 0.5F});
+}
+
+/* The near miss samples only the half that was drawn. */
+static void uncovered(struct rig *rig)
+{
+    const struct image *image = create_color(rig, SAMPLED);
+    rig_pass(rig, (struct pass){"scene", {{image, rig->form == FIXED ? CLEAR : DONT_LOAD, STORE}}},
+             (struct box){.right = 0.5F});
+    rig_pass(rig, to_target(rig, "copy", CLEAR),
+             (struct box){.right = rig->form == NEAR ? 0.5F : 1, .shader = SAMPLE, .source = image});
+}
+
+/* In the near miss the blended colour is opaque, as user interfaces often draw it. */
+static void blend_on_nothing(struct rig *rig)
+{
+    const struct image *image = create_color(rig, SAMPLED);
+    rig_pass(rig, (struct pass){"glass", {{image, rig->form == FIXED ? CLEAR : LOAD, STORE}}},
+             (struct box){.blend = rig->form == NEAR ? BLEND_OPAQUE_COLOR : TRANSLUCENT});
+    blur_to_target(rig, image);
+}
+
+/* Each frame reads the depth that the one before discarded. The near miss draws it first. */
+static void discarded_history(struct rig *rig)
+{
+    const struct image *depth = create_depth(rig, SAMPLED);
+    const bool has_history = rig->app->frame >= (rig->style.rotating ? RIG_ROTATION : 1);
+    const struct box occluder = {.depth = 0.5F, .test = TEST_AND_WRITE, .shader = DEPTH_ALONE};
+    if (rig->form == NEAR || !has_history)
+        rig_pass(rig, (struct pass){"seed", {{depth, CLEAR, STORE}}}, occluder);
+    else
+        rig_take_place(&rig->pipeline_count);
+    blur_to_target(rig, depth);
+    rig_pass(rig, (struct pass){"occluders", {{depth, CLEAR, rig->form == FIXED ? STORE : DISCARD}}},
+             occluder);
+}
+
+/* A pass that only tests depth discards it, and the next tests again. In the near miss that one does not
+ * test. */
+static void tested_discard(struct rig *rig)
+{
+    const struct image *depth = create_depth(rig, 0);
+    struct box sparks = glass();
+    sparks.test = rig->form == NEAR ? NO_TEST : sparks.test;
+    rig_pass(rig, (struct pass){"scene", {{rig->target, CLEAR, STORE}, {depth, CLEAR, STORE}}}, layer(0));
+    rig_pass(
+        rig,
+        (struct pass){"decals",
+                      {{rig->target, LOAD, STORE}, {depth, LOAD, rig->form == FIXED ? STORE_NONE : DISCARD}}},
+        glass());
+    rig_pass(rig, (struct pass){"sparks", {{rig->target, LOAD, STORE}, {depth, LOAD, DISCARD}}}, sparks);
+}
+
+/* Depth and stencil are copied together. In the near miss one of them was stored, and that may be all that is
+ * wanted. */
+static void copied_discard(struct rig *rig)
+{
+    const struct image_info info = {VK_FORMAT_D24_UNORM_S8_UINT, COPIED_FROM | COPIED_TO};
+    const struct image *depth = rig_image(rig, "depth", info);
+    const struct attachment tests = {depth,
+                                     CLEAR,
+                                     rig->form == WRONG ? DISCARD : STORE,
+                                     .has_stencil_operations = true,
+                                     .stencil_load = CLEAR,
+                                     .stencil_store = rig->form == FIXED ? STORE : DISCARD};
+    rig_pass(rig, (struct pass){"scene", {{rig->target, CLEAR, STORE}, tests}}, layer(0));
+    rig_copy(rig, depth, rig_image(rig, "copy", info));
+}
+
+/* These need --present. Their near misses cover every pixel. */
+static void presented_gaps(struct rig *rig)
+{
+    rig_pass(rig, to_target(rig, "scene", rig->form == FIXED ? CLEAR : DONT_LOAD),
+             (struct box){.right = rig->form == NEAR ? 1 : 0.5F});
+}
+
+static void presented_copy(struct rig *rig)
+{
+    const struct image *image = create_color(rig, COPIED_FROM);
+    rig_pass(rig, (struct pass){"scene", {{image, rig->form == FIXED ? CLEAR : DONT_LOAD, STORE}}},
+             (struct box){.right = rig->form == NEAR ? 1 : 0.5F});
+    rig_copy(rig, image, rig->target);
+}
+
+static void presented_nothing(struct rig *rig)
+{
+    if (rig->form == FIXED)
+        rig_clear(rig, rig->target);
+    if (rig->form == NEAR)
+        rig_pass(rig, to_target(rig, "scene", DONT_LOAD), (struct box){0});
+}
+
+const struct scene undefined_scenes[] = {
+    SCENE(sampled_discard),
+    SCENE(loaded_discard),
+    SCENE(uncovered),
+    SCENE(blend_on_nothing),
+    SCENE(discarded_history),
+    SCENE(tested_discard),
+    SCENE(copied_discard),
+    SCENE(presented_gaps),
+    SCENE(presented_copy),
+    SCENE(presented_nothing),
+    {0},
+};

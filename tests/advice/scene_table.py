@@ -1,0 +1,78 @@
+"""What the developer of each scene must be told."""
+
+from typing import NamedTuple
+
+TILERS = ["apple-m1", "mali-g76", "powervr-gx6250"]
+
+
+class Scene(NamedTuple):
+    finding: str
+    phrases: list  # in the subject, message or change
+    gpus: list = TILERS  # some that it must matter on
+    saves: bool = True
+    frames: int = 1
+    near_frames: int = 1
+    size: str = "192x128"
+    unpriced: str = ""  # a GPU on which the fixed form differs by more than the advice
+    needs: str = ""  # a style
+    unfit: str = ""  # styles in which the scene is another matter
+
+
+SCENES = {
+    "covered_load": Scene("needless-load", ['"offscreen"', "overwrites", "LOAD_OP_DONT_CARE"]),
+    "clear_command": Scene("needless-load", ["vkCmdClearAttachments", "LOAD_OP_CLEAR"], ["native"]),
+    "clear_image": Scene("needless-load", ["clear image", "LOAD_OP_CLEAR"], ["native"], unfit="area"),
+    "clear_depth_image": Scene("needless-load", ["clear image", '"depth"'], ["native"], near_frames=4, unfit="area"),
+    "idle_pass": Scene("needless-load", ["no draws", "Leave the pass out"]),
+    "stored_for_host": Scene("needless-store", ['"offscreen"']),
+    "stored_for_export": Scene("needless-store", ['"video"']),
+    "stored_samples": Scene("needless-store", ['"samples"', "STORE_OP_DONT_CARE"]),
+    "stored_stencil": Scene("needless-store", ["stencil attachment", "stencilStoreOp"], ["apple-m1"]),
+    "tested_depth": Scene("needless-store", ['"depth"', "STORE_OP_NONE"], ["native"], unfit="stencil"),
+    "stored_depth": Scene("needless-store", ['"depth"', "STORE_OP_DONT_CARE"], ["native"], near_frames=2),
+    "stored_color": Scene("needless-store", ['"offscreen"'], near_frames=12),
+    "real_memory": Scene("not-transient", ['"depth"', "LAZILY_ALLOCATED"], saves=False),
+    "resolve_command": Scene("separate-resolve", ['"samples"', '"scene"', "pResolveAttachments"]),
+    "split_by_dispatch": Scene("split-pass", ['dispatch "tally"', '"opaque"', "before both"]),
+    "same_pixel": Scene("split-pass", ["own pixel", "subpassLoad"]),
+    "split_by_target": Scene("split-pass", ['"mirror" before both']),
+    "split_by_nothing": Scene("split-pass", ['"opaque"', "one render pass instance"]),
+    "split_layers": Scene("split-pass", ['"far"'], TILERS + ["adreno-650"]),
+    "split_samples": Scene("split-pass", ['"samples"', "one render pass instance"]),
+    "clearing_pass": Scene("split-pass", ["only clears", "loadOp"], ["apple-m1", "powervr-gx6250"]),
+    "inset": Scene("split-pass", ["vkCmdClearAttachments", "render area"]),
+    # The engine reads a varying for each quad, and the fixed form has no use for one.
+    "same_pixel_filtered": Scene("split-pass", ["own pixel", "subpassLoad"], unpriced="native"),
+    "ping_pong": Scene("split-pass", ["own pixel", '"ping"']),
+    "deferred": Scene("split-pass", ['"albedo" and 1 more', "subpassLoad"], ["apple-m1", "mali-g76"]),
+    "whole_dependency": Scene("split-pass", ["subpasses", "VK_DEPENDENCY_BY_REGION_BIT"], ["apple-m1", "mali-g76"]),
+    "grab": Scene("split-pass", ["a copy of what", "transfer (copy image)", "Remove the copy"]),
+    "final_copy": Scene("split-pass", ["to the swapchain image", "remove the copy"], needs="present"),
+    "blend_between": Scene("interleaved-blend", ['draw 1 "glass"']),
+    "back_to_front": Scene("unsorted-opaque", ["front to back"], ["desktop-imr"]),
+    "prepass_apart": Scene("depth-prepass", ['"depth only"'], ["apple-m1", "powervr-gx6250"]),
+    "prepass_within": Scene("depth-prepass", ["draw 0 and 5 more"], ["apple-m1", "powervr-gx6250"]),
+    "idle_discard": Scene("defeated-hsr", ['draw 1 "leaves"', "discard"]),
+    "shader_depth": Scene("defeated-hsr", ['draw 1 "leaves"', "gl_FragDepth"]),
+    "early_cutout": Scene("defeated-hsr", ["draw 0", "after the opaque ones"]),
+    "blend_writes_depth": Scene("defeated-hsr", ["draw 0", "depthWriteEnable"], ["adreno-650", "mali-g925"]),
+    "always_writes": Scene("defeated-hsr", ['"sky"', "COMPARE_OP_ALWAYS"], ["adreno-650"]),
+    "tiny_triangles": Scene("heavy-geometry", ['"terrain"', "131072 primitives", "about 2048"], unfit="multiview"),
+    "many_varyings": Scene("varying-limit", ['"grass"', "147.5 MB", "180.0 MB"], ["mali-g76"], saves=False),
+    "wide_targets": Scene("fat-gbuffer", ["40 B", "cannot merge"], ["powervr-gx6250"]),
+    "wide_stored_targets": Scene("fat-gbuffer", ["28 B", "B10G11R11", "leaves 16 B"], ["apple-m1"], size="640x384"),
+    "storage_flag": Scene("lost-compression", ['"offscreen"', "USAGE_STORAGE_BIT"], near_frames=12),
+    "undefined_layout": Scene(
+        "lost-elimination", ["LAYOUT_UNDEFINED"], ["mali-g76"], frames=2, near_frames=3, unfit="subresource present"),
+    "wide_barrier": Scene("blocking-barrier", ["ALL_GRAPHICS", '"scene"'], saves=False, unfit="submits"),
+    "sampled_discard": Scene("undefined-read", ['"scene" discarded', "draw 0 samples"], saves=False),
+    "loaded_discard": Scene("undefined-read", ['"scene" discarded', "loads"], saves=False, unfit="present"),
+    "blend_on_nothing": Scene("undefined-read", ["blends with", "nothing has written"], saves=False),
+    "discarded_history": Scene("undefined-read", ['"occluders" discarded'], saves=False, frames=2, near_frames=2),
+    "tested_discard": Scene("undefined-read", ['"decals" discarded', "tests against", "STORE_OP_NONE"], saves=False),
+    "copied_discard": Scene("undefined-read", ['"scene" discarded', "transfer reads"], saves=False),
+    "presented_gaps": Scene("undefined-read", ["presents", '"scene" left undefined'], saves=False, needs="present"),
+    "presented_copy": Scene("undefined-read", ["transfer reads", '"scene" left undefined'], saves=False, needs="present"),
+    "presented_nothing": Scene("undefined-read", ["presents", "swapchain"], saves=False, needs="present"),
+    "uncovered": Scene("undefined-read", ['"scene" left undefined', "samples"], saves=False),
+}
