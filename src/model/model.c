@@ -11,15 +11,36 @@
 
 #include <stdlib.h>
 
+/* What all replays together may keep in memory. The rest goes to a file, as a trace's does. */
+#define SCRATCH_LIMIT_B (UINT64_C(384) << 20)
+/* Keeps two threads' shader costs in different lines of the host's cache. */
+#define SHADER_PADDING 2
+
 struct tp_model {
     const struct tp_profile *profiles;
     size_t profile_count;
     struct tp_cache caches[TP_MAX_GPUS];
     struct tp_cache earlier_caches[TP_MAX_GPUS]; /* As the pass under review found them. */
     struct tp_cache trial_caches[TP_MAX_GPUS];
+    uint8_t replay_order[TP_MAX_GPUS];
+    uint32_t worker_count;
+    struct tp_store *scratch; /* By worker. */
     struct tp_contents_table contents;
     bool follows_render; /* The pass before was a render pass. */
 };
+
+/* GPUs that draw to memory take longest. They go first, so that no thread is left with one at the end. */
+static void order_replays(struct tp_model *model)
+{
+    size_t count = 0;
+    for (uint32_t is_late = 0; is_late < 2; is_late++) {
+        for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
+            const struct tp_profile *profile = &model->profiles[gpu];
+            if ((profile->dataflow == TP_DATAFLOW_BINNED || profile->cache_B == 0) == is_late)
+                model->replay_order[count++] = (uint8_t)gpu;
+        }
+    }
+}
 
 struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profile_count)
 {
@@ -28,6 +49,7 @@ struct tp_model *tp_model_create(const struct tp_profile *profiles, size_t profi
         return NULL;
     model->profiles = profiles;
     model->profile_count = profile_count;
+    order_replays(model);
     for (size_t gpu = 0; gpu < profile_count; gpu++) {
         if (profiles[gpu].cache_B > 0 && !(tp_cache_init(&model->caches[gpu], &profiles[gpu]) &&
                                            tp_cache_init(&model->earlier_caches[gpu], &profiles[gpu]) &&
@@ -48,6 +70,9 @@ void tp_model_destroy(struct tp_model *model)
         tp_cache_free(&model->earlier_caches[gpu]);
         tp_cache_free(&model->trial_caches[gpu]);
     }
+    for (uint32_t worker = 0; worker < model->worker_count; worker++)
+        tp_store_free(&model->scratch[worker]);
+    free(model->scratch);
     tp_contents_table_clear(&model->contents);
     free(model);
 }
@@ -101,23 +126,70 @@ static struct tp_contents **find_contents(struct tp_model *model, const struct t
     return contents;
 }
 
-static void replay_on_gpu(void *context, uint32_t gpu, uint32_t worker)
+struct replay_job {
+    struct tp_model *model;
+    struct tp_replay *replays; /* By GPU. Those with no pass are left out. */
+    struct tp_store *lasting;  /* For what their costs point to, and to be told of a failure. */
+};
+
+static void replay_pass(struct tp_replay *replay)
 {
-    struct tp_replay replay = ((struct tp_replay *)context)[gpu];
+    if (replay->pass->kind == TP_TRACE_RENDER)
+        tp_replay_render(replay);
+    else if (replay->pass->kind == TP_TRACE_COMPUTE)
+        tp_replay_dispatch(replay);
+    else
+        tp_replay_transfer(replay);
+    tp_memory_flush(replay);
+}
+
+/* A worker's scratch is used again for its next GPU, so memory follows the threads rather than the GPUs. */
+static void replay_on_gpu(void *context, uint32_t item, uint32_t worker)
+{
+    const struct replay_job *job = context;
+    const size_t gpu = job->model->replay_order[item];
+    /* On its own stack, a thread's counters share no line of the host's cache with another's. */
+    struct tp_replay replay = job->replays[gpu];
     if (!replay.pass)
         return;
+    struct tp_store *scratch = &job->model->scratch[worker];
+    replay.scratch = (struct tp_store_cursor){.store = scratch};
     replay.cost.mode = TP_MODE_IMMEDIATE;
-    replay.cost.shaders = TP_STORE_NEW(&replay.scratch, struct tp_shader_cost, replay.pass->shader_count);
-    if (!replay.cost.shaders || !tp_memory_place(&replay))
-        return;
-    if (replay.pass->kind == TP_TRACE_RENDER)
-        tp_replay_render(&replay);
-    else if (replay.pass->kind == TP_TRACE_COMPUTE)
-        tp_replay_dispatch(&replay);
-    else
-        tp_replay_transfer(&replay);
-    tp_memory_flush(&replay);
-    ((struct tp_replay *)context)[gpu].cost = replay.cost;
+    if (tp_memory_place(&replay))
+        replay_pass(&replay);
+    job->replays[gpu].cost = replay.cost;
+    if (scratch->failed)
+        job->lasting->failed = true;
+    tp_store_reset(scratch);
+}
+
+static bool provide_scratch(struct tp_model *model, uint32_t worker_count)
+{
+    if (model->scratch)
+        return true;
+    model->scratch = malloc(worker_count * sizeof(*model->scratch));
+    for (; model->scratch && model->worker_count < worker_count; model->worker_count++) {
+        tp_store_init(&model->scratch[model->worker_count]);
+        model->scratch[model->worker_count].memory_limit_B =
+            SCRATCH_LIMIT_B / TP_MIN(worker_count, model->profile_count);
+    }
+    return model->scratch != NULL;
+}
+
+/* False when memory has run out. */
+static bool run_replays(struct tp_model *model, struct tp_pool *pool, struct tp_replay *replays,
+                        struct tp_store_cursor *lasting)
+{
+    for (struct tp_replay *replay = replays; replay < replays + model->profile_count; replay++) {
+        if (replay->pass)
+            replay->cost.shaders =
+                TP_STORE_NEW(lasting, struct tp_shader_cost, replay->pass->shader_count + SHADER_PADDING);
+    }
+    if (lasting->store->failed || !provide_scratch(model, tp_pool_thread_count(pool)))
+        return false;
+    tp_pool_run(pool, replay_on_gpu, &(struct replay_job){model, replays, lasting->store},
+                (uint32_t)model->profile_count);
+    return !lasting->store->failed;
 }
 
 /* A shader that needs more registers than a full set of threads can have runs on half as many. */
@@ -192,15 +264,13 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
             .pass = pass,
             .cache = model->profiles[gpu].cache_B > 0 ? &model->caches[gpu] : NULL,
             .contents = contents,
-            .scratch = {.store = costing->scratch},
             .heat = result->view.cell_px > 0 ? tp_heat_create(&result->view, &scratch) : NULL,
         };
         if (costing->review && replays[gpu].cache)
             tp_cache_copy(&model->earlier_caches[gpu], replays[gpu].cache);
     }
     tp_contents_begin_pass(contents, pass);
-    tp_pool_run(costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
-    if (costing->scratch->failed)
+    if (!run_replays(model, costing->pool, replays, &scratch))
         return false;
 
     result->costs = TP_ARENA_NEW(costing->arena, struct tp_cost, model->profile_count);
@@ -251,16 +321,16 @@ bool tp_model_try(const struct tp_model_review *review, const struct tp_trial *t
             .cache =
                 model->profiles[gpu].cache_B > 0 && !trial->skips_draws ? &model->trial_caches[gpu] : NULL,
             .contents = trial->contents ? trial->contents : contents,
-            .scratch = {.store = trial->scratch},
             .skips_draws = trial->skips_draws,
         };
         if (replays[gpu].cache)
             tp_cache_copy(replays[gpu].cache, &caches[gpu]);
     }
-    tp_pool_run(review->costing->pool, replay_on_gpu, replays, (uint32_t)model->profile_count);
+    if (!run_replays(model, review->costing->pool, replays, &scratch))
+        return false;
     for (size_t gpu = 0; gpu < model->profile_count; gpu++) {
         costs[gpu] = replays[gpu].cost;
         costs[gpu].shaders = NULL;
     }
-    return !trial->scratch->failed;
+    return true;
 }

@@ -11,6 +11,7 @@
 
 #define ALIGNMENT_B 16
 #define BLOCK_B ((size_t)2 << 20)
+#define HUGE_PAGES_FROM_B (UINT64_C(16) << 20)
 #define MEMORY_LIMIT_B (UINT64_C(1280) << 20)
 #define FILE_LIMIT_B (UINT64_C(16) << 30)
 #define FIRST_LIST_CAPACITY 16
@@ -121,6 +122,17 @@ static struct tp_store_block *map_from_file(struct tp_store *store, size_t size_
     return memory;
 }
 
+/* Replays jump all over a large trace, which huge pages make quicker. A small one would only waste them. */
+static struct tp_store_block *allocate_in_memory(const struct tp_store *store, size_t size_B)
+{
+    if (store->in_memory_B + size_B < HUGE_PAGES_FROM_B)
+        return malloc(size_B);
+    void *memory = aligned_alloc(BLOCK_B, size_B);
+    if (memory)
+        madvise(memory, size_B, MADV_HUGEPAGE);
+    return memory;
+}
+
 static struct tp_store_block *new_block(struct tp_store *store, size_t size_B)
 {
     if (size_B == BLOCK_B && store->spare)
@@ -129,7 +141,8 @@ static struct tp_store_block *new_block(struct tp_store *store, size_t size_B)
         release(store, take_spare(store));
 
     const bool is_in_file = store->in_memory_B + size_B > store->memory_limit_B;
-    struct tp_store_block *block = is_in_file ? map_from_file(store, size_B) : malloc(size_B);
+    struct tp_store_block *block =
+        is_in_file ? map_from_file(store, size_B) : allocate_in_memory(store, size_B);
     if (!block)
         return NULL;
     *block = (struct tp_store_block){.size_B = size_B, .is_in_file = is_in_file};

@@ -403,6 +403,9 @@ static inline uint32_t tp_quad_pixels(uint32_t samples)
 /* The baseline instruction set has no such instruction, and a call for each quad would show. */
 static inline uint32_t tp_count_bits(uint32_t mask)
 {
+    static const uint8_t of_one_sample[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    if (mask < TP_COUNT_OF(of_one_sample))
+        return of_one_sample[mask];
     mask -= (mask >> 1) & 0x55555555;
     mask = (mask & 0x33333333) + ((mask >> 2) & 0x33333333);
     return ((mask + (mask >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;

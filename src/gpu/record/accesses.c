@@ -90,11 +90,8 @@ struct image_access {
     bool joins_rows; /* Neighbouring quads share a writer. */
 };
 
-static bool extends_row(struct tp_access_writer *writer, const struct tp_trace_access *box)
+static bool extends_row(struct tp_trace_access *last, const struct tp_trace_access *box)
 {
-    if (writer->items.count == 0)
-        return false;
-    struct tp_trace_access *last = (struct tp_trace_access *)writer->items.items + writer->items.count - 1;
     if (!is_alike(last, box) || last->slice != box->slice || last->y != box->y ||
         last->height != box->height || last->x + last->width != box->x)
         return false;
@@ -103,8 +100,8 @@ static bool extends_row(struct tp_access_writer *writer, const struct tp_trace_a
 }
 
 /* The lane gives the level, layer and sample. What lies outside the image, as a border does, is left out. */
-static void add_box(const struct image_access *image_access, struct tp_access_writer *writer, uint32_t lane,
-                    struct footprint box)
+TP_INLINE void add_box(const struct image_access *image_access, struct tp_access_writer *writer,
+                       uint32_t lane, struct footprint box)
 {
     const struct tp_shader_access *access = image_access->access;
     const struct tp_texture *texture = image_access->texture;
@@ -132,9 +129,15 @@ static void add_box(const struct image_access *image_access, struct tp_access_wr
         sample >= image->sample_count)
         return;
 
-    const struct tp_trace_access added = {
-        .resource =
-            tp_recorded_image(image_access->worker, image, image_access->plane, level, access->writes),
+    const uint32_t resource =
+        tp_recorded_image(image_access->worker, image, image_access->plane, level, access->writes);
+    /* It is built in its place: a copy would wait for each of the narrow stores that made it. */
+    struct tp_trace_access *added =
+        TP_LIST_ADD(&writer->items, &image_access->worker->cursor, struct tp_trace_access);
+    if (!added)
+        return;
+    *added = (struct tp_trace_access){
+        .resource = resource,
         .reads = access->reads,
         .writes = access->writes,
         .slice = layer * image->sample_count + sample,
@@ -143,8 +146,8 @@ static void add_box(const struct image_access *image_access, struct tp_access_wr
         .width = (uint16_t)(box.x1 - box.x0 + 1),
         .height = (uint16_t)(box.y1 - box.y0 + 1),
     };
-    if (!image_access->joins_rows || !extends_row(writer, &added))
-        add(image_access->worker, writer, &added);
+    if (image_access->joins_rows && writer->items.count > 1 && extends_row(added - 1, added))
+        writer->items.count--;
 }
 
 static struct footprint footprint_of(const struct tp_shader_access *access, uint32_t lane)
@@ -185,11 +188,16 @@ static void add_quad(const struct image_access *image_access, struct tp_access_w
     struct footprint bounds = footprint_of(access, first);
     int64_t area = 0;
     int32_t differences = 0;
-    TP_FOR_EACH_BIT (lane, lanes) {
-        const struct footprint own = footprint_of(access, (uint32_t)lane);
+    /* Lanes that are off stand in for the first, so that the loop has no branch to mispredict. */
+#pragma GCC unroll 4
+    for (uint32_t member = 0; member < QUAD_LANES; member++) {
+        const uint32_t place = first / QUAD_LANES * QUAD_LANES + member;
+        const uint32_t is_on = (lanes >> place) & 1;
+        const uint32_t lane = first + is_on * (place - first);
+        const struct footprint own = footprint_of(access, lane);
         bounds = (struct footprint){TP_MIN(bounds.x0, own.x0), TP_MIN(bounds.y0, own.y0),
                                     TP_MAX(bounds.x1, own.x1), TP_MAX(bounds.y1, own.y1)};
-        area += area_of(own);
+        area += is_on * area_of(own);
         differences |= (own.x1 < own.x0) | (own.y1 < own.y0) |
                        (access->image.level[lane] ^ access->image.level[first]) |
                        (access->image.layer[lane] ^ access->image.layer[first]) |

@@ -10,17 +10,19 @@
 #define BLOCK_WORDS 64
 #define FIRST_CAPACITY 256
 
+static bool is_same_block(const struct tp_constant_block *a, const struct tp_constant_block *b)
+{
+    return a->number == b->number && a->owner == b->owner;
+}
+
 static struct tp_constant_block *find_block(const struct tp_constant_table *table,
                                             const struct tp_constant_block *wanted)
 {
     static const uint64_t golden_fraction = UINT64_C(0x9E3779B97F4A7C15);
-    const uint64_t mixed =
-        (wanted->number ^ (uint64_t)wanted->command << 20 ^ (uint64_t)wanted->resource_id << 10) *
-        golden_fraction;
+    const uint64_t mixed = (wanted->owner * golden_fraction + wanted->number) * golden_fraction;
     for (size_t index = mixed >> 32;; index++) {
         struct tp_constant_block *block = &table->blocks[index & (table->capacity - 1)];
-        if (block->words == 0 || (block->number == wanted->number && block->command == wanted->command &&
-                                  block->resource_id == wanted->resource_id))
+        if (block->words == 0 || is_same_block(block, wanted))
             return block;
     }
 }
@@ -40,12 +42,15 @@ static bool grow(struct tp_constant_table *table, struct tp_store_cursor *cursor
     return true;
 }
 
-static void add_block(struct tp_worker_recorder *worker, const struct tp_constant_block *added)
+TP_INLINE void add_block(struct tp_worker_recorder *worker, const struct tp_constant_block *added)
 {
     struct tp_constant_table *table = &worker->constants;
     if (2 * table->count >= table->capacity && !grow(table, &worker->cursor))
         return;
-    struct tp_constant_block *block = find_block(table, added);
+    /* A shader mostly reads on in the block that it read last. */
+    struct tp_constant_block *block =
+        table->latest && is_same_block(table->latest, added) ? table->latest : find_block(table, added);
+    table->latest = block;
     if (block->words == 0) {
         *block = *added;
         table->count++;
@@ -71,7 +76,7 @@ bool tp_record_constant(struct tp_worker_recorder *worker, const struct tp_shade
     const uint64_t last = (buffer->offset_B + offset_B + access->buffer.size_B - 1) / WORD_B;
     for (uint64_t word = (buffer->offset_B + offset_B) / WORD_B; word <= last; word++)
         add_block(worker, &(struct tp_constant_block){UINT64_C(1) << word % BLOCK_WORDS, word / BLOCK_WORDS,
-                                                      command, buffer->resource_id});
+                                                      (uint64_t)command << 32 | buffer->resource_id});
     return true;
 }
 
@@ -79,10 +84,8 @@ static int by_place(const void *first, const void *second)
 {
     const struct tp_constant_block *a = first;
     const struct tp_constant_block *b = second;
-    if (a->command != b->command)
-        return a->command < b->command ? -1 : 1;
-    if (a->resource_id != b->resource_id)
-        return a->resource_id < b->resource_id ? -1 : 1;
+    if (a->owner != b->owner)
+        return a->owner < b->owner ? -1 : 1;
     return (a->number > b->number) - (a->number < b->number);
 }
 
@@ -116,7 +119,7 @@ static void list_ranges(struct tp_worker_recorder *worker, const struct tp_const
             range->size_B += WORD_B;
             continue;
         }
-        const uint32_t resource = tp_recorded_buffer(worker, block->resource_id);
+        const uint32_t resource = tp_recorded_buffer(worker, (uint32_t)block->owner);
         range = TP_LIST_ADD(&worker->accesses, &worker->cursor, struct tp_trace_access);
         if (range)
             *range = (struct tp_trace_access){
@@ -131,7 +134,8 @@ void tp_gather_constants(struct tp_recorder *recorder, struct tp_trace_command *
     const struct tp_constant_block *blocks = worker->constants.blocks;
     for (size_t index = 0; index < count; index++) {
         list_ranges(worker, &blocks[index]);
-        if (index + 1 == count || blocks[index + 1].command != blocks[index].command)
-            commands[blocks[index].command].draw.constants = tp_keep_accesses(worker);
+        const uint64_t command = blocks[index].owner >> 32;
+        if (index + 1 == count || blocks[index + 1].owner >> 32 != command)
+            commands[command].draw.constants = tp_keep_accesses(worker);
     }
 }

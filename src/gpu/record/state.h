@@ -26,13 +26,13 @@ struct tp_access_writer {
 struct tp_constant_block {
     uint64_t words; /* 0 when empty. */
     uint64_t number;
-    uint32_t command;
-    uint32_t resource_id;
+    uint64_t owner; /* The command in the high half, and the buffer's id in the low. */
 };
 
 /* A hash table, open, and at most half full. */
 struct tp_constant_table {
     struct tp_constant_block *blocks;
+    struct tp_constant_block *latest; /* May be NULL. */
     size_t capacity;
     size_t count;
 };

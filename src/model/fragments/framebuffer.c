@@ -5,6 +5,8 @@
 #include "model/memory/memory.h"
 
 #define MAX_RUN_QUADS (TP_CELL_QUADS * TP_CELL_QUADS)
+#define LEFT_PIXELS 5U
+#define TOP_PIXELS 3U
 
 /* The samples of each quad of a run that one step of the pipeline touches. */
 struct step {
@@ -13,32 +15,60 @@ struct step {
     const uint32_t *samples;
 };
 
-/* Two quads side by side mostly share a line, so asking for each would only slow the replay. */
-static void touch_slice(struct tp_replay *replay, const struct tp_trace_run *run,
+static uint32_t pixels_of_sample(uint32_t samples, uint32_t sample)
+{
+    return (samples >> (4 * sample)) & 15;
+}
+
+/* For lines of one row, which cannot hold a quad. */
+static void touch_pixels(struct tp_replay *replay, const struct tp_trace_run *run,
+                         struct tp_trace_access access, const uint32_t *samples, uint32_t sample)
+{
+    const enum tp_traffic traffic = tp_attachment_traffic(&replay->pass->resources[access.resource]);
+    for (uint32_t index = 0; index < run->quad_count; index++) {
+        const uint32_t pixels = pixels_of_sample(samples[index], sample);
+        if (pixels == 0)
+            continue;
+        const bool has_left = (pixels & LEFT_PIXELS) != 0;
+        const bool has_top = (pixels & TOP_PIXELS) != 0;
+        access.x = (uint16_t)(run->cell_column * TP_CELL_PX + run->quads[index].column * 2 + !has_left);
+        access.y = (uint16_t)(run->cell_row * TP_CELL_PX + run->quads[index].row * 2 + !has_top);
+        access.width = has_left + ((pixels & ~LEFT_PIXELS) != 0);
+        access.height = has_top + ((pixels & ~TOP_PIXELS) != 0);
+        tp_memory_access(replay, &access, traffic);
+    }
+}
+
+/* Quads that follow each other mostly share a line, so asking for each would only slow the replay. */
+static void touch_quads(struct tp_replay *replay, const struct tp_trace_run *run,
                         struct tp_trace_access access, const uint32_t *samples, uint32_t sample)
 {
     const struct tp_placement *placement = &replay->placements[access.resource];
     const enum tp_traffic traffic = tp_attachment_traffic(&replay->pass->resources[access.resource]);
+    const uint32_t column_shift = placement->line_width_shift - 1U;
+    const uint32_t row_shift = placement->line_height_shift - 1U;
+    uint8_t first_quads[MAX_RUN_QUADS]; /* Of each stretch that shares a line. */
+    uint32_t stretch_count = 0;
+    uint32_t quad_count = 0;
     uint32_t last_line = UINT32_MAX;
     for (uint32_t index = 0; index < run->quad_count; index++) {
-        const uint32_t pixels = (samples[index] >> (4 * sample)) & 15;
-        if (pixels == 0)
-            continue;
-        access.x =
-            (uint16_t)(run->cell_column * TP_CELL_PX + run->quads[index].column * 2 + ((pixels & 5) == 0));
-        access.y = (uint16_t)(run->cell_row * TP_CELL_PX + run->quads[index].row * 2 + ((pixels & 3) == 0));
-        access.width = (pixels & 5) != 0 && (pixels & 10) != 0 ? 2 : 1;
-        access.height = (pixels & 3) != 0 && (pixels & 12) != 0 ? 2 : 1;
-        const uint32_t line = (uint32_t)(access.y >> placement->line_height_shift) << 16 |
-                              access.x >> placement->line_width_shift;
-        if (line == last_line && placement->line_height_shift > 0) {
-            replay->cost.cache_requests++;
-            replay->cost.cache_hits++;
-        } else {
-            tp_memory_access(replay, &access, traffic);
-        }
-        last_line = line;
+        const struct tp_trace_quad *quad = &run->quads[index];
+        const uint32_t line =
+            ((uint32_t)quad->row >> row_shift) * TP_CELL_QUADS + ((uint32_t)quad->column >> column_shift);
+        const bool is_touched = pixels_of_sample(samples[index], sample) != 0;
+        first_quads[stretch_count] = (uint8_t)index;
+        stretch_count += is_touched & (line != last_line);
+        quad_count += is_touched;
+        last_line = is_touched ? line : last_line;
     }
+    for (uint32_t stretch = 0; stretch < stretch_count; stretch++) {
+        const struct tp_trace_quad *quad = &run->quads[first_quads[stretch]];
+        access.x = (uint16_t)(run->cell_column * TP_CELL_PX + quad->column * 2);
+        access.y = (uint16_t)(run->cell_row * TP_CELL_PX + quad->row * 2);
+        tp_memory_access_line(replay, &access, traffic);
+    }
+    replay->cost.cache_requests += quad_count - stretch_count;
+    replay->cost.cache_hits += quad_count - stretch_count;
 }
 
 static void touch(const struct tp_shading *shading, const struct tp_trace_run *run, uint16_t attachment,
@@ -62,7 +92,10 @@ static void touch(const struct tp_shading *shading, const struct tp_trace_run *r
                 .writes = step.writes,
                 .slice = first_slice + sample,
             };
-            touch_slice(replay, run, access, step.samples, sample);
+            if (replay->placements[view->resource].line_height_shift > 0)
+                touch_quads(replay, run, access, step.samples, sample);
+            else
+                touch_pixels(replay, run, access, step.samples, sample);
         }
         return;
     }

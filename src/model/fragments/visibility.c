@@ -56,19 +56,26 @@ void tp_forget_later_quads(struct tp_visibility *visibility)
 static void test_early(struct tp_visibility *visibility, const struct tp_trace_run *run)
 {
     struct tp_replay *replay = visibility->replay;
-    const struct tp_trace_state state = *tp_run_state(&replay->pass->render, run);
-    const uint64_t rejected = tp_coarse_depth_test(&visibility->coarse_depth, run, &state);
+    const struct tp_trace_state *state = tp_run_state(&replay->pass->render, run);
+    const struct tp_trace_quad *quads = run->quads;
+    const uint32_t quad_count = run->quad_count;
+    const uint32_t shaded_samples = state->has_fragment_shader ? UINT32_MAX : 0;
+    const bool counts_samples = state->shades_samples || state->sample_count == 1;
     uint8_t *fragments = &visibility->fragments[run->first_quad];
     uint32_t rasterized = 0;
-    for (uint32_t index = 0; index < run->quad_count; index++) {
-        const uint32_t samples =
-            ((rejected >> index) & 1) != 0 ? 0 : tp_early_samples(&state, &run->quads[index]);
-        fragments[index] = tp_count_fragments(&state, samples);
-        rasterized += tp_count_fragments(&state, run->quads[index].covered);
+    for (uint32_t index = 0; index < quad_count; index++) {
+        const uint32_t covered = quads[index].covered;
+        const uint32_t passed = quads[index].passed & shaded_samples;
+        rasterized += tp_count_bits(counts_samples ? covered : tp_quad_pixels(covered));
+        fragments[index] = (uint8_t)tp_count_bits(counts_samples ? passed : tp_quad_pixels(passed));
+    }
+    if (visibility->coarse_depth.blocks) {
+        TP_FOR_EACH_BIT (index, tp_coarse_depth_test(&visibility->coarse_depth, run, state))
+            fragments[index] = 0;
     }
     /* Shading takes those that it runs off the count of the killed. */
     replay->cost.fragments_rasterized += rasterized;
-    replay->cost.fragments_killed += state.has_fragment_shader ? rasterized : 0;
+    replay->cost.fragments_killed += state->has_fragment_shader ? rasterized : 0;
 }
 
 void tp_visibility_find(struct tp_visibility *visibility, const struct tp_tile_runs *tile)

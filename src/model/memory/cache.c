@@ -20,7 +20,8 @@ bool tp_cache_init(struct tp_cache *cache, const struct tp_profile *profile)
         .is_empty = true,
         .is_clean = true,
     };
-    cache->lines = calloc(line_count(cache), sizeof(*cache->lines));
+    /* One set more, which stays empty, for tp_cache_staleness. */
+    cache->lines = calloc(line_count(cache) + cache->way_count, sizeof(*cache->lines));
     return cache->lines != NULL;
 }
 

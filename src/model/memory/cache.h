@@ -72,16 +72,39 @@ static inline void tp_line_write_back(uint64_t line, struct tp_cost *cost)
     cost->written_B[debt & ((1U << TP_LINE_TRAFFIC_BITS) - 1)] += debt >> TP_LINE_TRAFFIC_BITS;
 }
 
-/* Makes a line the most recent of its set, and returns whether it was there before. */
-TP_INLINE bool tp_cache_touch(struct tp_cache *cache, struct tp_cache_space space, uint32_t number,
-                              struct tp_cost *cost, uint64_t **line)
+TP_INLINE uint64_t tp_line_tag(struct tp_cache_space space, uint32_t number)
 {
-    const uint64_t tag = space.tag | (number & ((1U << TP_LINE_NUMBER_BITS) - 1));
+    return space.tag | (number & ((1U << TP_LINE_NUMBER_BITS) - 1));
+}
+
+TP_INLINE uint64_t *tp_cache_set(const struct tp_cache *cache, struct tp_cache_space space, uint32_t number)
+{
     /* The remainder of a division by the number of sets, by two multiplications (Lemire, Kaser and Kurz,
      * 2019). */
     const uint64_t fraction = cache->set_reciprocal * (uint32_t)(space.first_set + number);
     const size_t set = (size_t)(((unsigned __int128)fraction * cache->set_count) >> 64);
-    uint64_t *ways = &cache->lines[set * cache->way_count];
+    return &cache->lines[set * cache->way_count];
+}
+
+/*
+ * Zero if a line, and the one `step` (0 or 1) after it, are the most recent of their sets, so that reading
+ * them again changes nothing. A pair that wraps round the sets meets the empty set after the last, and is
+ * not.
+ */
+TP_INLINE uint64_t tp_cache_staleness(const struct tp_cache *cache, struct tp_cache_space space,
+                                      uint32_t number, uint32_t step)
+{
+    const uint64_t *ways = tp_cache_set(cache, space, number);
+    const uint64_t tag = tp_line_tag(space, number);
+    return ((ways[0] ^ tag) | (ways[(size_t)step * cache->way_count] ^ (tag + step))) & TP_LINE_TAG_MASK;
+}
+
+/* Makes a line the most recent of its set, and returns whether it was there before. */
+TP_INLINE bool tp_cache_touch(struct tp_cache *cache, struct tp_cache_space space, uint32_t number,
+                              struct tp_cost *cost, uint64_t **line)
+{
+    const uint64_t tag = tp_line_tag(space, number);
+    uint64_t *ways = tp_cache_set(cache, space, number);
     *line = ways;
 
     uint64_t moved = ways[0];

@@ -39,6 +39,9 @@ bool tp_memory_place(struct tp_replay *replay)
         struct tp_placement *placement = &replay->placements[index];
         placement->is_image = (resource->flags & TP_RESOURCE_IMAGE) != 0;
         placement->is_compressed = tp_compresses(replay->profile, resource);
+        /* On a GPU with no tile memory heap, the program would have put the image in ordinary memory. */
+        placement->is_on_chip =
+            replay->profile->tile_memory_heap && (resource->flags & TP_RESOURCE_IN_TILE_HEAP) != 0;
         if (replay->cache)
             place_in_cache(placement, resource, replay->cache->line_shift);
     }
@@ -135,6 +138,11 @@ TP_INLINE void touch_line(struct tp_replay *replay, const struct tp_trace_access
         *blanks &= (uint8_t)~blank_bit;
 }
 
+TP_INLINE uint32_t first_line_of_row(const struct tp_placement *placement, uint32_t slice, uint32_t row)
+{
+    return slice * placement->lines_per_slice + row * placement->lines_per_row;
+}
+
 TP_INLINE void access_image(struct tp_replay *replay, const struct tp_trace_access *access,
                             enum tp_traffic traffic)
 {
@@ -144,7 +152,7 @@ TP_INLINE void access_image(struct tp_replay *replay, const struct tp_trace_acce
     const uint32_t last_column = (uint32_t)(access->x + access->width - 1) >> width_shift;
     const uint32_t last_row = (uint32_t)(access->y + access->height - 1) >> height_shift;
     for (uint32_t row = (uint32_t)access->y >> height_shift; row <= last_row; row++) {
-        const uint32_t first = access->slice * placement->lines_per_slice + row * placement->lines_per_row;
+        const uint32_t first = first_line_of_row(placement, access->slice, row);
         for (uint32_t column = (uint32_t)access->x >> width_shift; column <= last_column; column++) {
             const struct texel texel = {access->resource, access->slice, column << width_shift,
                                         row << height_shift};
@@ -157,7 +165,7 @@ TP_INLINE void access_any(struct tp_replay *replay, const struct tp_trace_access
                           enum tp_traffic traffic)
 {
     const bool is_image = replay->placements[access->resource].is_image;
-    if (tp_stays_on_chip(replay, access->resource))
+    if (replay->placements[access->resource].is_on_chip)
         return;
     if (!replay->cache) {
         const uint64_t texel_B = replay->pass->resources[access->resource].texel_B;
@@ -178,13 +186,65 @@ void tp_memory_access(struct tp_replay *replay, const struct tp_trace_access *ac
     access_any(replay, access, traffic);
 }
 
+void tp_memory_access_line(struct tp_replay *replay, const struct tp_trace_access *access,
+                           enum tp_traffic traffic)
+{
+    const struct tp_placement *placement = &replay->placements[access->resource];
+    const uint32_t column = (uint32_t)access->x >> placement->line_width_shift;
+    const uint32_t row = (uint32_t)access->y >> placement->line_height_shift;
+    const struct texel texel = {access->resource, access->slice, column << placement->line_width_shift,
+                                row << placement->line_height_shift};
+    if (!placement->is_on_chip)
+        touch_line(replay, access, traffic, first_line_of_row(placement, access->slice, row) + column, texel);
+}
+
+/*
+ * Most texture reads are of at most two by two lines that their neighbours have just read. Looking at the
+ * four corners settles those with one branch, where loops of one or two turns would be mispredicted all the
+ * time. Returns how many lines such a read hits, or 0 if it is of any other kind.
+ */
+TP_INLINE uint32_t count_repeated_lines(const struct tp_cache *cache, const struct tp_placement *placement,
+                                        const struct tp_trace_access *access)
+{
+    const uint32_t column = (uint32_t)access->x >> placement->line_width_shift;
+    const uint32_t row = (uint32_t)access->y >> placement->line_height_shift;
+    const uint32_t more_columns = ((access->x + access->width - 1U) >> placement->line_width_shift) - column;
+    const uint32_t more_rows = ((access->y + access->height - 1U) >> placement->line_height_shift) - row;
+    if ((more_columns | more_rows) > 1 || access->writes)
+        return 0;
+    const uint32_t top = first_line_of_row(placement, access->slice, row) + column;
+    const uint32_t bottom = top + more_rows * placement->lines_per_row;
+    const uint64_t staleness = tp_cache_staleness(cache, placement->space, top, more_columns) |
+                               tp_cache_staleness(cache, placement->space, bottom, more_columns);
+    return staleness == 0 ? 1U << (more_columns + more_rows) : 0;
+}
+
+static enum tp_traffic shader_traffic(const struct tp_placement *placement)
+{
+    return placement->is_image ? TP_TRAFFIC_TEXTURE : TP_TRAFFIC_BUFFER;
+}
+
 void tp_memory_access_all(struct tp_replay *replay, struct tp_trace_accesses accesses)
 {
-    for (size_t index = 0; index < accesses.count; index++) {
-        const struct tp_trace_access access = accesses.items[index];
-        access_any(replay, &access,
-                   replay->placements[access.resource].is_image ? TP_TRAFFIC_TEXTURE : TP_TRAFFIC_BUFFER);
+    const struct tp_placement *placements = replay->placements;
+    if (!replay->cache) {
+        for (size_t index = 0; index < accesses.count; index++)
+            access_any(replay, &accesses.items[index],
+                       shader_traffic(&placements[accesses.items[index].resource]));
+        return;
     }
+    const struct tp_cache cache = *replay->cache;
+    uint64_t repeated_count = 0;
+    for (size_t index = 0; index < accesses.count; index++) {
+        const struct tp_trace_access *access = &accesses.items[index];
+        const struct tp_placement *placement = &placements[access->resource];
+        const uint32_t line_count = placement->is_image ? count_repeated_lines(&cache, placement, access) : 0;
+        repeated_count += line_count;
+        if (line_count == 0)
+            tp_memory_access(replay, access, shader_traffic(placement));
+    }
+    replay->cost.cache_requests += repeated_count;
+    replay->cost.cache_hits += repeated_count;
 }
 
 /* No resource has id 0, so its spaces are free for the GPU's own buffers. */
@@ -218,7 +278,7 @@ uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_acce
 {
     const uint64_t raw_B =
         (uint64_t)replay->pass->resources[box->resource].texel_B * box->width * box->height;
-    if (tp_stays_on_chip(replay, box->resource))
+    if (replay->placements[box->resource].is_on_chip)
         return 0;
     if (!replay->placements[box->resource].is_compressed)
         return raw_B;

@@ -13,6 +13,7 @@ struct tp_placement {
     uint8_t line_height_shift;
     bool is_image;
     bool is_compressed;
+    bool is_on_chip;
     bool is_invalidated;  /* The cache holds none of it. */
     bool is_doomed;       /* What is written to it will be thrown away before it need leave the cache. */
     uint8_t *blank_lines; /* A bit for each line that only a fast clear has written; NULL when none has. */
@@ -35,6 +36,9 @@ void tp_memory_make_blank(struct tp_replay *replay, uint32_t resource);
 /* Through the cache. With none, each access moves just the bytes that it names. */
 void tp_memory_access(struct tp_replay *replay, const struct tp_trace_access *access,
                       enum tp_traffic traffic);
+/* The same for the one line that holds an image's texel at the access's corner. It needs a cache. */
+void tp_memory_access_line(struct tp_replay *replay, const struct tp_trace_access *access,
+                           enum tp_traffic traffic);
 /* A shader's accesses: texture traffic for images, buffer traffic for the rest. */
 void tp_memory_access_all(struct tp_replay *replay, struct tp_trace_accesses accesses);
 void tp_memory_read_own(struct tp_replay *replay, enum tp_own_buffer buffer, uint64_t offset_B,
@@ -44,13 +48,6 @@ void tp_memory_invalidate_own(struct tp_replay *replay);
 /* What a box of texels takes to load, store or copy, past the cache. Compressed blocks move whole. */
 uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_access *box,
                             enum tp_moment moment);
-
-/* On a GPU with no tile memory heap, the program would have put the image in ordinary memory. */
-static inline bool tp_stays_on_chip(const struct tp_replay *replay, uint32_t resource)
-{
-    return replay->profile->tile_memory_heap &&
-           (replay->pass->resources[resource].flags & TP_RESOURCE_IN_TILE_HEAP) != 0;
-}
 
 static inline enum tp_traffic tp_attachment_traffic(const struct tp_trace_resource *resource)
 {
