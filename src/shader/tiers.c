@@ -7,9 +7,9 @@
 /* Measured on AVX2. Only their proportions matter, so they serve on any CPU. */
 enum {
     FIXED_COMPILING_US = 3000,
-    COMPILING_US_PER_STEP = 15,
+    COMPILING_US_PER_STEP = 45,
     COMPILING_US_PER_BRANCH_SQUARED = 4, /* LLVM's register allocator. */
-    INTERPRETED_STEPS_PER_US = 400,
+    INTERPRETED_STEPS_PER_US = 300,
     /* Code that takes longer is compiled only once it is hot, so the time stays in step with its work. */
     LONGEST_EAGER_COMPILING_US = 1000000,
 };

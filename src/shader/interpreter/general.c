@@ -4,22 +4,29 @@
 
 #include <stdatomic.h>
 
-enum {
-    QUAD_LANES = 4,
-    EVALUATION_WORK = 4,
-};
+#define EVALUATION_WORK 4
 
-static uint64_t evaluate_lane(const struct tp_machine *machine, const struct tp_step *step, uint32_t lane)
+TP_INLINE uint64_t read_operand(const struct tp_machine *machine, const struct tp_step *step, size_t index,
+                                uint32_t lane)
 {
-    uint64_t operands[3] = {0};
-    for (size_t i = 0; i < TP_COUNT_OF(operands) && step->operands[i] != TP_NO_REGISTER; i++)
-        operands[i] = tp_read_lane(machine, (struct tp_operand){step->operands[i], step->operand_type}, lane);
+    if (step->operands[index] == TP_NO_REGISTER)
+        return 0;
+    return tp_read_lane(machine, (struct tp_operand){step->operands[index], step->operand_type}, lane);
+}
+
+TP_INLINE uint64_t evaluate_lane(const struct tp_machine *machine, const struct tp_step *step, uint32_t lane)
+{
+    const uint64_t a = read_operand(machine, step, 0, lane);
+    const uint64_t b = read_operand(machine, step, 1, lane);
     /* Addresses are the usual reason to be here. */
     if (step->op == TP_OP_IADD && step->type == TP_IR_I64)
-        return operands[0] + operands[1];
+        return a + b;
+    if (step->op == TP_OP_SHL && step->type == TP_IR_I64)
+        return a << (b % 64);
     if (step->op == TP_OP_U2U)
-        return operands[0] & tp_ir_type_mask(step->type);
-    return tp_ir_evaluate(step->op, step->type, step->operand_type, operands);
+        return a & tp_ir_type_mask(step->type);
+    return tp_ir_evaluate(step->op, step->type, step->operand_type,
+                          (uint64_t[]){a, b, read_operand(machine, step, 2, lane)});
 }
 
 static void evaluate(struct tp_machine *machine, const struct tp_step *step)
@@ -45,23 +52,29 @@ static void copy_register(struct tp_machine *machine, struct tp_operand target, 
         tp_copy_lanes(&machine->high[target.index], &machine->high[source], lanes);
 }
 
-static uint32_t source_lane(const struct tp_machine *machine, const struct tp_step *step, uint32_t lane)
+static void permute_row(union tp_row *restrict result, const union tp_row *restrict row,
+                        const union tp_row *restrict sources)
 {
-    const uint32_t which = step->immediate % QUAD_LANES;
-    if (step->op == TP_OP_QUAD_SWAP)
-        return lane ^ which;
-    if (step->op == TP_OP_QUAD_BROADCAST)
-        return lane / QUAD_LANES * QUAD_LANES + which;
-    return machine->low[step->operands[1]].words[lane] % TP_LANES;
+    TP_FOR_EACH_LANE (lane)
+        result->words[lane] = row->words[sources->words[lane] % TP_LANES];
 }
 
 static void move_between_lanes(struct tp_machine *machine, const struct tp_step *step)
 {
-    const struct tp_operand source = {step->operands[0], step->type};
+    union tp_row in_quad;
+    const union tp_row *sources = &in_quad;
+    const uint32_t which = step->immediate % TP_QUAD_LANES;
+    if (step->op == TP_OP_SHUFFLE) {
+        sources = &machine->low[step->operands[1]];
+    } else {
+        TP_FOR_EACH_LANE (lane)
+            in_quad.words[lane] =
+                step->op == TP_OP_QUAD_SWAP ? lane ^ which : lane - lane % TP_QUAD_LANES + which;
+    }
+    permute_row(&machine->low[step->result], &machine->low[step->operands[0]], sources);
+    if (tp_is_wide(step->type))
+        permute_row(&machine->high[step->result], &machine->high[step->operands[0]], sources);
     machine->work += TP_LANE_BY_LANE_WORK;
-    TP_FOR_EACH_LANE (lane)
-        tp_write_lane(machine, tp_result_of(step), lane,
-                      tp_read_lane(machine, source, source_lane(machine, step, lane)));
 }
 
 static uint32_t element_of(const struct tp_machine *machine, const struct tp_step *step, uint32_t lane)

@@ -1,5 +1,5 @@
 /*
- * Runs lowered IR without compiling it, some five times slower than machine code and with the same results.
+ * Runs lowered IR without compiling it, some seven times slower than machine code and with the same results.
  * That includes what lanes that are off hold, since a quad's gradients may read them. Thread-safe.
  */
 #pragma once

@@ -10,10 +10,7 @@ enum operand {
     COMPARAND,
 };
 
-enum {
-    QUAD_LANES = 4,
-    QUAD_COUNT = TP_LANES / QUAD_LANES,
-};
+#define QUAD_COUNT (TP_LANES / TP_QUAD_LANES)
 
 /* Each size is one instruction, so no other thread sees half of a value. */
 TP_INLINE void copy_value(void *target, const void *source, enum tp_ir_type type)
@@ -30,7 +27,13 @@ TP_INLINE void copy_value(void *target, const void *source, enum tp_ir_type type
 
 TP_INLINE uint64_t read_value(const uint8_t *pointer, enum tp_ir_type type)
 {
+    /* A variable of the right size stays in a register. */
+    uint32_t word;
     uint64_t bits = 0;
+    if (type == TP_IR_I32 || type == TP_IR_F32) {
+        copy_value(&word, pointer, TP_IR_I32);
+        return word;
+    }
     copy_value(&bits, pointer, type);
     return bits;
 }
@@ -57,13 +60,27 @@ static uint32_t loading_lanes(const struct tp_machine *machine, const struct tp_
     return guarded_lanes(machine, step->operands[GUARD]) & (takes_all ? TP_ALL_LANES : machine->lanes_on);
 }
 
+/* The rows' places are read once, since the compiler must assume that any store may change them. */
 TP_INLINE void gather(struct tp_machine *machine, const struct tp_step *step, enum tp_ir_type type,
                       uint32_t lanes)
 {
-    const struct tp_operand result = {step->result, type};
-    tp_write_all_lanes(machine, result, 0);
-    TP_FOR_EACH_BIT (lane, lanes)
-        tp_write_lane(machine, result, lane, read_value(pointer_of_lane(machine, step, lane), type));
+    static const union tp_row no_offsets;
+    const uint16_t *operands = step->operands;
+    const uint32_t *low = machine->low[operands[ADDRESS]].words;
+    const uint32_t *high = machine->high[operands[ADDRESS]].words;
+    const uint32_t *offsets =
+        operands[OFFSET] == TP_NO_REGISTER ? no_offsets.words : machine->low[operands[OFFSET]].words;
+    const uint64_t immediate = step->immediate;
+    uint32_t *result_low = machine->low[step->result].words;
+    uint32_t *result_high = machine->high[step->result].words;
+    tp_write_all_lanes(machine, (struct tp_operand){step->result, type}, 0);
+    TP_FOR_EACH_BIT (lane, lanes) {
+        const uint64_t address = ((uint64_t)high[lane] << 32 | low[lane]) + offsets[lane] + immediate;
+        const uint64_t bits = read_value(tp_to_pointer(address), type);
+        result_low[lane] = (uint32_t)bits;
+        if (tp_is_wide(type))
+            result_high[lane] = (uint32_t)(bits >> 32);
+    }
     machine->work += TP_LANE_BY_LANE_WORK;
 }
 
@@ -165,9 +182,12 @@ static void access_row(struct tp_machine *machine, const struct tp_step *step)
 
 static void load_quads(struct tp_machine *machine, const struct tp_step *step)
 {
+    const void *starts[TP_LANES];
     for (size_t quad = 0; quad < QUAD_COUNT; quad++)
-        memcpy(&machine->low[step->result].words[quad * QUAD_LANES], uniform_pointer(machine, step, quad),
-               QUAD_LANES * sizeof(uint32_t));
+        starts[quad * TP_QUAD_LANES] = uniform_pointer(machine, step, quad);
+    TP_FOR_EACH_PART (part)
+        ((tp_ints *)&machine->low[step->result])[part] =
+            tp_load_every_fourth(starts + part * TP_VECTOR_LANES);
 }
 
 static void store_quads(struct tp_machine *machine, const struct tp_step *step)
@@ -176,8 +196,8 @@ static void store_quads(struct tp_machine *machine, const struct tp_step *step)
     const uint32_t lanes = guarded_lanes(machine, step->operands[QUAD_COUNT + 1]);
     for (size_t quad = 0; quad < QUAD_COUNT; quad++) {
         uint8_t *start = uniform_pointer(machine, step, quad);
-        TP_FOR_EACH_BIT (lane, lanes >> (quad * QUAD_LANES) & ((1u << QUAD_LANES) - 1))
-            memcpy(start + lane * sizeof(uint32_t), &value->words[quad * QUAD_LANES + lane],
+        TP_FOR_EACH_BIT (lane, lanes >> (quad * TP_QUAD_LANES) & ((1u << TP_QUAD_LANES) - 1))
+            memcpy(start + lane * sizeof(uint32_t), &value->words[quad * TP_QUAD_LANES + lane],
                    sizeof(uint32_t));
     }
     machine->work += TP_LANE_BY_LANE_WORK;

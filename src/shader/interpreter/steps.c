@@ -85,6 +85,10 @@ void run_steps(struct tp_machine *machine, const struct tp_step *steps, uint32_t
         case TP_OP_PICK_BYTES:
             tp_pick_bytes_of_row(result, &rows[step->operands[0]], (uint32_t)step->immediate);
             continue;
+        case TP_OP_QUAD_BROADCAST:
+        case TP_OP_QUAD_SWAP:
+            tp_move_row_within_quads(result, &rows[step->operands[0]], step);
+            continue;
         case TP_OP_LOAD_VARIABLE:
             tp_copy_row(result, &rows[step->operands[0]]);
             continue;
