@@ -134,8 +134,7 @@ const struct tp_past_pass *tp_sole_source(const struct tp_review *review, uint32
 static bool visit_run(const struct tp_trace_run *run,
                       bool (*visit)(void *context, const struct tp_access_site *site), void *context)
 {
-    struct tp_access_site site = {
-        .accesses.items = tp_run_accesses(run), .command = run->command, .run = run};
+    struct tp_access_site site = {.accesses.items = run->accesses, .command = run->command, .run = run};
     for (site.quad = run->quads; site.quad < run->quads + run->quad_count; site.quad++) {
         site.accesses.count = site.quad->access_count;
         if (site.accesses.count > 0 && !visit(context, &site))

@@ -282,11 +282,13 @@ struct tp_trace_quad {
     uint32_t written; /* Those that the shader and the later tests kept, too. */
 };
 
-/* One triangle's quads in one cell. After them come the shader's accesses for each that passed, hidden later
- * or not. */
+/* One triangle's quads in one cell. */
 struct tp_trace_run {
     const struct tp_trace_triangle *triangle;
     const struct tp_trace_quad *quads;
+    /* The shader's, for each quad that passed, hidden later or not. A trial that changes quads shares them.
+     */
+    const struct tp_trace_access *accesses;
     uint32_t first_quad; /* Quads are numbered through the pass. */
     uint32_t command;
     uint16_t cell_column;
@@ -373,11 +375,6 @@ struct tp_trace_pass {
     size_t part_count;
     const struct tp_trace_accesses *parts;
 };
-
-static inline const struct tp_trace_access *tp_run_accesses(const struct tp_trace_run *run)
-{
-    return (const struct tp_trace_access *)(run->quads + run->quad_count);
-}
 
 static inline void tp_tile_work_add(struct tp_trace_tile_work *total, const struct tp_trace_tile_work *work)
 {

@@ -4,7 +4,6 @@
 #include "trace/runs.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define FIRST_OWN_ID 100
 
@@ -226,11 +225,8 @@ static void cover_cell(struct scene *scene, const struct scene_draw *draw, struc
         if (quad.covered != 0)
             quads[run.quad_count++] = quad;
     }
-    uint8_t *memory = tp_store_allocate(&scene->cursor, run.quad_count * sizeof(quads[0]) +
-                                                            access_count * sizeof(accesses[0]));
-    memcpy(mempcpy(memory, quads, run.quad_count * sizeof(quads[0])), accesses,
-           access_count * sizeof(accesses[0]));
-    run.quads = (const struct tp_trace_quad *)memory;
+    run.quads = tp_store_copy(&scene->cursor, quads, run.quad_count * sizeof(quads[0]));
+    run.accesses = tp_store_copy(&scene->cursor, accesses, access_count * sizeof(accesses[0]));
     tp_run_pile_add(&scene->runs, &scene->cursor, &run);
 }
 

@@ -41,14 +41,6 @@ struct tp_draft *tp_draft_of(struct tp_review *review)
     return tp_draft_with_room(&review->scratch, review->pass, (struct tp_draft_room){1, 1, 1});
 }
 
-size_t tp_run_size_B(const struct tp_trace_run *run)
-{
-    size_t size_B = run->quad_count * sizeof(*run->quads);
-    for (uint32_t index = 0; index < run->quad_count; index++)
-        size_B += run->quads[index].access_count * sizeof(struct tp_trace_access);
-    return size_B;
-}
-
 struct tp_trace_state *tp_draft_state(struct tp_draft *draft, uint32_t command)
 {
     struct tp_trace_state *state =
@@ -69,7 +61,8 @@ bool tp_draft_quads(struct tp_draft *draft, uint32_t command)
     render->runs = draft->runs;
     const struct tp_range runs = tp_runs_of(render, command);
     for (struct tp_trace_run *run = &draft->runs[runs.first]; run < &draft->runs[runs.end]; run++) {
-        const struct tp_trace_quad *quads = tp_store_copy(draft->scratch, run->quads, tp_run_size_B(run));
+        const struct tp_trace_quad *quads =
+            tp_store_copy(draft->scratch, run->quads, run->quad_count * sizeof(*quads));
         if (!quads)
             return false;
         run->quads = quads;

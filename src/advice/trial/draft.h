@@ -29,11 +29,9 @@ struct tp_draft *tp_draft_with_room(struct tp_store_cursor *scratch, const struc
 struct tp_draft *tp_draft_of(struct tp_review *review);
 /* Gives a draw a state of its own. */
 struct tp_trace_state *tp_draft_state(struct tp_draft *draft, uint32_t command);
-/* Gives a draw quads and accesses of its own, which may then be changed. False when memory has run out. */
+/* Gives a draw quads of its own, which may then be changed. False when memory has run out. */
 bool tp_draft_quads(struct tp_draft *draft, uint32_t command);
 
-/* Of its quads and their accesses. */
-size_t tp_run_size_B(const struct tp_trace_run *run);
 /* A copy of the items, followed by zeroed room for more. NULL when memory has run out. */
 void *tp_copy_with_room(struct tp_store_cursor *scratch, const void *items, size_t count, size_t room,
                         size_t item_B);

@@ -189,12 +189,17 @@ static void read_on_tile(const struct joiner *joiner, uint32_t command, uint16_t
 
 static void copy_quads(const struct joiner *joiner, struct tp_trace_run *run)
 {
-    const struct tp_trace_access *from = tp_run_accesses(run);
-    struct tp_trace_quad *quads = tp_store_copy(joiner->scratch, run->quads, tp_run_size_B(run));
-    if (!quads)
+    const struct tp_trace_access *from = run->accesses;
+    size_t access_count = 0;
+    for (uint32_t index = 0; index < run->quad_count; index++)
+        access_count += run->quads[index].access_count;
+    struct tp_trace_quad *quads =
+        tp_store_copy(joiner->scratch, run->quads, run->quad_count * sizeof(*quads));
+    struct tp_trace_access *to = tp_store_allocate(joiner->scratch, access_count * sizeof(*to));
+    if (!quads || !to)
         return;
     run->quads = quads;
-    struct tp_trace_access *to = (struct tp_trace_access *)tp_run_accesses(run);
+    run->accesses = to;
     for (struct tp_trace_quad *quad = quads; quad < quads + run->quad_count; quad++) {
         for (const struct tp_trace_access *end = from + quad->access_count; from < end; from++) {
             if (joiner->join->inputs[from->resource] != TP_TRACE_NONE) {

@@ -176,6 +176,7 @@ static bool open_run(const struct tp_tile *tile, struct open_run *run, const str
     const struct tp_trace_run added = {
         .triangle = &pending->chunk->traced[pending->quad.triangle - pending->chunk->triangles],
         .quads = run->quad,
+        .accesses = run->access,
         .command = pending->chunk->draw->sequence,
         .cell_column = (uint16_t)(((uint32_t)tile->origin_px[0] + tp_quad_x_px(&pending->quad)) / TP_CELL_PX),
         .cell_row = (uint16_t)(((uint32_t)tile->origin_px[1] + tp_quad_y_px(&pending->quad)) / TP_CELL_PX),

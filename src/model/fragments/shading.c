@@ -39,7 +39,7 @@ void tp_shading_drain(struct tp_shading *shading)
 static uint32_t access_memory(struct tp_shading *shading, const struct tp_trace_run *run)
 {
     const uint8_t *fragments = &shading->fragments[run->first_quad];
-    struct tp_trace_accesses pending = {.items = tp_run_accesses(run)};
+    struct tp_trace_accesses pending = {.items = run->accesses};
     uint32_t fragment_count = 0;
     for (uint32_t index = 0; index < run->quad_count; index++) {
         const uint32_t access_count = run->quads[index].access_count;
