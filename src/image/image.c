@@ -22,7 +22,7 @@ static void add_plane(struct tp_image *image, struct tp_plane *plane, VkFormat i
         (image->flags & VK_IMAGE_CREATE_DISJOINT_BIT) && image->format->plane_count > 1 ? 0 : image->size_B;
     uint64_t size_B = 0;
     *plane = (struct tp_plane){.format = format};
-    for (uint32_t index = 0; index < image->level_count; index++) {
+    for (uint32_t index = 0; index < TP_MIN(image->level_count, TP_MAX_LEVELS); index++) {
         struct tp_level *level = &plane->levels[index];
         level->offset_B = start_B + size_B;
         level->width_px = TP_MAX(extent_px.width >> index, 1);

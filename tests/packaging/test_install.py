@@ -44,6 +44,11 @@ class Installed(unittest.TestCase):
             for library in re.findall(r"=> (\S+)", run("ldd", binary)):
                 self.assertRegex(library, "^(/usr)?/lib")
 
+    def test_the_licences_come_along(self):
+        texts = "".join(path.read_text() for path in (self.prefix / "share/doc").rglob("*") if path.is_file())
+        for phrase in "Permission is hereby granted", "LLVM Exceptions", "Version 2.0, January 2004":
+            self.assertIn(phrase, texts)
+
     def test_a_real_gpu_stays_the_first_device(self):
         mock = self.scratch / "mock.json"
         icd = {"library_path": MOCK_GPU, "api_version": "1.0.0"}
