@@ -1,3 +1,4 @@
+/* Reads a budget file. */
 #include "report/budget.h"
 
 #include "report/ini_file.h"

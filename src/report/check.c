@@ -1,3 +1,4 @@
+/* Holds a report to a budget and a baseline, and writes the verdicts. */
 #include "report/check.h"
 
 #include "report/diff.h"

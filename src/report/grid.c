@@ -1,3 +1,4 @@
+/* One table, as text, Markdown or HTML. */
 #include "report/grid.h"
 
 #include "report/markup.h"

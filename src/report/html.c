@@ -46,8 +46,8 @@ static bool write_page(FILE *file, const void *contents)
             "<script type=\"application/json\" id=\"report\" data-typical-frame=\"%td\">",
             typical ? typical - report->frames : 0);
     const bool embedded = embed_json(file, report);
-    fprintf(file, "</script>\n<script>\n%s%s%s%s</script>\n", tp_page_common_js, tp_page_graph_js,
-            tp_page_pass_js, tp_page_report_js);
+    fprintf(file, "</script>\n<script>\n%s%s%s%s%s</script>\n", tp_page_common_js, tp_page_findings_js,
+            tp_page_graph_js, tp_page_pass_js, tp_page_report_js);
     return embedded;
 }
 

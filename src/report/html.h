@@ -14,6 +14,7 @@ void tp_html_begin(FILE *file, const char *title);
 /* The files of page/, built in. */
 extern const char tp_page_style_css[];
 extern const char tp_page_common_js[];
+extern const char tp_page_findings_js[];
 extern const char tp_page_graph_js[];
 extern const char tp_page_pass_js[];
 extern const char tp_page_report_js[];

@@ -1,3 +1,4 @@
+/* Hands inih the lines of a file as people really save them. */
 #include "report/ini_file.h"
 
 #include "util/log.h"

@@ -1,3 +1,4 @@
+/* Keeps text harmless in XML and Markdown. */
 #include "report/markup.h"
 
 #include <string.h>

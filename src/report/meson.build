@@ -1,4 +1,5 @@
-page_files = files('page/common.js', 'page/graph.js', 'page/pass.js', 'page/report.js', 'page/style.css')
+page_files = files('page/common.js', 'page/findings.js', 'page/graph.js', 'page/pass.js',
+                   'page/report.js', 'page/style.css')
 page_source = custom_target('page', input: ['page/embed.py', page_files], output: 'page.c',
                             command: [python, '@INPUT0@', '@OUTPUT@', page_files])
 

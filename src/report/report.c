@@ -104,13 +104,56 @@ struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64
     return (struct tp_rate){.GB_per_s = GB_per_s, .mW = GB_per_s * report->gpus[gpu].energy_pJ_per_B};
 }
 
-const struct tp_report_pass *tp_finding_pass(const struct tp_report *report, const struct tp_finding *finding)
+static const struct tp_report_frame *first_frame_of(const struct tp_report *report,
+                                                    const struct tp_finding *finding)
 {
     for (const struct tp_report_frame *frame = report->frames; frame < report->frames + report->frame_count;
          frame++) {
         if (frame->index == finding->frame && frame->device == finding->device &&
             finding->pass < frame->pass_count)
-            return &frame->passes[finding->pass];
+            return frame;
+    }
+    return NULL;
+}
+
+const struct tp_report_pass *tp_finding_pass(const struct tp_report *report, const struct tp_finding *finding)
+{
+    const struct tp_report_frame *frame = first_frame_of(report, finding);
+    return frame ? &frame->passes[finding->pass] : NULL;
+}
+
+static bool are_alike(const struct tp_report_pass *a, const struct tp_report_pass *b)
+{
+    return a->kind == b->kind && a->width_px == b->width_px && a->height_px == b->height_px &&
+           a->samples == b->samples && strcmp(tp_pass_name(a), tp_pass_name(b)) == 0;
+}
+
+/* Among a frame's first passes. */
+static size_t count_alike(const struct tp_report_frame *frame, size_t end, const struct tp_report_pass *pass)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < end; index++)
+        count += are_alike(&frame->passes[index], pass);
+    return count;
+}
+
+/* Passes that are alike stand for each other in order, if both frames have as many. page/findings.js agrees.
+ */
+const struct tp_report_pass *tp_finding_pass_in(const struct tp_report *report,
+                                                const struct tp_finding *finding,
+                                                const struct tp_report_frame *frame)
+{
+    const struct tp_report_frame *first = first_frame_of(report, finding);
+    const struct tp_report_pass *pass = first ? &first->passes[finding->pass] : NULL;
+    if (!first || first == frame)
+        return pass;
+    if (finding->repeats < 2 || frame->device != first->device || frame->index < first->index ||
+        count_alike(frame, frame->pass_count, pass) != count_alike(first, first->pass_count, pass))
+        return NULL;
+    size_t earlier_count = count_alike(first, finding->pass, pass);
+    for (size_t index = 0; index < frame->pass_count; index++) {
+        if (are_alike(&frame->passes[index], pass) && earlier_count-- == 0)
+            return &frame->passes[index];
     }
     return NULL;
 }
@@ -136,7 +179,6 @@ static int by_falling_worth(const void *first, const void *second, void *gpu_cou
         {a->device, b->device},
         {(double)a->frame, (double)b->frame},
         {(double)a->pass, (double)b->pass},
-
     };
     for (size_t index = 0; index < TP_COUNT_OF(keys); index++) {
         if (keys[index][0] != keys[index][1])

@@ -221,6 +221,11 @@ struct tp_rate tp_report_rate(const struct tp_report *report, size_t gpu, uint64
 /* NULL when the report does not hold the finding's pass. */
 const struct tp_report_pass *tp_finding_pass(const struct tp_report *report,
                                              const struct tp_finding *finding);
+/* The finding's pass in this frame, which need not be where it was first seen. NULL when that cannot be told.
+ */
+const struct tp_report_pass *tp_finding_pass_in(const struct tp_report *report,
+                                                const struct tp_finding *finding,
+                                                const struct tp_report_frame *frame);
 /* Puts wrong pictures and lost devices first, then the largest savings. */
 void tp_rank_findings(struct tp_report *report);
 /* A pass's label or, without one, its command or its kind. */

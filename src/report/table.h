@@ -11,5 +11,6 @@ const struct tp_report_frame *tp_report_typical_frame(const struct tp_report *re
 /* One frame on every GPU, and its passes: all of them, or with `brief` only the costliest of many. */
 void tp_report_print(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame,
                      bool brief);
-/* All of them with their evidence, or with `brief` the first few. */
-void tp_findings_print(FILE *file, const struct tp_report *report, bool brief);
+/* All of them with their evidence, or with `brief` the first few. Passes are numbered as in that frame. */
+void tp_findings_print(FILE *file, const struct tp_report *report, const struct tp_report_frame *frame,
+                       bool brief);

@@ -6,7 +6,9 @@
 
 #include "report/output.h"
 
+#include <inttypes.h>
 #include <jansson.h>
+#include <stdlib.h>
 
 #define BYTES_PER_NS 16.0
 #define NS_PER_PRIMITIVE 16.0
@@ -17,6 +19,7 @@ enum track {
     TRACK_BINNING,
     TRACK_TILES,
     TRACK_OTHER,
+    TRACK_FINDINGS,
 };
 
 struct timeline {
@@ -60,6 +63,33 @@ static double put_span(struct timeline *timeline, struct span span)
     return span.start_ns + length_ns;
 }
 
+/* A counter keeps its values until it is given others. */
+static void put_traffic(struct timeline *timeline, double start_ns, const struct tp_cost *cost)
+{
+    json_t *values = json_object();
+    for (uint32_t traffic = 0; traffic < TP_TRAFFIC_COUNT; traffic++)
+        json_object_set_new(values, tp_figure_names[traffic],
+                            json_real((double)cost->read_B[traffic] + (double)cost->written_B[traffic]));
+    put_event(timeline, json_pack("{ss ss si sf so}", "ph", "C", "name", "bytes of the pass", "pid",
+                                  (int)timeline->device + 1, "ts", start_ns / 1e3, "args", values));
+}
+
+/* Each is marked where it was first seen. */
+static void put_findings(struct timeline *timeline, const struct tp_report *report,
+                         const struct tp_report_frame *frame, const double *starts_ns)
+{
+    for (const struct tp_finding *finding = report->findings.items;
+         finding < report->findings.items + report->findings.count; finding++) {
+        if (finding->device != frame->device || finding->frame != frame->index ||
+            finding->pass >= frame->pass_count)
+            continue;
+        put_event(timeline, json_pack("{ss ss ss si si sf s{ss ss}}", "ph", "i", "s", "t", "name",
+                                      finding->id, "pid", (int)timeline->device + 1, "tid", TRACK_FINDINGS,
+                                      "ts", starts_ns[finding->pass] / 1e3, "args", "message",
+                                      finding->message, "change", finding->change));
+    }
+}
+
 static void put_pass(struct timeline *timeline, const struct tp_report_pass *pass)
 {
     const struct tp_cost *cost = &pass->costs[timeline->gpu];
@@ -96,14 +126,37 @@ static void put_pass(struct timeline *timeline, const struct tp_report_pass *pas
 static void begin_device(struct timeline *timeline, const struct tp_report *report, uint32_t device)
 {
     static const char *const names[] = {
-        [TRACK_FRAMES] = "frames", "binning", "tiles", "compute and transfer"};
+        [TRACK_FRAMES] = "frames", "binning", "tiles", "compute and transfer", "findings"};
     const char *program = device < report->device_count ? report->devices[device].program : "program";
     timeline->device = device;
     timeline->end_ns = 0;
     put_name(timeline, "process_name", 0,
              json_sprintf("%s on %s: work, not time", program, report->gpus[timeline->gpu].name));
-    for (int track = TRACK_FRAMES; track <= TRACK_OTHER; track++)
+    for (int track = TRACK_FRAMES; track <= TRACK_FINDINGS; track++)
         put_name(timeline, "thread_name", track, json_string(names[track]));
+}
+
+static void put_frame(struct timeline *timeline, const struct tp_report *report,
+                      const struct tp_report_frame *frame)
+{
+    const double start_ns = timeline->tiles_start_ns = timeline->end_ns;
+    double *starts_ns = calloc(frame->pass_count + 1, sizeof(*starts_ns));
+    if (!starts_ns) {
+        timeline->failed = true;
+        return;
+    }
+    for (size_t pass = 0; pass < frame->pass_count; pass++) {
+        starts_ns[pass] = timeline->end_ns;
+        put_traffic(timeline, starts_ns[pass], &frame->passes[pass].costs[timeline->gpu]);
+        put_pass(timeline, &frame->passes[pass]);
+    }
+    put_traffic(timeline, timeline->end_ns, &(struct tp_cost){0});
+    put_findings(timeline, report, frame, starts_ns);
+    free(starts_ns);
+    char name[32];
+    snprintf(name, sizeof(name), "frame %" PRIu64, frame->index);
+    timeline->end_ns = put_span(
+        timeline, (struct span){TRACK_FRAMES, name, start_ns, timeline->end_ns - start_ns, json_object()});
 }
 
 static bool write_timeline(FILE *file, const void *contents)
@@ -116,14 +169,7 @@ static bool write_timeline(FILE *file, const void *contents)
         const struct tp_report_frame *frame = &report->frames[index];
         if (index == 0 || frame->device != timeline.device)
             begin_device(&timeline, report, frame->device);
-        const double start_ns = timeline.end_ns;
-        timeline.tiles_start_ns = start_ns;
-        for (size_t pass = 0; pass < frame->pass_count; pass++)
-            put_pass(&timeline, &frame->passes[pass]);
-        char name[32];
-        snprintf(name, sizeof(name), "frame %llu", (unsigned long long)frame->index);
-        timeline.end_ns = put_span(&timeline, (struct span){TRACK_FRAMES, name, start_ns,
-                                                            timeline.end_ns - start_ns, json_object()});
+        put_frame(&timeline, report, frame);
     }
     fputs("]}\n", file);
     return !timeline.failed;

@@ -1,3 +1,4 @@
+/* Packs thumbnails and heat maps, and chooses the passes that keep theirs. */
 #include "report/views.h"
 
 #include "report/table.h"

@@ -22,7 +22,9 @@ SCENES = {
     "covered_load": Scene("needless-load", ['"offscreen"', "overwrites", "LOAD_OP_DONT_CARE"]),
     "clear_command": Scene("needless-load", ["vkCmdClearAttachments", "LOAD_OP_CLEAR"], ["native"]),
     "clear_image": Scene("needless-load", ["clear image", "LOAD_OP_CLEAR"], ["native"], unfit="area"),
-    "clear_depth_image": Scene("needless-load", ["clear image", '"depth"'], ["native"], near_frames=4, unfit="area"),
+    "clear_depth_image": Scene(
+        "needless-load", ["clear image", '"depth"'], ["native"], near_frames=4, unfit="area"
+    ),
     "idle_pass": Scene("needless-load", ["no draws", "Leave the pass out"]),
     "stored_for_host": Scene("needless-store", ['"offscreen"']),
     "stored_for_export": Scene("needless-store", ['"video"']),
@@ -45,7 +47,9 @@ SCENES = {
     "same_pixel_filtered": Scene("split-pass", ["own pixel", "subpassLoad"], unpriced="native"),
     "ping_pong": Scene("split-pass", ["own pixel", '"ping"']),
     "deferred": Scene("split-pass", ['"albedo" and 1 more', "subpassLoad"], ["apple-m1", "mali-g76"]),
-    "whole_dependency": Scene("split-pass", ["subpasses", "VK_DEPENDENCY_BY_REGION_BIT"], ["apple-m1", "mali-g76"]),
+    "whole_dependency": Scene(
+        "split-pass", ["subpasses", "VK_DEPENDENCY_BY_REGION_BIT"], ["apple-m1", "mali-g76"]
+    ),
     "grab": Scene("split-pass", ["a copy of what", "transfer (copy image)", "Remove the copy"]),
     "final_copy": Scene("split-pass", ["to the swapchain image", "remove the copy"], needs="present"),
     "blend_between": Scene("interleaved-blend", ['draw 1 "glass"']),
@@ -57,22 +61,40 @@ SCENES = {
     "early_cutout": Scene("defeated-hsr", ["draw 0", "after the opaque ones"]),
     "blend_writes_depth": Scene("defeated-hsr", ["draw 0", "depthWriteEnable"], ["adreno-650", "mali-g925"]),
     "always_writes": Scene("defeated-hsr", ['"sky"', "COMPARE_OP_ALWAYS"], ["adreno-650"]),
-    "tiny_triangles": Scene("heavy-geometry", ['"terrain"', "131072 primitives", "about 2048"], unfit="multiview"),
+    "tiny_triangles": Scene(
+        "heavy-geometry", ['"terrain"', "131072 primitives", "about 2048"], unfit="multiview"
+    ),
     "many_varyings": Scene("varying-limit", ['"grass"', "147.5 MB", "180.0 MB"], ["mali-g76"], saves=False),
     "wide_targets": Scene("fat-gbuffer", ["40 B", "cannot merge"], ["powervr-gx6250"]),
-    "wide_stored_targets": Scene("fat-gbuffer", ["28 B", "B10G11R11", "leaves 16 B"], ["apple-m1"], size="640x384"),
+    "wide_stored_targets": Scene(
+        "fat-gbuffer", ["28 B", "B10G11R11", "leaves 16 B"], ["apple-m1"], size="640x384"
+    ),
     "storage_flag": Scene("lost-compression", ['"offscreen"', "USAGE_STORAGE_BIT"], near_frames=12),
     "undefined_layout": Scene(
-        "lost-elimination", ["LAYOUT_UNDEFINED"], ["mali-g76"], frames=2, near_frames=3, unfit="subresource present"),
+        "lost-elimination",
+        ["LAYOUT_UNDEFINED"],
+        ["mali-g76"],
+        frames=2,
+        near_frames=3,
+        unfit="subresource present",
+    ),
     "wide_barrier": Scene("blocking-barrier", ["ALL_GRAPHICS", '"scene"'], saves=False, unfit="submits"),
     "sampled_discard": Scene("undefined-read", ['"scene" discarded', "draw 0 samples"], saves=False),
     "loaded_discard": Scene("undefined-read", ['"scene" discarded', "loads"], saves=False, unfit="present"),
     "blend_on_nothing": Scene("undefined-read", ["blends with", "nothing has written"], saves=False),
-    "discarded_history": Scene("undefined-read", ['"occluders" discarded'], saves=False, frames=2, near_frames=2),
-    "tested_discard": Scene("undefined-read", ['"decals" discarded', "tests against", "STORE_OP_NONE"], saves=False),
+    "discarded_history": Scene(
+        "undefined-read", ['"occluders" discarded'], saves=False, frames=2, near_frames=2
+    ),
+    "tested_discard": Scene(
+        "undefined-read", ['"decals" discarded', "tests against", "STORE_OP_NONE"], saves=False
+    ),
     "copied_discard": Scene("undefined-read", ['"scene" discarded', "transfer reads"], saves=False),
-    "presented_gaps": Scene("undefined-read", ["presents", '"scene" left undefined'], saves=False, needs="present"),
-    "presented_copy": Scene("undefined-read", ["transfer reads", '"scene" left undefined'], saves=False, needs="present"),
+    "presented_gaps": Scene(
+        "undefined-read", ["presents", '"scene" left undefined'], saves=False, needs="present"
+    ),
+    "presented_copy": Scene(
+        "undefined-read", ["transfer reads", '"scene" left undefined'], saves=False, needs="present"
+    ),
     "presented_nothing": Scene("undefined-read", ["presents", "swapchain"], saves=False, needs="present"),
     "uncovered": Scene("undefined-read", ['"scene" left undefined', "samples"], saves=False),
 }

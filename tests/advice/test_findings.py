@@ -156,7 +156,10 @@ class Watching(FindingTest):
     def test_frames_in_flight_and_images_that_take_turns_repeat_no_finding(self):
         for name in ("storage_flag", "wide_stored_targets", "stored_depth", "split_layers", "real_memory"):
             with self.subTest(name):
-                one, many = (self.draw(name, "wrong", frames, "apple-m1", "--frames all", "rotating in-flight") for frames in (1, 5))
+                one, many = (
+                    self.draw(name, "wrong", frames, "apple-m1", "--frames all", "rotating in-flight")
+                    for frames in (1, 5)
+                )
                 first, repeated = (self.only(report, SCENES[name].finding) for report in (one, many))
                 self.assertEqual((repeated["repeats"], repeated["saving_B"]), (5, first["saving_B"]))
 

@@ -122,6 +122,41 @@ class Timeline(CommandTest):
         self.assertEqual(binning[1]["ts"], tiles[0]["ts"])
         self.assertEqual(binning[2]["ts"], tiles[1]["ts"] + tiles[1]["dur"])
 
+    def test_traffic_is_a_counter_and_findings_are_marks(self):
+        save(
+            self.folder / "report.json",
+            [made_pass("a", 1), made_pass("b", 3)],
+            findings=[finding("split-pass", 1)],
+        )
+        self.tilepipe("show", "report.json", "--timeline", "timeline.json")
+        events = json.loads((self.folder / "timeline.json").read_text())["traceEvents"]
+        counters = [event for event in events if event["ph"] == "C"]
+        self.assertEqual([event["args"]["color"] for event in counters], [1e6, 3e6, 0])
+        marks = [(event["name"], event["ts"]) for event in events if event["ph"] == "i"]
+        self.assertEqual(marks, [("split-pass", counters[1]["ts"])])
+
+
+class FindingsInTheTerminal(CommandTest):
+    def test_passes_are_numbered_as_in_the_frame_that_is_shown(self):
+        steady = [made_pass("", 1), made_pass("", 2), made_pass("bloom", 1)]
+        findings = [
+            finding("needless-store", 2, repeats=2, change="Discard it.", frames_watched=70),
+            finding("needless-load", 3, repeats=1),
+        ]
+        save(
+            self.folder / "report.json",
+            [made_pass("upload", 9, "transfer"), *steady],
+            steady,
+            findings=findings,
+        )
+        shown = self.tilepipe("show", "report.json", "--frame", "1").stdout
+        self.assertIn("needless-store in pass 1 (render)", shown)
+        self.assertIn("Discard it. (70 frames watched.)", shown)
+        self.assertIn("needless-load in another frame, 0, pass 3 (bloom)", shown)
+        self.assertIn(
+            "needless-load in pass 3 (bloom)", self.tilepipe("show", "report.json", "--frame", "0").stdout
+        )
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -74,6 +74,24 @@ class Page(CommandTest):
         self.assertIn(f"Pass 7: {HOSTILE} 7", html.unescape(main))
         self.assertIn("saves 5.0 kB", main)
 
+    def test_findings_rank_by_the_chosen_gpu_and_follow_their_pass_to_the_open_frame(self):
+        steady = [made_pass("scene", 1), made_pass("bloom", 1)]
+        findings = [
+            finding("needless-load", 1, saving_B={"desktop": 9000}),
+            finding("needless-store", 2, repeats=2, frames_watched=70),
+        ]
+        save(
+            self.folder / "report.json",
+            [made_pass("upload", 9, "transfer"), *steady],
+            steady,
+            findings=findings,
+        )
+        self.tilepipe("show", "report.json", "--html", "report.html")
+        main = self.drawn("choose({frame: 1, pass: 0, gpu: 'phone'})")
+        links = re.findall(r'<a href="#pass">(.*?)</a>', main)
+        self.assertEqual(links, ["pass 1, bloom", "frame 0, pass 1, scene"])
+        self.assertIn("70 watched", main)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -213,12 +213,15 @@ static uint32_t rank_as_picture(const struct tp_attachment *attachment)
     return (surface->format->aspects & VK_IMAGE_ASPECT_DEPTH_BIT) != 0;
 }
 
-static const struct tp_surface *find_picture(const struct tp_pass_description *description)
+/* Of equals, the last draw's first target, or else the last attachment. The state may be NULL. */
+static const struct tp_surface *find_picture(const struct tp_pass_description *description,
+                                             const struct tp_trace_state *last)
 {
     const struct tp_surface *picture = NULL;
-    uint32_t best = 1;
+    uint32_t best = 2;
     for (uint32_t index = 0; index < description->attachment_count; index++) {
-        const uint32_t rank = rank_as_picture(&description->attachments[index]);
+        const bool is_first_target = last && last->target_count > 0 && last->targets[0].attachment == index;
+        const uint32_t rank = 2 * rank_as_picture(&description->attachments[index]) + is_first_target;
         if (rank >= best) {
             best = rank;
             picture = &description->attachments[index].surface;
@@ -237,5 +240,5 @@ void tp_record_end_pass(struct tp_gpu *gpu)
     if (!recorder->pass.is_rendering || render->is_broken)
         return;
     put_together(recorder);
-    tp_recorder_end(gpu, find_picture(&render->description));
+    tp_recorder_end(gpu, find_picture(&render->description, recorder->pass.state));
 }

@@ -65,6 +65,7 @@ function lane(entry, top) {
 
 function passBox(pass, index, pictureHeight) {
   const x = boxLeft(index);
+  const findingCount = findingsOfPasses[index].length;
   const thumbnail = pass.view?.thumbnail;
   const picture = { x: x + 4, y: 6, width: BOX.width - 8, height: pictureHeight - 4, href: `data:image/png;base64,${thumbnail}` };
   const line = (number, kind, text) => shape("text", { x: x + 8, y: pictureHeight + 18 + 15 * number, class: kind }, text);
@@ -74,7 +75,8 @@ function passBox(pass, index, pictureHeight) {
     Boolean(thumbnail) && shape("image", picture),
     line(0, "", shortened(`${index}  ${passName(pass)}`, 21)),
     line(1, "quiet", passShape(pass)),
-    line(2, "quiet", bytes(totalBytes(pass.gpus[chosen.gpu]))));
+    line(2, "quiet", [bytes(totalBytes(pass.gpus[chosen.gpu])),
+      findingCount > 0 && shape("tspan", { class: "bad", dx: 8 }, plural(findingCount, "finding"))]));
 }
 
 function graphSection() {

@@ -8,7 +8,8 @@ const MAPS = {
   tiles_skipped: { name: "Tiles skipped", text: (value) => plural(Math.round(value), "tile") },
 };
 
-const heatColor = (share) => `hsl(${250 - 250 * share} 95% 55%)`;
+// From dark violet through red to yellow. It grows lighter all the way, so it reads without telling hues apart.
+const heatColor = (share) => `hsl(${270 + 145 * share} 95% ${22 + 42 * share}%)`;
 
 function heatCanvas(pass, map) {
   const { columns, rows, cell_px: cellPx } = pass.view;
@@ -16,7 +17,7 @@ function heatCanvas(pass, map) {
   const canvas = element("canvas", {
     width: columns,
     height: rows,
-    style: `opacity:.62;width:${(100 * columns * cellPx) / pass.width}%;height:${(100 * rows * cellPx) / pass.height}%`,
+    style: `opacity:.72;width:${(100 * columns * cellPx) / pass.width}%;height:${(100 * rows * cellPx) / pass.height}%`,
     mousemove: (event) => {
       const column = Math.floor((event.offsetX * columns) / canvas.clientWidth);
       const row = Math.floor((event.offsetY * rows) / canvas.clientHeight);
@@ -51,7 +52,7 @@ function viewPanel(pass) {
     element("button", { "aria-pressed": key === chosen.map, click: () => choose({ map: key }) }, name));
   const style = `aspect-ratio:${pass.width}/${pass.height};max-width:${(480 * pass.width) / pass.height}px`;
   return element("div", {}, element("div", { class: "controls" }, buttons),
-    element("div", { class: "picture", style },
+    element("div", { class: map ? "picture mapped" : "picture", style },
       Boolean(pass.view.thumbnail) && element("img", { alt: "", src: `data:image/png;base64,${pass.view.thumbnail}` }),
       Boolean(map) && heatCanvas(pass, map)),
     heatScale(pass, map));
@@ -85,7 +86,8 @@ function passSection() {
     isChosen: name === chosen.gpu,
     choose: () => choose({ gpu: name }),
   }));
-  const costs = element("div", {}, table([["GPU", "text"], ["", "wide"], ["moved"]], rows), legend(), counterList(pass.gpus[chosen.gpu]));
+  const costs = element("div", {}, table([["GPU", "text"], ["", "wide"], ["moved"]], rows), legend(), counterList(pass.gpus[chosen.gpu]),
+    findingList());
   return element("section", { id: "pass" },
     element("h2", {}, `Pass ${chosen.pass}: ${passName(pass)} `, element("span", { class: "quiet" }, passShape(pass))),
     element("div", { class: "detail" }, costs, viewPanel(pass)));

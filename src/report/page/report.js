@@ -1,5 +1,4 @@
-// The page: every GPU side by side, the findings, the passes, and what is assumed.
-const FINDINGS_AT_FIRST = 6;
+// The page: every GPU side by side, the passes, and what is assumed.
 
 function selector(name, options, current, change) {
   const items = options.map(([value, text]) => element("option", value === current ? { selected: "" } : {}, text));
@@ -9,9 +8,8 @@ function selector(name, options, current, change) {
 
 function heading() {
   const program = report.devices[currentFrame().device]?.program;
-  const frameText = (frame) => frame.index + (report.devices.length > 1 ? ` of device ${frame.device}` : "");
   return element("header", {}, element("h1", {}, program ? `tilepipe: ${program}` : "tilepipe"),
-    selector("Frame", report.frames.map((frame, index) => [index, frameText(frame)]), chosen.frame, (frame) => choose({ frame, pass: 0 })),
+    selector("Frame", report.frames.map((frame, index) => [index, frameName(frame)]), chosen.frame, (frame) => choose({ frame, pass: 0 })),
     selector("GPU", gpuNames.map((name) => [name, gpuTitle(name)]), chosen.gpu, (gpu) => choose({ gpu })));
 }
 
@@ -21,7 +19,7 @@ function gpuSection() {
   const rows = gpuNames.map((name) => {
     const cost = frame.gpus[name];
     const gpu = report.gpus[name];
-    const mark = Object.keys(gpu.assumed).length > 0 && element("a", { href: "#assumed", title: "rests on assumed numbers" }, " *");
+    const mark = Object.keys(gpu.assumed).length > 0 && element("a", { class: "mark", href: "#assumed", title: "rests on assumed numbers" }, "*");
     return {
       cells: [[gpuTitle(name), mark], stackedBar(cost, most), bytes(cost.total_B), cost.GB_per_s.toFixed(2),
         gpu.energy_pJ_per_B > 0 ? grouped(cost.mW) : "", gpu.power_budget_mW > 0 ? `${grouped((100 * cost.mW) / gpu.power_budget_mW)}%` : "",
@@ -36,53 +34,11 @@ function gpuSection() {
     element("p", { class: "quiet" }, `${plural(frame.passes.length, "pass", "es")} at ${report.fps} frames a second${settings}.`));
 }
 
-function savingText(finding, gpu) {
-  const parts = [
-    finding.saving_B[gpu] !== 0 && bytes(finding.saving_B[gpu]),
-    Math.abs(finding.saving_mW[gpu]) >= 0.5 && `${grouped(finding.saving_mW[gpu])} mW`,
-    finding.saving_fragments[gpu] !== 0 && plural(finding.saving_fragments[gpu], "fragment"),
-  ];
-  return parts.filter(Boolean).join(", ");
-}
-
-function passLink(finding) {
-  let frame = report.frames.findIndex((each) => each.index === finding.frame && each.device === finding.device);
-  const pass = report.frames[frame]?.passes[finding.pass];
-  if (!pass) return null;
-  // A finding that repeats is as well shown in the open frame, which may be the one with pictures.
-  const same = currentFrame().passes.filter((each) => each.label === pass.label && each.kind === pass.kind);
-  const staysHere = finding.repeats > 1 && same.length === 1 && currentFrame().device === finding.device;
-  const index = staysHere ? currentFrame().passes.indexOf(same[0]) : finding.pass;
-  frame = staysHere ? chosen.frame : frame;
-  return element("a", { href: "#pass", click: () => choose({ frame, pass: index }) }, `pass ${index}, ${passName(pass)}`);
-}
-
-function findingCard(finding) {
-  const matters = finding.gpus.includes(chosen.gpu);
-  const saving = savingText(finding, chosen.gpu);
-  const everywhere = finding.gpus.map((gpu) => (savingText(finding, gpu) ? `${gpu}: ${savingText(finding, gpu)}` : gpu));
-  return element("div", { class: "finding" },
-    element("span", { class: matters ? "saving good" : "saving quiet" }, matters ? saving && `saves ${saving}` : `not on ${chosen.gpu}`),
-    element("code", {}, finding.id), passLink(finding), finding.subject && ` \u00b7 ${finding.subject}`,
-    element("p", {}, finding.message),
-    finding.change && element("p", {}, element("b", {}, "Change: "), finding.change),
-    element("p", { class: "quiet" }, `Seen in ${plural(finding.repeats, "frame")}. `, everywhere.join("; ")));
-}
-
-function findingSection() {
-  const { findings } = report;
-  const shown = chosen.allFindings ? findings : findings.slice(0, FINDINGS_AT_FIRST);
-  return element("section", { id: "findings" },
-    element("h2", {}, findings.length > 0 ? `What to change: ${plural(findings.length, "finding")}` : "Nothing to change was found"),
-    shown.map(findingCard),
-    shown.length < findings.length && element("button", { click: () => choose({ allFindings: true }) }, `Show all ${findings.length}`));
-}
-
 function passListSection() {
   const costs = currentFrame().passes.map((pass) => pass.gpus[chosen.gpu]);
   const most = largest(costs.map(totalBytes));
   const rows = currentFrame().passes.map((pass, index) => ({
-    cells: [String(index), passName(pass), passShape(pass), stackedBar(costs[index], most), bytes(totalBytes(costs[index])),
+    cells: [String(index), [passName(pass), findingBadge(index)], passShape(pass), stackedBar(costs[index], most), bytes(totalBytes(costs[index])),
       grouped(costs[index].fragments_shaded)],
     isChosen: index === chosen.pass,
     choose: () => choose({ pass: index }),
@@ -101,14 +57,28 @@ function assumptionSection() {
     figures);
 }
 
+// Scrolls the graph and the list, and leaves the page where it is.
+function revealChosenPass() {
+  const graph = document.querySelector(".graph");
+  const left = boxLeft(chosen.pass);
+  if (left < graph.scrollLeft || left + BOX.width > graph.scrollLeft + graph.clientWidth) {
+    graph.scrollLeft = left - (graph.clientWidth - BOX.width) / 2;
+  }
+  const list = document.querySelector(".long");
+  const top = list.querySelector(".chosen")?.offsetTop ?? 0;
+  if (top < list.scrollTop || top > list.scrollTop + list.clientHeight - 30) list.scrollTop = top - list.clientHeight / 2;
+}
+
 function choose(changes) {
   Object.assign(chosen, changes);
+  placeFindings();
   const scrollers = () => [...document.querySelectorAll("[data-scrolls]")];
   const places = scrollers().map((node) => [node.scrollLeft, node.scrollTop]);
   const focused = document.activeElement?.id;
   const parts = [heading(), gpuSection(), findingSection(), graphSection(), passSection(), passListSection(), assumptionSection()];
   document.querySelector("main").replaceChildren(...parts.filter(Boolean));
   scrollers().forEach((node, index) => node.scrollTo(...(places[index] ?? [0, 0])));
+  if ("pass" in changes) revealChosenPass();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
