@@ -1,6 +1,7 @@
 /* Replays each pass on every GPU, and keeps what lasts between passes. */
 #include "model/model.h"
 
+#include "model/fragments/depth_history.h"
 #include "model/heat.h"
 #include "model/images.h"
 #include "model/memory/compression.h"
@@ -26,6 +27,7 @@ struct tp_model {
     uint32_t worker_count;
     struct tp_store *scratch; /* By worker. */
     struct tp_contents_table contents;
+    struct tp_depth_histories depth_histories;
     bool follows_render; /* The pass before was a render pass. */
 };
 
@@ -91,6 +93,7 @@ void tp_model_end_frame(struct tp_model *model)
 
 void tp_model_forget_contents(struct tp_model *model)
 {
+    model->depth_histories = (struct tp_depth_histories){0};
     tp_contents_table_clear(&model->contents);
 }
 
@@ -154,6 +157,7 @@ static void replay_on_gpu(void *context, uint32_t item, uint32_t worker)
         return;
     struct tp_store *scratch = &job->model->scratch[worker];
     replay.scratch = (struct tp_store_cursor){.store = scratch};
+    replay.depth_histories = &job->model->depth_histories;
     replay.cost.mode = TP_MODE_IMMEDIATE;
     if (tp_memory_place(&replay))
         replay_pass(&replay);
@@ -233,8 +237,7 @@ static struct tp_report_pass describe(const struct tp_trace_pass *pass, struct t
         .command = tp_text_copy(arena, pass->transfer.command),
         .width_px = pass->width_px,
         .height_px = pass->height_px,
-        .layers = render->view_mask != 0 ? (uint32_t)__builtin_popcount(render->view_mask)
-                                         : TP_MAX(render->layer_count, 1),
+        .layers = TP_MAX(tp_drawn_layer_count(render), 1),
         .samples = TP_MAX(pass->sample_count, 1),
         .invocations = pass->compute.group_count * pass->compute.group_size,
     };
@@ -284,6 +287,7 @@ bool tp_model_cost(struct tp_model *model, const struct tp_costing *costing, str
         costing->review(costing->review_context,
                         &(struct tp_model_review){model, costing, result->costs, contents});
     tp_contents_end_pass(contents, pass);
+    tp_depth_histories_add_pass(&model->depth_histories, pass);
     model->follows_render = pass->kind == TP_TRACE_RENDER;
     return !costing->arena->failed;
 }

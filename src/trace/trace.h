@@ -98,6 +98,21 @@ enum tp_trace_load {
     TP_TRACE_LOAD,
 };
 
+#define TP_DEPTH_BLOCK_PX 8
+
+struct tp_trace_depth_range {
+    float least;
+    float most;
+};
+
+/* What a pass finds in a depth attachment that it loads, block by block from the image's corner. */
+struct tp_trace_loaded_depth {
+    uint32_t columns;
+    uint32_t rows;
+    uint32_t layer_count;
+    struct tp_trace_depth_range ranges[];
+};
+
 /* One aspect of an image view: depth and stencil are two attachments. */
 struct tp_trace_attachment {
     uint32_t resource;
@@ -106,6 +121,7 @@ struct tp_trace_attachment {
     enum tp_trace_load load;
     bool store;
     bool loses_signatures; /* Its layout before the pass does not keep those of its tiles. */
+    const struct tp_trace_loaded_depth *loaded_depth; /* May be NULL. */
 };
 
 /* What the models need to know of a shader's code. */

@@ -146,6 +146,34 @@ class Shapes(PassTest):
         self.assertEqual([each["write"]["total"] for each in found["gpus"].values()], [5 * PIXELS, 4 * PIXELS])
 
 
+class DepthAcrossPasses(PassTest):
+    def last_pass(self, gpu, settings, script):
+        found = self.passes(f"--gpu {gpu} {RAW},{settings}", f"depth_store={STORE} {script}")
+        return found[-1]["gpus"][gpu]
+
+    def test_what_spoils_lrz_lasts_until_depth_is_cleared(self):
+        three_layers = f"depth_load={LOAD} compare={LESS} first_depth=20 draws=3 pass"
+        for before, overdraw in (
+            ("pass", 1),
+            (f"compare={ALWAYS} pass", 3),
+            (f"compare={GREATER} pass", 3),
+            (f"compare={ALWAYS} pass frame depth_load={LOAD} compare={LESS} pass", 3),
+            (f"compare={ALWAYS} pass compare={LESS} pass", 1),
+            (f"compare={ALWAYS} pass clear-depth", 1),
+        ):
+            with self.subTest(before):
+                figures = self.last_pass("adreno-650", "dataflow=binned", f"{before} {three_layers}")
+                self.assertEqual(figures["fragments_shaded"], overdraw * PIXELS)
+
+    def test_hierarchical_depth_starts_from_what_is_loaded(self):
+        for depth_format in (D16, D32, D24S8):
+            for depth, read_count in ((40, 0), (20, 1)):
+                script = f"depth_format={depth_format} layers=2 pass depth_load={LOAD} first_depth={depth} pass"
+                with self.subTest(script):
+                    figures = self.last_pass("desktop-imr", "cache_B=0", script)
+                    self.assertEqual(figures["read"]["depth"], read_count * 2 * PIXELS * TEXEL_B[depth_format])
+
+
 class Buffers(PassTest):
     def test_indirect_arguments_are_read(self):
         direct, indirect, dispatch = self.passes("--gpu imr-uncached", "draws=3 pass indirect=1 pass dispatch")

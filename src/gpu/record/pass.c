@@ -52,6 +52,8 @@ static struct tp_trace_attachment describe_attachment(struct tp_recorder *record
     };
     if (attachment->load == TP_LOAD_LOAD && has_memory)
         traced.load = TP_TRACE_LOAD;
+    if (traced.load == TP_TRACE_LOAD && (surface->format->aspects & VK_IMAGE_ASPECT_DEPTH_BIT) != 0)
+        traced.loaded_depth = tp_record_loaded_depth(&recorder->pass, surface);
     return traced;
 }
 

@@ -138,6 +138,10 @@ bool tp_record_constant(struct tp_worker_recorder *worker, const struct tp_shade
                         uint32_t command);
 void tp_gather_constants(struct tp_recorder *recorder, struct tp_trace_command *commands);
 
+/* loaded_depth.c. NULL when the store has failed. */
+const struct tp_trace_loaded_depth *tp_record_loaded_depth(struct tp_recording_pass *pass,
+                                                           const struct tp_surface *surface);
+
 /* slice.c and quads.c: what generated code calls. */
 void tp_record_vertex_access(struct tp_shader_context *context, const struct tp_shader_access *access);
 void tp_record_fragment_access(struct tp_shader_context *context, const struct tp_shader_access *access);

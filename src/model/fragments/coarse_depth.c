@@ -2,11 +2,12 @@
  */
 #include "model/fragments/coarse_depth.h"
 
+#include "model/fragments/depth_history.h"
 #include "model/fragments/draw_class.h"
 
 #include <math.h>
 
-#define BLOCK_PX 8
+#define BLOCK_PX TP_DEPTH_BLOCK_PX
 #define BLOCK_QUADS (BLOCK_PX / 2)
 #define CELL_BLOCKS (TP_CELL_PX / BLOCK_PX)
 #define STORED_BOUND_B 2
@@ -21,45 +22,83 @@ struct tp_coarse_block {
     uint32_t pending_command;
 };
 
-static bool has_direction(const struct tp_trace_state *state)
+/* NULL unless the attachment is, at this command, as its pass loaded it. */
+static const struct tp_trace_loaded_depth *loaded_depth(const struct tp_trace_render *render,
+                                                        const struct tp_plan *plan, uint16_t attachment,
+                                                        uint32_t command)
 {
-    return state->depth_compare == TP_TRACE_LESS || state->depth_compare == TP_TRACE_GREATER;
+    if (attachment == TP_TRACE_NONE || plan->uses[attachment].first_write < command)
+        return NULL;
+    return render->attachments[attachment].load == TP_TRACE_LOAD
+               ? render->attachments[attachment].loaded_depth
+               : NULL;
 }
 
-/* Whether a draw may move depth away from the eye or, for bounds that look ahead, needs what they would
- * reject. */
-static bool spoils_bounds(const struct tp_coarse_depth *depth, const struct tp_trace_state *state)
+/* Whether a draw is the first that the bounds serve. Those that look ahead gain nothing from loaded depth,
+ * which the early test has too. */
+static bool starts_bounds(const struct tp_coarse_depth *depth, const struct tp_trace_state *state,
+                          bool is_loaded)
 {
-    if (!state->writes_depth || state->depth_compare == TP_TRACE_EQUAL ||
-        state->depth_compare == TP_TRACE_NEVER)
-        return false;
-    if (state->depth_compare != depth->direction)
-        return true;
-    return depth->looks_ahead && (state->writes_stencil || tp_reads_targets(state));
+    return state->writes_depth || (!depth->looks_ahead && is_loaded && tp_has_direction(state));
 }
 
-static void find_extent(struct tp_coarse_depth *depth, const struct tp_trace_render *render,
-                        const struct tp_plan *plan)
+static bool may_look_ahead(const struct tp_replay *replay, const struct tp_trace_state *state,
+                           uint32_t command)
 {
+    const struct tp_depth_history history =
+        tp_depth_history_at(replay->depth_histories, replay->pass, state->depth, command);
+    if (history.direction == TP_TRACE_NO_TEST)
+        return !history.is_spoiled && !state->tests_late;
+    return !history.is_spoiled && history.direction == state->depth_compare;
+}
+
+/* Returns the depth that the bounds start from, or NULL. */
+static const struct tp_trace_loaded_depth *
+find_extent(struct tp_coarse_depth *depth, const struct tp_replay *replay, const struct tp_plan *plan)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    const struct tp_trace_loaded_depth *loaded = NULL;
     for (depth->end_command = plan->first_command; depth->end_command < plan->end_command;
          depth->end_command++) {
         const struct tp_trace_command *command = &render->commands[depth->end_command];
         if (command->kind == TP_TRACE_CLEAR_RECTANGLE && command->clear.attachment == depth->attachment)
-            return;
+            break;
         if (command->kind != TP_TRACE_DRAW)
             continue;
         const struct tp_trace_state *state = command->draw.state;
-        if (depth->attachment == TP_TRACE_NONE && state->writes_depth) {
-            if (!has_direction(state) || (depth->looks_ahead && state->tests_late))
-                return;
-            depth->attachment = state->depth;
-            depth->direction = state->depth_compare;
+        if (depth->attachment == TP_TRACE_NONE) {
+            loaded = loaded_depth(render, plan, state->depth, depth->end_command);
+            if (starts_bounds(depth, state, loaded != NULL)) {
+                if (!tp_has_direction(state) ||
+                    (depth->looks_ahead && !may_look_ahead(replay, state, depth->end_command)))
+                    break;
+                depth->attachment = state->depth;
+                depth->direction = state->depth_compare;
+            }
         }
-        if (state->depth == depth->attachment && spoils_bounds(depth, state))
-            return;
+        if (state->depth == depth->attachment &&
+            tp_spoils_bounds(state, depth->direction, depth->looks_ahead))
+            break;
         /* What an earlier subpass drew may be read through an input attachment, and so must be drawn. */
         if (depth->looks_ahead && state->input_count > 0)
-            return;
+            break;
+    }
+    return loaded;
+}
+
+static void start_from(struct tp_coarse_depth *depth, const struct tp_trace_loaded_depth *loaded,
+                       uint32_t layer_count)
+{
+    for (size_t layer = 0; layer < TP_MIN(layer_count, loaded->layer_count); layer++) {
+        for (size_t row = 0; row < TP_MIN(depth->rows, loaded->rows); row++) {
+            const struct tp_trace_depth_range *ranges =
+                &loaded->ranges[(layer * loaded->rows + row) * loaded->columns];
+            struct tp_coarse_block *blocks = &depth->blocks[(layer * depth->rows + row) * depth->columns];
+            for (size_t column = 0; column < TP_MIN(depth->columns, loaded->columns); column++)
+                blocks[column].distance =
+                    (depth->direction == TP_TRACE_LESS ? ranges[column].most : -ranges[column].least) +
+                    BOUND_STEP;
+        }
     }
 }
 
@@ -73,13 +112,15 @@ struct tp_coarse_depth tp_coarse_depth_create(struct tp_replay *replay, const st
         .attachment = TP_TRACE_NONE,
         .looks_ahead = looks_ahead,
     };
-    find_extent(&depth, render, plan);
+    const struct tp_trace_loaded_depth *loaded = find_extent(&depth, replay, plan);
     if (depth.attachment == TP_TRACE_NONE)
         return depth;
     const size_t count = (size_t)depth.columns * depth.rows * render->layer_count;
     depth.blocks = tp_store_allocate(&replay->scratch, count * sizeof(*depth.blocks));
     for (size_t index = 0; depth.blocks && index < count; index++)
         depth.blocks[index] = (struct tp_coarse_block){.distance = INFINITY, .pending_command = UINT32_MAX};
+    if (depth.blocks && loaded && !looks_ahead)
+        start_from(&depth, loaded, render->layer_count);
     return depth;
 }
 
@@ -187,7 +228,7 @@ void tp_coarse_depth_build(struct tp_coarse_depth *depth, struct tp_replay *repl
 
     const uint64_t block_count = tp_divide_up(render->area_px.x1 - render->area_px.x0 + 1U, BLOCK_PX) *
                                  tp_divide_up(render->area_px.y1 - render->area_px.y0 + 1U, BLOCK_PX) *
-                                 render->layer_count;
+                                 tp_drawn_layer_count(render);
     replay->cost.written_B[TP_TRAFFIC_GEOMETRY] += block_count * STORED_BOUND_B;
     replay->cost.read_B[TP_TRAFFIC_GEOMETRY] += block_count * STORED_BOUND_B;
 }

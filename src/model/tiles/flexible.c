@@ -75,7 +75,7 @@ static bool direct_moves_less(const struct tp_replay *replay, const struct tp_pl
         cleared_B += pixel_B(replay, attachment) * use->clears;
         tile_traffic_B += pixel_B(replay, attachment) * (use->loads + use->stores);
     }
-    const double pixels = (double)tp_box_pixels(render->area_px) * render->layer_count;
+    const double pixels = (double)tp_box_pixels(render->area_px) * tp_drawn_layer_count(render);
     const double drawn_B = (double)count_samples_passed(render, plan) * (double)survey->draw_B /
                            (double)TP_MAX(survey->draws, 1);
     return pixels * (double)(cleared_B + survey->resolve_B) + drawn_B <=

@@ -56,6 +56,12 @@ static inline uint64_t tp_box_pixels(struct tp_trace_box box)
     return (uint64_t)(box.x1 - box.x0 + 1) * (uint64_t)(box.y1 - box.y0 + 1);
 }
 
+/* Views may leave layers out. */
+static inline uint32_t tp_drawn_layer_count(const struct tp_trace_render *render)
+{
+    return render->view_mask != 0 ? tp_count_bits(render->view_mask) : render->layer_count;
+}
+
 /* The attachments that a command works on. */
 struct tp_attachment_list {
     uint32_t count;
