@@ -107,6 +107,21 @@ static void take_slice(struct tp_gpu *gpu, struct tp_slice *slice, const struct 
         tp_record_binned(gpu->recorder, slice);
 }
 
+static void take_all(struct tp_gpu *gpu, struct tp_slice *first, const struct tp_slice *end)
+{
+    /* Other workers wrote the chunks, so each header, and then its lists, would be a cache miss. */
+    enum {
+        AHEAD = 4
+    };
+    for (struct tp_slice *slice = first; slice < end; slice++) {
+        if (end - slice > (ptrdiff_t)2 * AHEAD)
+            __builtin_prefetch(slice[(ptrdiff_t)2 * AHEAD].chunks.first, 1);
+        if (end - slice > AHEAD && slice[AHEAD].chunks.first)
+            __builtin_prefetch(tp_chunk_lists(slice[AHEAD].chunks.first));
+        take_slice(gpu, slice, end);
+    }
+}
+
 static void release_held(struct tp_gpu *gpu, struct tp_arena *arena)
 {
     if (arena->failed)
@@ -170,6 +185,7 @@ static void ready_buffer(struct tp_gpu *gpu)
     /* The second buffer takes memory only when passes really overlap. */
     const bool is_first_taken = renderer->shading && renderer->shading->buffer == &renderer->buffers[0];
     render->buffer = &renderer->buffers[is_first_taken];
+    tp_parameter_buffer_begin(render->buffer, render->grid.bin_count);
     render->counters.concurrent_binning = renderer->shading && render->last_draw;
 }
 
@@ -210,8 +226,7 @@ static void turn_windows(struct tp_gpu *gpu)
         next->slice_count = 0;
     if (next->slice_count > 0)
         start_window(gpu, next, untaken_count > 0 ? last->written_B : 0);
-    for (uint32_t index = 0; index < untaken_count; index++)
-        take_slice(gpu, &last->slices[index], last->slices + untaken_count);
+    take_all(gpu, last->slices, last->slices + untaken_count);
     last->slice_count = 0;
     renderer->cut_window = !renderer->cut_window;
 }

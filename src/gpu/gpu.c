@@ -2,10 +2,10 @@
 #include "gpu/kernels.h"
 #include "gpu/record/hooks.h"
 #include "gpu/render.h"
+#include "gpu/scratch.h"
 #include "shader/compiler.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static const struct tp_kernels *kernels_for(enum tp_isa isa)
 {
@@ -39,14 +39,10 @@ static void destroy_renderer(struct tp_renderer *renderer)
 
 static bool create_workers(struct tp_renderer *renderer, const struct tp_gpu *gpu)
 {
-    /* Scratch is sized for the worst case. Mapped, it is zero and aligned, and only the pages used cost
-     * memory. */
     const uint32_t count = gpu->settings.thread_count;
-    void *memory = mmap(NULL, count * sizeof(struct tp_worker), PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
+    renderer->workers = tp_map_scratch(count * sizeof(struct tp_worker));
+    if (!renderer->workers)
         return false;
-    renderer->workers = memory;
     renderer->worker_count = count;
     for (struct tp_worker *worker = renderer->workers; worker < renderer->workers + count; worker++) {
         worker->geometry.kernels = kernels_for(gpu->settings.isa);

@@ -22,7 +22,7 @@ static void draw_tiles_in_turn(void *context, uint32_t item, uint32_t worker)
 static void start_sweep(struct tp_gpu *gpu, struct tp_render *render, uint32_t sequence)
 {
     struct tp_renderer *renderer = gpu->renderer;
-    if (!render->is_broken && !tp_parameter_buffer_index(render->buffer, render->grid.bin_count))
+    if (!render->is_broken && !tp_parameter_buffer_index(render->buffer))
         tp_break_render(gpu, render);
     tp_finish_tiles(gpu);
 
@@ -95,6 +95,7 @@ void tp_render_partially(struct tp_gpu *gpu, struct tp_render *render, uint32_t 
     }
     start_sweep(gpu, render, sequence);
     finish_sweep(gpu, render);
+    tp_parameter_buffer_begin(render->buffer, render->grid.bin_count);
     render->counters.partial_renders++;
 
     for (uint32_t index = 0; index < attachment_count; index++) {

@@ -30,8 +30,17 @@ bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
     return buffer->chunks.size_B + chunks->size_B <= budget_B && buffer->chunk_count < TP_MAX_CHUNKS;
 }
 
+void tp_parameter_buffer_begin(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+{
+    buffer->bin_count = bin_count;
+    buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0].arena, uint32_t, bin_count);
+    buffer->lacks_runs = !buffer->run_ends;
+}
+
 static void list_runs(struct tp_parameter_buffer *buffer, const struct tp_chunk *chunk)
 {
+    if (buffer->lacks_runs)
+        return;
     const size_t count = buffer->run_count + chunk->list_count;
     if (count > buffer->run_capacity) {
         struct tp_run *larger =
@@ -45,9 +54,11 @@ static void list_runs(struct tp_parameter_buffer *buffer, const struct tp_chunk 
     }
     const struct tp_tile_list *lists = tp_chunk_lists(chunk);
     const uint16_t *entries = tp_chunk_entries(chunk);
-    for (const struct tp_tile_list *list = lists; list < lists + chunk->list_count; list++)
+    for (const struct tp_tile_list *list = lists; list < lists + chunk->list_count; list++) {
         buffer->unsorted_runs[buffer->run_count++] =
             (struct tp_run){chunk, entries + list->first_entry, list->count, list->bin};
+        buffer->run_ends[list->bin]++;
+    }
 }
 
 void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks)
@@ -63,12 +74,11 @@ void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct
 }
 
 /* Leaves the index of each bin's first run in run_ends. */
-static void place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+static void place_runs(struct tp_parameter_buffer *buffer)
 {
-    for (size_t index = 0; index < buffer->run_count; index++)
-        buffer->run_ends[buffer->unsorted_runs[index].bin]++;
+
     uint32_t total = 0;
-    for (uint32_t bin = 0; bin < bin_count; bin++) {
+    for (uint32_t bin = 0; bin < buffer->bin_count; bin++) {
         const uint32_t count = buffer->run_ends[bin];
         buffer->most_runs = TP_MAX(buffer->most_runs, count);
         buffer->run_ends[bin] = total;
@@ -76,17 +86,17 @@ static void place_runs(struct tp_parameter_buffer *buffer, uint32_t bin_count)
     }
 }
 
-bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count)
+bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer)
 {
     for (uint32_t index = 0; index < buffer->arena_count; index++) {
         if (buffer->arenas[index].arena.failed)
             return false;
     }
-    buffer->run_ends = TP_ARENA_NEW(&buffer->arenas[0].arena, uint32_t, bin_count);
+
     buffer->runs = tp_arena_allocate(&buffer->arenas[0].arena, buffer->run_count * sizeof(struct tp_run));
-    if (!buffer->run_ends || !buffer->runs || buffer->lacks_runs)
+    if (!buffer->runs || buffer->lacks_runs)
         return false;
-    place_runs(buffer, bin_count);
+    place_runs(buffer);
     for (size_t index = 0; index < buffer->run_count; index++)
         buffer->runs[buffer->run_ends[buffer->unsorted_runs[index].bin]++] = buffer->unsorted_runs[index];
     return true;

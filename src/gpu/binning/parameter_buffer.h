@@ -34,19 +34,22 @@ struct tp_parameter_buffer {
 
     /* After tp_parameter_buffer_index, bin N has runs [run_ends[N - 1], run_ends[N]), in drawing order. */
     struct tp_run *runs;
-    uint32_t *run_ends;
+    uint32_t *run_ends; /* Until then, how many each has. */
+    uint32_t bin_count;
     uint32_t most_runs; /* Of any bin. */
 };
 
 bool tp_parameter_buffer_init(struct tp_parameter_buffer *buffer, uint32_t worker_count);
 void tp_parameter_buffer_free(struct tp_parameter_buffer *buffer);
 
+/* Comes first, and again after a reset, while no worker uses the buffer. */
+void tp_parameter_buffer_begin(struct tp_parameter_buffer *buffer, uint32_t bin_count);
 /* Whether the chunks would stay within the budget. An empty buffer takes anything. */
 bool tp_parameter_buffer_has_room(const struct tp_parameter_buffer *buffer,
                                   const struct tp_chunk_list *chunks, uint64_t budget_B);
 void tp_parameter_buffer_append(struct tp_parameter_buffer *buffer, const struct tp_chunk_list *chunks);
 /* Returns false when memory has run out, now or while chunks were written. */
-bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer, uint32_t bin_count);
+bool tp_parameter_buffer_index(struct tp_parameter_buffer *buffer);
 void tp_parameter_buffer_reset(struct tp_parameter_buffer *buffer);
 
 /* Moves a list's chunks to another arena, so that they outlive a reset. */

@@ -32,6 +32,8 @@ static void run_groups(void *argument, uint32_t run, uint32_t worker)
         .base = {.bindings = dispatch->bindings, .compiler = job->compiler},
         .shared_memory = job->shared_memory + worker * job->shared_size_B,
     };
+    /* A shader that reads it before writing it must not see the program's heap. */
+    memset(context.shared_memory, 0, job->shared_size_B);
     uint64_t first = run * job->groups_per_run;
     uint64_t rest = first;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -73,9 +75,6 @@ static bool run_dispatch(struct tp_gpu *gpu, struct job *job)
         tp_log("out of memory for a dispatch's shared memory");
         return false;
     }
-    /* A shader that reads it before writing it must not see the program's heap. */
-    memset(job->shared_memory, 0, worker_count * job->shared_size_B);
-
     job->groups_per_run = tp_divide_up(job->group_count, (uint64_t)worker_count * RUNS_PER_WORKER);
     uint32_t run_count = (uint32_t)tp_divide_up(job->group_count, job->groups_per_run);
     gpu->drawn_count++;

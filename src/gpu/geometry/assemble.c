@@ -98,6 +98,17 @@ TP_INLINE uint32_t find_restart(const struct tp_draw *draw, uint32_t size_B, uin
 {
     const uint32_t restart = UINT32_MAX >> (32 - 8 * size_B);
     const uint32_t readable = readable_count(draw);
+    /* A loop with no early exit is vectorised, and the engine's thread scans every index. */
+    enum {
+        STEP = 64
+    };
+    for (; readable - TP_MIN(position, readable) >= STEP; position += STEP) {
+        uint32_t found = 0;
+        for (size_t index = position; index < (size_t)position + STEP; index++)
+            found |= stored_index(draw, size_B, index) == restart;
+        if (found)
+            break;
+    }
     while (position < readable && stored_index(draw, size_B, position) != restart)
         position++;
     return position < readable ? position : draw->count;

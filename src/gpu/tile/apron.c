@@ -4,6 +4,7 @@
  */
 #include "gpu/kernels.h"
 #include "gpu/record/per_tile.h"
+#include "gpu/scratch.h"
 #include "gpu/tile/attachment.h"
 #include "gpu/tile/per_tile.h"
 

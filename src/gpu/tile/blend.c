@@ -83,14 +83,39 @@ static tp_value blend_factor(struct tp_builder *builder, const struct target *ta
     }
 }
 
+struct equation {
+    VkBlendOp op;
+    VkBlendFactor source_factor;
+    VkBlendFactor destination_factor;
+};
+
+static struct equation equation_of(const struct tp_color_target_state *state, uint32_t channel)
+{
+    if (channel == ALPHA)
+        return (struct equation){state->alpha_op, state->source_alpha_factor,
+                                 state->destination_alpha_factor};
+    return (struct equation){state->color_op, state->source_color_factor, state->destination_color_factor};
+}
+
+/* The equation's two terms, added. A factor of zero drops its term, even one that is not finite. */
+static tp_value weighted_sum(struct tp_builder *builder, const struct target *target, uint32_t channel,
+                             const tp_value terms[2], float source_scale)
+{
+    const struct equation equation = equation_of(target->state, channel);
+    tp_value sum = tp_f32(builder, 0.0F);
+    if (equation.source_factor != VK_BLEND_FACTOR_ZERO) {
+        tp_value factor = blend_factor(builder, target, equation.source_factor, channel);
+        sum = tp_fmul(builder, terms[0], tp_fmul(builder, factor, tp_f32(builder, source_scale)));
+    }
+    if (equation.destination_factor != VK_BLEND_FACTOR_ZERO)
+        sum = tp_fma(builder, terms[1], blend_factor(builder, target, equation.destination_factor, channel),
+                     sum);
+    return sum;
+}
+
 static tp_value blend_channel(struct tp_builder *builder, const struct target *target, uint32_t channel)
 {
-    const struct tp_color_target_state *state = target->state;
-    const VkBlendOp op = channel == ALPHA ? state->alpha_op : state->color_op;
-    const VkBlendFactor source_factor =
-        channel == ALPHA ? state->source_alpha_factor : state->source_color_factor;
-    const VkBlendFactor destination_factor =
-        channel == ALPHA ? state->destination_alpha_factor : state->destination_color_factor;
+    const VkBlendOp op = equation_of(target->state, channel).op;
     tp_value source = target->source[channel];
     tp_value destination = target->destination[channel];
     if (op == VK_BLEND_OP_MIN)
@@ -102,14 +127,39 @@ static tp_value blend_channel(struct tp_builder *builder, const struct target *t
     if (op == VK_BLEND_OP_REVERSE_SUBTRACT)
         source = tp_fneg(builder, source);
 
-    /* A factor of zero drops its term, even one that is not finite. */
-    tp_value result = tp_f32(builder, 0.0F);
-    if (source_factor != VK_BLEND_FACTOR_ZERO)
-        result = tp_fmul(builder, source, blend_factor(builder, target, source_factor, channel));
-    if (destination_factor != VK_BLEND_FACTOR_ZERO)
-        result =
-            tp_fma(builder, destination, blend_factor(builder, target, destination_factor, channel), result);
-    return result;
+    return weighted_sum(builder, target, channel, (const tp_value[]){source, destination}, 1.0F);
+}
+
+static bool adds_to_codes(const struct target *target)
+{
+    const struct tp_color_target_state *state = target->state;
+    return state->blend_enable && channel_type(target->format) == TP_CHANNEL_UNORM &&
+           state->color_op == VK_BLEND_OP_ADD && state->alpha_op == VK_BLEND_OP_ADD;
+}
+
+/*
+ * The usual blend, in the attachment's own integer codes. The old texel and the sum then need no scaling, and
+ * a sum that cannot be negative needs one clamp: three operations fewer for each channel.
+ */
+static void add_to_codes(struct tp_builder *builder, const struct target *target, const tp_value old_words[4],
+                         tp_value words[4])
+{
+    struct tp_format integers = *target->format;
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        if (integers.channels[channel].type != TP_CHANNEL_NONE)
+            integers.channels[channel].type = TP_CHANNEL_UINT;
+    }
+    tp_value codes[4];
+    tp_build_unpack(builder, &integers, old_words, codes);
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        if (integers.channels[channel].type == TP_CHANNEL_NONE)
+            continue;
+        const float largest = (float)((1U << integers.channels[channel].size_bits) - 1);
+        const tp_value terms[2] = {target->source[channel], tp_i2f(builder, TP_IR_F32, codes[channel])};
+        codes[channel] =
+            tp_f2i_round(builder, TP_IR_I32, weighted_sum(builder, target, channel, terms, largest));
+    }
+    tp_build_pack(builder, &integers, codes, words);
 }
 
 /* A VkLogicOp's bits are its truth table: both set, source alone, destination alone, neither. */
@@ -141,12 +191,16 @@ static void merge(struct tp_builder *builder, const struct tp_output_state *outp
                   const tp_value old_words[4], tp_value words[4])
 {
     const struct tp_format *format = target->format;
-    tp_value color[4];
     tp_build_unpack(builder, format, old_words, target->destination);
-    for (uint32_t channel = 0; channel < 4; channel++)
-        color[channel] =
-            target->state->blend_enable ? blend_channel(builder, target, channel) : target->source[channel];
-    tp_build_pack(builder, format, color, words);
+    if (adds_to_codes(target)) {
+        add_to_codes(builder, target, old_words, words);
+    } else {
+        tp_value color[4];
+        for (uint32_t channel = 0; channel < 4; channel++)
+            color[channel] = target->state->blend_enable ? blend_channel(builder, target, channel)
+                                                         : target->source[channel];
+        tp_build_pack(builder, format, color, words);
+    }
 
     const enum tp_channel_type type = channel_type(format);
     const bool takes_logic_op = type == TP_CHANNEL_UNORM || type == TP_CHANNEL_SNORM ||

@@ -37,7 +37,8 @@ TP_INLINE struct tp_triangles tp_load_triangles(const struct tp_triangle *const 
 
 /*
  * Depth is measured from corner 0, never from the tile, so that a pixel gets the same bits in every pass. It
- * stays between the corners' depths, however badly a sliver's slopes round.
+ * stays between the corners' depths, however badly a sliver's slopes round. shader_depth.c must do the same
+ * arithmetic.
  */
 struct tp_depth_planes {
     tp_floats at_corner;

@@ -14,18 +14,47 @@ struct quad_depths {
     tp_mask is_front;
 };
 
+#define IN_WHOLE_QUADS(words, word) \
+    __builtin_shufflevector(words, words, TP_PER_GROUP(word, word, word, word))
+
+/* A corner's record for each quad, or with corner 3 the triangle's own. */
+TP_INLINE tp_ints load_records(const struct tp_quad *quads, uint32_t corner)
+{
+    const void *records[TP_VECTOR_LANES];
+#pragma GCC unroll 4
+    for (size_t quad = 0; quad < PART_QUADS; quad++)
+        records[4 * quad] = corner < 3 ? (const void *)tp_triangle_corner(quads[quad].triangle, corner)
+                                       : quads[quad].triangle;
+    return tp_load_every_fourth(records);
+}
+
+TP_INLINE struct tp_triangles load_quad_triangles(const struct tp_quad *quads)
+{
+    struct tp_triangles triangles;
+#pragma GCC unroll 3
+    for (uint32_t corner = 0; corner < 3; corner++) {
+        const tp_floats position = (tp_floats)load_records(quads, corner);
+        triangles.x_px[corner] = IN_WHOLE_QUADS(position, 0);
+        triangles.y_px[corner] = IN_WHOLE_QUADS(position, 1);
+        triangles.z[corner] = IN_WHOLE_QUADS(position, 2);
+    }
+    enum {
+        FLAGS = offsetof(struct tp_triangle, flags) / 4,
+        BIAS = offsetof(struct tp_triangle, depth_bias) / 4
+    };
+    const tp_ints words = load_records(quads, 3);
+    triangles.flags = IN_WHOLE_QUADS(words, FLAGS) >> 16;
+    triangles.depth_bias = (tp_floats)IN_WHOLE_QUADS(words, BIAS);
+    return triangles;
+}
+
 TP_INLINE struct quad_depths load_quad_depths(const struct tp_fragment_context *context,
                                               const struct tp_quad *quads)
 {
-    const struct tp_triangle *triangles[TP_VECTOR_LANES];
-#pragma GCC unroll 16
-    for (size_t lane = 0; lane < TP_VECTOR_LANES; lane++)
-        triangles[lane] = quads[lane / 4].triangle;
-    const struct tp_triangles loaded = tp_load_triangles(triangles);
-
+    const struct tp_triangles loaded = load_quad_triangles(quads);
     tp_ints words;
     memcpy(&words, quads, sizeof(words));
-    const tp_ints places = __builtin_shufflevector(words, words, TP_PER_GROUP(3, 3, 3, 3));
+    const tp_ints places = IN_WHOLE_QUADS(words, 3);
     const tp_ints x_px = ((places >> 16) & UINT8_MAX) + (tp_lane_numbers() & 1);
     const tp_ints y_px = ((places >> 24) & UINT8_MAX) + ((tp_lane_numbers() >> 1) & 1);
     return (struct quad_depths){
@@ -45,6 +74,8 @@ TP_INLINE tp_floats depth_of_sample(const struct quad_depths *depths, struct tp_
 /* One end of each lane's viewport's depth range. */
 TP_INLINE tp_floats range_end(const struct tp_fragment_state *state, const struct tp_quad *quads, size_t end)
 {
+    if (!state->has_many_viewports)
+        return tp_splat_float(state->depth_ranges[0][end]);
     tp_floats ends = {0};
 #pragma GCC unroll 16
     for (size_t lane = 0; lane < TP_VECTOR_LANES; lane++)

@@ -5,16 +5,10 @@
 #include "gpu/geometry/worker.h"
 #include "gpu/kernels.h"
 #include "gpu/record/per_tile.h"
+#include "gpu/scratch.h"
 #include "gpu/tile/shade.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-
-void *tp_map_scratch(size_t size_B)
-{
-    void *memory = mmap(NULL, size_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
 
 bool tp_tile_shading_begin_sweep(struct tp_tile *tile, const struct tp_tile_shading_sweep *sweep)
 {

@@ -72,9 +72,6 @@ void tp_refresh_windows(struct tp_tile *tile, const struct tp_quad *quads, uint3
 bool tp_reserve_neighbor(struct tp_tile *tile);
 void tp_draw_aprons(struct tp_tile *tile);
 
-/* Zeroed, aligned scratch that costs only the pages that are used; NULL when there is none. */
-void *tp_map_scratch(size_t size_B);
-
 static inline bool tp_has_aprons(const struct tp_tile_shading *shading)
 {
     return shading->sweep.apron_px.width > 0 || shading->sweep.apron_px.height > 0;

@@ -186,20 +186,27 @@ TP_INLINE uint32_t cover_large_triangle(const struct walk *walk, struct work *wo
                                : UINT64_MAX;
     /* A recorder takes a triangle's blocks in reading order. */
     const bool may_fill = walk->state->sample_mask == (1U << walk->sample_count) - 1 && !walk->is_recorded;
+    const uint32_t fillable = may_fill ? tile->whole_columns : 0;
     const struct edge_values first = first_edge_values(setups, triangle);
     struct edge_bounds bounds = first_edge_bounds(walk, setups, triangle);
     work->whole_count = 0;
     for (uint32_t row = (uint32_t)setups->blocks.y0[triangle]; row <= (uint32_t)setups->blocks.y1[triangle];
          row++) {
         const struct row_cover cover = cover_row(&bounds, setups, triangle);
-        const uint32_t touched = cover.touched & in_box & tp_columns_of_cells(cells, row);
-        const uint32_t unscissored =
-            may_fill && tile->row_lanes[row] == TP_WHOLE_BLOCK ? tile->whole_columns : 0;
-        const uint32_t filled = touched & cover.filled & unscissored;
-        work->whole_columns[row] = (uint16_t)filled;
-        work->whole_count += (uint32_t)__builtin_popcount(filled);
-        work->whole_cells |= tp_cells_of_columns(filled, row);
-        TP_FOR_EACH_BIT (column, touched & ~filled) {
+        work->whole_columns[row] = 0;
+        uint32_t touched = cover.touched & in_box;
+        if (touched == 0)
+            continue;
+        if (cells != UINT64_MAX)
+            touched &= tp_columns_of_cells(cells, row);
+        const uint32_t filled = touched & cover.filled & fillable;
+        if (filled != 0 && tile->row_lanes[row] == TP_WHOLE_BLOCK) {
+            work->whole_columns[row] = (uint16_t)filled;
+            work->whole_count += (uint32_t)__builtin_popcount(filled);
+            work->whole_cells |= tp_cells_of_columns(filled, row);
+            touched &= ~filled;
+        }
+        TP_FOR_EACH_BIT (column, touched) {
             const struct edge_values values = edge_values_at(&first, setups, triangle, column, row);
             struct covered_block *block = &work->blocks[count];
             block->triangle = (uint8_t)triangle;

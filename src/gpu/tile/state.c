@@ -166,7 +166,7 @@ static enum tp_inline_test inline_test(const struct tp_fragment_state *fragment,
 {
     const struct tp_sample_tests *tests = &fragment->late_tests;
     const bool is_usual = tests->is_quick && tests->state.depth_write && fragment->sample_count == 1 &&
-                          inputs->state->viewport_count <= 1 && !inputs->is_counted;
+                          !fragment->has_many_viewports && !inputs->is_counted;
     if (!is_usual)
         return TP_TEST_BY_CALL;
     return tests->depth_scale > 0.0F ? TP_TEST_FIXED_DEPTH : TP_TEST_FLOAT_DEPTH;
@@ -228,6 +228,7 @@ void tp_fragment_state_init(struct tp_fragment_state *fragment, const struct tp_
     fragment->sample_mask = state->raster.sample_mask & ((1U << fragment->sample_count) - 1);
     fragment->sample_offsets = is_bresenham ? centres : tp_standard_samples(fragment->sample_count);
     fragment->early_tests = sample_tests(inputs);
+    fragment->has_many_viewports = state->viewport_count > 1;
     for (uint32_t index = 0; index < TP_MAX(state->viewport_count, 1); index++) {
         const VkViewport *viewport = &state->viewports[index];
         const bool clamps = state->raster.depth_clamp;

@@ -75,6 +75,7 @@ struct tp_fragment_state {
 
     bool needs_own_coverage; /* For centroids and SampleMask. */
     bool needs_tags_shaded;  /* On the ordered path: it touches colour, or memory that shaders read. */
+    bool has_many_viewports;
     float depth_ranges[TP_MAX_VIEWPORTS][2];
 
     struct tp_fragment_key key;

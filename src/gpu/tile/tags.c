@@ -32,37 +32,69 @@ TP_INLINE uint32_t list_triangle(struct tp_tile *tile, uint32_t count, uint32_t 
     return count + added;
 }
 
+TP_INLINE uint8_t *tags_of(struct tp_tile *tile, uint32_t block)
+{
+    return tile->memory + (size_t)block * tile->block_size_B + tile->tags_offset_B;
+}
+
+TP_INLINE uint32_t place_of(const struct tp_tile *tile, uint32_t block)
+{
+    const uint32_t column = block & ((1U << tile->row_shift) - 1);
+    return tp_quad_place((size_t)block * tile->block_size_B, column * TP_BLOCK_PX,
+                         (block >> tile->row_shift) * TP_BLOCK_PX);
+}
+
+TP_INLINE uint32_t tag_at(const uint8_t *plane, size_t lane)
+{
+    uint32_t tag = 0;
+    memcpy(&tag, plane + lane * sizeof(tag), sizeof(tag));
+    return tag;
+}
+
+/* With one sample, tagged_lanes says which tags count. With more, those that do not are kept at zero. */
 TP_INLINE uint32_t collect_block(struct tp_tile *tile, uint32_t count, uint32_t block, uint32_t sample_count)
 {
-    const size_t offset_B = (size_t)block * tile->block_size_B;
-    uint8_t *tags = tile->memory + offset_B + tile->tags_offset_B;
-    const uint32_t column = block & ((1U << tile->row_shift) - 1);
-    const uint32_t place =
-        tp_quad_place(offset_B, column * TP_BLOCK_PX, (block >> tile->row_shift) * TP_BLOCK_PX);
-
+    uint8_t *tags = tags_of(tile, block);
+    const uint32_t place = place_of(tile, block);
     uint32_t left[TP_MAX_SAMPLES];
     for (uint32_t sample = 0; sample < sample_count; sample++)
         left[sample] = sample_count == 1 ? tile->tagged_lanes[block]
                                          : lanes_with_tag(tags + sample * TP_PLANE_B, 0) ^ UINT16_MAX;
-
     for (uint32_t searched = 0; searched < sample_count; searched++) {
         while (left[searched] != 0) {
-            uint32_t tag = 0;
-            memcpy(&tag, tags + searched * TP_PLANE_B + (size_t)__builtin_ctz(left[searched]) * sizeof(tag),
-                   sizeof(tag));
+            const uint32_t tag = tag_at(tags + searched * TP_PLANE_B, (size_t)__builtin_ctz(left[searched]));
             uint32_t lanes[TP_MAX_SAMPLES];
             for (uint32_t sample = 0; sample < sample_count; sample++) {
-                lanes[sample] = lanes_with_tag(tags + sample * TP_PLANE_B, tag);
+                lanes[sample] = lanes_with_tag(tags + sample * TP_PLANE_B, tag) & left[sample];
                 left[sample] &= ~lanes[sample];
             }
             count = list_triangle(tile, count, tag, place, lanes, sample_count);
         }
     }
-    /* With one sample, tagged_lanes says which tags count, but an old one must not match a new one. */
-    for (uint32_t sample = 0; sample < sample_count; sample++)
+    for (uint32_t sample = 0; sample_count > 1 && sample < sample_count; sample++)
         memset(tags + sample * TP_PLANE_B, 0, TP_PLANE_B);
-    tile->tagged_lanes[block] = 0;
     return count;
+}
+
+/*
+ * After a block that was listed whole, those that the same triangle has whole need nothing looked up. Lists
+ * them, and returns how many there are.
+ */
+TP_INLINE uint32_t repeat_whole_block(struct tp_tile *tile, uint32_t count, uint32_t listed, uint32_t end)
+{
+    const uint32_t tag = tag_at(tags_of(tile, listed), 0);
+    const uint32_t group = tile->quad_groups[count - 1];
+    struct tp_quad quad = tile->quads[count - 1];
+    uint32_t added = 0;
+    for (uint32_t block = listed + 1; block < end; block++, added++) {
+        if ((lanes_with_tag(tags_of(tile, block), tag) & tile->tagged_lanes[block]) != TP_WHOLE_BLOCK)
+            break;
+        quad.place = place_of(tile, block);
+        tile->quads[count + added] = quad;
+        tile->quad_groups[count + added] = group;
+    }
+    tile->groups[group].quad_count += added;
+    return added;
 }
 
 TP_INLINE uint32_t collect(struct tp_tile *tile, uint32_t sample_count)
@@ -70,9 +102,16 @@ TP_INLINE uint32_t collect(struct tp_tile *tile, uint32_t sample_count)
     const uint32_t end = tp_block_number(tile, 0, (uint32_t)(tile->box_px.y1 >> TP_BLOCK_SHIFT) + 1);
     uint32_t count = 0;
     for (uint32_t block = 0; block < end; block++) {
-        if (tile->tagged_lanes[block] != 0)
-            count = collect_block(tile, count, block, sample_count);
+        if (tile->tagged_lanes[block] == 0)
+            continue;
+        count = collect_block(tile, count, block, sample_count);
+        if (sample_count == 1 && tile->quads[count - 1].coverage == TP_WHOLE_BLOCK) {
+            const uint32_t added = repeat_whole_block(tile, count, block, end);
+            count += added;
+            block += added;
+        }
     }
+    memset(tile->tagged_lanes, 0, sizeof(tile->tagged_lanes));
     return count;
 }
 

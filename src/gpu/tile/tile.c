@@ -15,7 +15,7 @@ bool tp_tile_begin_sweep(struct tp_tile *tile, const struct tp_sweep *sweep)
     tile->block_size_B = sweep->layout->block_size_B;
     tile->row_shift = sweep->grid->width_shift - TP_BLOCK_SHIFT;
     tile->tags_offset_B = sweep->layout->tags_offset_B;
-    tile->has_wiped_tags = false;
+    tile->needs_wiped_tags = sweep->layout->tag_sample_count > 1;
     tile->shades_tile = false;
     tile->scissor_px = (struct tp_box){.x0 = -1}; /* No box in a tile is like it. */
     tile->context.memory = tile->memory;
@@ -67,7 +67,7 @@ static void wipe_tags(struct tp_tile *tile)
             memset(tile->memory + block * layout->block_size_B + layout->tags_offset_B + sample * TP_PLANE_B,
                    0, TP_PLANE_B);
     }
-    tile->has_wiped_tags = true;
+    tile->needs_wiped_tags = false;
 }
 
 static bool shades_alike(const struct tp_prepared_draw *first, const struct tp_prepared_draw *second)
@@ -80,7 +80,7 @@ static bool shades_alike(const struct tp_prepared_draw *first, const struct tp_p
 static uint32_t begin_tagged_run(struct tp_tile *tile, const struct tp_chunk *chunk)
 {
     const struct tp_prepared_draw *draw = chunk->draw;
-    if (!tile->has_wiped_tags)
+    if (tile->needs_wiped_tags)
         wipe_tags(tile);
     tile->tagged_subpass = draw->draw.state->subpass;
     if (tile->group_count == 0 || !shades_alike(tile->groups[tile->group_count - 1].draw, draw))

@@ -98,7 +98,7 @@ struct tp_tile {
     struct tp_coarse_depth coarse_depth;
 
     /* The deferred path. A tag is a run's number from 1, then a triangle's number in its chunk; 0 is none. */
-    bool has_wiped_tags; /* In this sweep's layout. */
+    bool needs_wiped_tags; /* With several samples, until this sweep's first tags. */
     const struct tp_subpass *tagged_subpass;
     uint32_t run_capacity;
     uint32_t run_count;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Gathering, converting and filtering one texel takes about as long as copying this much. */
-#define TEXEL_COST_B 16
+#define TEXEL_COST_B 6
 
 /* How destination texels, counted from the region's low edge, map to the source along x, y or z. */
 struct axis {

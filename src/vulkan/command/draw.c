@@ -175,30 +175,45 @@ static void save_vertex_buffers(struct tp_command_buffer *buffer)
     state->saved_vertex_buffers = saved;
 }
 
-/* Completes a draw with what is bound. If memory runs out, the command buffer fails and never runs it. */
-static struct draw_command prepare_draw(struct tp_command_buffer *buffer, bool is_indexed,
-                                        struct tp_draw draw)
+/*
+ * Records a command that starts with a draw of what is bound, and leaves the rest to be filled in where it
+ * lies. NULL when memory has run out.
+ */
+static struct draw_command *add_draw(VkCommandBuffer handle, tp_command_function execute, size_t size_B,
+                                     bool is_indexed)
 {
+    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
     struct tp_recording_state *state = &buffer->state;
     if (state->state_changed)
         save_state(buffer);
     if (!state->saved_vertex_buffers)
         save_vertex_buffers(buffer);
+    const struct tp_bindings *bindings =
+        tp_bind_point_save(buffer, &state->graphics, state->push_constants_B);
+    struct draw_command *command = tp_command_add(buffer, execute, size_B);
+    if (!command)
+        return NULL;
 
-    draw.bindings = tp_bind_point_save(buffer, &state->graphics, state->push_constants_B);
-    draw.vertex_buffers = state->saved_vertex_buffers;
+    /* Many draws fill more memory than the caches hold, and the next ones would wait for it. */
+    enum {
+        AHEAD_B = 1024,
+        PREFETCHED_B = 320,
+        CACHE_LINE_B = 64
+    };
+    for (size_t offset_B = AHEAD_B;
+         offset_B < AHEAD_B + PREFETCHED_B && buffer->arena.end - buffer->arena.next > (ptrdiff_t)offset_B;
+         offset_B += CACHE_LINE_B)
+        __builtin_prefetch(buffer->arena.next + offset_B, 1);
+
+    memset(command, 0, sizeof(*command));
+    command->state = state->saved_state;
+    command->draw.bindings = bindings;
+    command->draw.vertex_buffers = state->saved_vertex_buffers;
     if (is_indexed) {
-        draw.indices = state->indices;
-        draw.index_size_B = state->index_size_B;
+        command->draw.indices = state->indices;
+        command->draw.index_size_B = state->index_size_B;
     }
-    return (struct draw_command){.state = state->saved_state, .draw = draw};
-}
-
-static void record_draw(VkCommandBuffer handle, bool is_indexed, struct tp_draw draw)
-{
-    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
-    struct draw_command command = prepare_draw(buffer, is_indexed, draw);
-    TP_RECORD(buffer, execute_draw, command);
+    return command;
 }
 
 void tp_CmdDraw(VkCommandBuffer handle, uint32_t vertex_count, uint32_t instance_count, uint32_t first_vertex,
@@ -218,13 +233,16 @@ void tp_CmdDrawIndexed(VkCommandBuffer handle, uint32_t index_count, uint32_t in
 void tp_CmdDrawMultiEXT(VkCommandBuffer handle, uint32_t count, const VkMultiDrawInfoEXT *infos,
                         uint32_t instance_count, uint32_t first_instance, uint32_t stride_B)
 {
-    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
-    for (; draw.draw_index < count; draw.draw_index++) {
-        const VkMultiDrawInfoEXT *info =
-            (const void *)((const uint8_t *)infos + (size_t)draw.draw_index * stride_B);
-        draw.first = info->firstVertex;
-        draw.count = info->vertexCount;
-        record_draw(handle, false, draw);
+    for (uint32_t index = 0; index < count; index++) {
+        const VkMultiDrawInfoEXT *info = (const void *)((const uint8_t *)infos + (size_t)index * stride_B);
+        struct draw_command *command = add_draw(handle, execute_draw, sizeof(*command), false);
+        if (!command)
+            return;
+        command->draw.first = info->firstVertex;
+        command->draw.count = info->vertexCount;
+        command->draw.first_instance = first_instance;
+        command->draw.instance_count = instance_count;
+        command->draw.draw_index = index;
     }
 }
 
@@ -232,24 +250,31 @@ void tp_CmdDrawMultiIndexedEXT(VkCommandBuffer handle, uint32_t count, const VkM
                                uint32_t instance_count, uint32_t first_instance, uint32_t stride_B,
                                const int32_t *vertex_offset)
 {
-    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
-    for (; draw.draw_index < count; draw.draw_index++) {
+    for (uint32_t index = 0; index < count; index++) {
         const VkMultiDrawIndexedInfoEXT *info =
-            (const void *)((const uint8_t *)infos + (size_t)draw.draw_index * stride_B);
-        draw.first = info->firstIndex;
-        draw.count = info->indexCount;
-        draw.vertex_offset = vertex_offset ? *vertex_offset : info->vertexOffset;
-        record_draw(handle, true, draw);
+            (const void *)((const uint8_t *)infos + (size_t)index * stride_B);
+        struct draw_command *command = add_draw(handle, execute_draw, sizeof(*command), true);
+        if (!command)
+            return;
+        command->draw.first = info->firstIndex;
+        command->draw.count = info->indexCount;
+        command->draw.vertex_offset = vertex_offset ? *vertex_offset : info->vertexOffset;
+        command->draw.first_instance = first_instance;
+        command->draw.instance_count = instance_count;
+        command->draw.draw_index = index;
     }
 }
 
-static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct indirect_command command)
+static void record_indirect(VkCommandBuffer handle, bool is_indexed, struct indirect_command given)
 {
-    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
-    command.base = prepare_draw(buffer, is_indexed, (struct tp_draw){0});
-    command.indirect.arguments = command.arguments.data;
-    command.indirect.count = command.count.data;
-    TP_RECORD(buffer, execute_indirect, command);
+    struct indirect_command *command =
+        (struct indirect_command *)add_draw(handle, execute_indirect, sizeof(*command), is_indexed);
+    if (!command)
+        return;
+    given.base = command->base;
+    given.indirect.arguments = given.arguments.data;
+    given.indirect.count = given.count.data;
+    *command = given;
 }
 
 static struct tp_buffer_range range_from(VkBuffer buffer, VkDeviceSize offset_B)
@@ -297,13 +322,13 @@ void tp_CmdDrawIndirectByteCountEXT(VkCommandBuffer handle, uint32_t instance_co
                                     VkBuffer counter_buffer, VkDeviceSize offset_B, uint32_t counter_offset_B,
                                     uint32_t vertex_stride_B)
 {
-    struct tp_command_buffer *buffer = tp_command_buffer_from_handle(handle);
-    struct tp_draw draw = {.first_instance = first_instance, .instance_count = instance_count};
-    struct byte_count_command command = {
-        .base = prepare_draw(buffer, false, draw),
-        .counter = tp_buffer_address(counter_buffer, offset_B),
-        .counter_offset_B = counter_offset_B,
-        .vertex_stride_B = vertex_stride_B,
-    };
-    TP_RECORD(buffer, execute_byte_count, command);
+    struct byte_count_command *command =
+        (struct byte_count_command *)add_draw(handle, execute_byte_count, sizeof(*command), false);
+    if (!command)
+        return;
+    command->base.draw.first_instance = first_instance;
+    command->base.draw.instance_count = instance_count;
+    command->counter = tp_buffer_address(counter_buffer, offset_B);
+    command->counter_offset_B = counter_offset_B;
+    command->vertex_stride_B = vertex_stride_B;
 }

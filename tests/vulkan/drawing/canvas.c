@@ -197,9 +197,15 @@ enum {
 };
 
 static void begin_rendering(const struct fixture *fixture, VkCommandBuffer commands,
-                            const struct painting *painting, const struct target *targets)
+                            const struct painting *painting, const struct target *targets,
+                            VkAttachmentLoadOp load)
 {
     const bool resolves = painting->sample_count > 1;
+    bool has_later_pass = false;
+    for (uint32_t index = 0; index < painting->stroke_count; index++)
+        has_later_pass |= painting->strokes[index].begins_pass;
+    const VkAttachmentStoreOp store =
+        has_later_pass ? VK_ATTACHMENT_STORE_OP_STORE : VK_ATTACHMENT_STORE_OP_DONT_CARE;
     const VkRenderingAttachmentInfo color = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
         .imageView = targets[resolves ? SAMPLES : RESULT].view,
@@ -207,15 +213,15 @@ static void begin_rendering(const struct fixture *fixture, VkCommandBuffer comma
         .resolveMode = resolves ? VK_RESOLVE_MODE_AVERAGE_BIT : VK_RESOLVE_MODE_NONE,
         .resolveImageView = targets[RESULT].view,
         .resolveImageLayout = VK_IMAGE_LAYOUT_GENERAL,
-        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-        .storeOp = resolves ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE,
+        .loadOp = load,
+        .storeOp = resolves ? store : VK_ATTACHMENT_STORE_OP_STORE,
     };
     const VkRenderingAttachmentInfo depth = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
         .imageView = targets[DEPTH].view,
         .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-        .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+        .loadOp = load,
+        .storeOp = store,
         .clearValue.depthStencil.depth = 1,
     };
     const VkRenderingInfo info = {
@@ -230,7 +236,8 @@ static void begin_rendering(const struct fixture *fixture, VkCommandBuffer comma
 }
 
 static void draw_strokes(const struct fixture *fixture, VkCommandBuffer commands,
-                         const struct painting *painting, const VkPipeline *pipelines)
+                         const struct painting *painting, const VkPipeline *pipelines,
+                         const struct target *targets)
 {
     const VkDeviceSize start_B = 0;
     if (painting->feedback)
@@ -238,10 +245,23 @@ static void draw_strokes(const struct fixture *fixture, VkCommandBuffer commands
             commands, 0, 1, &painting->feedback->handle, &start_B, &painting->feedback_size_B);
     for (uint32_t index = 0; index < painting->stroke_count; index++) {
         const struct stroke *stroke = &painting->strokes[index];
+        if (stroke->begins_pass) {
+            const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
+                                             VK_ACCESS_MEMORY_WRITE_BIT,
+                                             VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+            const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
+                                                VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT |
+                                                VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+            DEVICE_COMMAND(fixture, vkCmdEndRendering)(commands);
+            vkCmdPipelineBarrier(commands, stages, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+            begin_rendering(fixture, commands, painting, targets, VK_ATTACHMENT_LOAD_OP_LOAD);
+        }
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines[index]);
         if (painting->feedback)
             DEVICE_COMMAND(fixture, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
-        vkCmdDraw(commands, stroke->vertex_count, 1, stroke->first_vertex, 0);
+        const uint32_t per_draw = stroke->draws_singly ? 3 : stroke->vertex_count;
+        for (uint32_t first = 0; first < stroke->vertex_count; first += per_draw)
+            vkCmdDraw(commands, per_draw, 1, stroke->first_vertex + first, 0);
         if (painting->feedback)
             DEVICE_COMMAND(fixture, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
     }
@@ -279,8 +299,8 @@ void canvas_paint(const struct fixture *fixture, struct painting *painting)
     memcpy(vertices.data, painting->vertices, sizeof(painting->vertices));
 
     vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &(VkDeviceSize){0});
-    begin_rendering(fixture, commands, painting, targets);
-    draw_strokes(fixture, commands, painting, pipelines);
+    begin_rendering(fixture, commands, painting, targets, VK_ATTACHMENT_LOAD_OP_CLEAR);
+    draw_strokes(fixture, commands, painting, pipelines, targets);
     DEVICE_COMMAND(fixture, vkCmdEndRendering)(commands);
     read_back(fixture, commands, targets[RESULT].image.handle, painting);
 

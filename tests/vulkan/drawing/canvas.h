@@ -22,7 +22,9 @@ struct stroke {
     uint32_t vertex_count;
     bool makes_boxes; /* A geometry shader turns each line into its box. */
     bool repeats;     /* A geometry shader draws each tessellated triangle many times, only once in colour. */
-    bool adds;        /* To the colour that is there. */
+    bool draws_singly; /* Each triangle is a draw of its own. */
+    bool begins_pass;  /* One that loads what the pass before has stored. */
+    bool adds;         /* To the colour that is there. */
     bool discards_odd_pixels;
     VkColorComponentFlags masked_channels;
     bool tests_depth;

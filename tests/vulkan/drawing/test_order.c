@@ -183,6 +183,24 @@ static void random_passes_match_drawing_in_order(void **state)
     }
 }
 
+/* Later passes have few triangles, so most of their tiles, and some of their attachments, stay as they are.
+ */
+static void passes_that_add_a_little_keep_the_rest(void **state)
+{
+    for (uint32_t round = 0; round < 4; round++) {
+        struct painting *painting = canvas_begin(round == 0 ? 4 : 1);
+        for (uint32_t index = 0; index < 12; index++) {
+            struct stroke stroke = random_stroke();
+            stroke.begins_pass = index > 2;
+            canvas_add_stroke(painting, stroke);
+            for (uint32_t left = stroke.begins_pass ? 3 : 30; left > 0; left--)
+                add_random_triangle(painting, 40);
+        }
+        canvas_paint(*state, painting);
+        expect_drawn_in_order(painting);
+    }
+}
+
 static void add_slope(struct painting *painting, struct stroke stroke, uint8_t shade)
 {
     const uint8_t color[4] = {shade, shade, shade, shade};
@@ -235,6 +253,21 @@ static void late_and_early_tests_see_the_same_depth(void **state)
     }
 }
 
+/* Phase 1 begins after a thousand or so, while the rest are still being prepared. */
+static void thousands_of_draws_keep_their_order(void **state)
+{
+    struct painting *painting = canvas_begin(1);
+    for (uint32_t index = 0; index < 5; index++) {
+        struct stroke stroke = random_stroke();
+        stroke.draws_singly = true;
+        canvas_add_stroke(painting, stroke);
+        for (uint32_t triangle = 0; triangle < 1500; triangle++)
+            add_random_triangle(painting, 8);
+    }
+    canvas_paint(*state, painting);
+    expect_drawn_in_order(painting);
+}
+
 static void feedback_keeps_order_and_whole_primitives(void **state)
 {
     enum {
@@ -266,6 +299,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_passes_match_drawing_in_order),
+        cmocka_unit_test(passes_that_add_a_little_keep_the_rest),
+        cmocka_unit_test(thousands_of_draws_keep_their_order),
         cmocka_unit_test(one_unit_of_bias_tells_two_depths_apart),
         cmocka_unit_test(late_and_early_tests_see_the_same_depth),
         cmocka_unit_test(feedback_keeps_order_and_whole_primitives),
