@@ -1,7 +1,7 @@
 // The passes of Arm's published bandwidth experiments, with noise in place of their scenes.
 #include "combine_inputs.frag.h"
 #include "combine_samples.frag.h"
-#include "common/pipeline.h"
+#include "common/field.h"
 #include "noise.frag.h"
 #include "noise_gbuffer.frag.h"
 
@@ -22,6 +22,7 @@ struct frame {
     struct ex_image depth;
     struct ex_pass first, second;
     struct ex_pipeline fill, combine;
+    struct ex_field *field; // drawn in place of the noise, or null
 };
 
 static const VkImageUsageFlags transient = VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
@@ -125,8 +126,13 @@ static void create_gbuffer(struct ex_app *app, struct frame *frame, bool merged)
 static void draw_frame(const struct ex_app *app, const struct frame *frame, enum experiment experiment)
 {
     ex_begin_pass(app, &frame->first);
-    ex_push(app, &frame->fill, &app->frame, sizeof app->frame);
-    ex_draw_screen(app, &frame->fill);
+    if (frame->field) {
+        ex_move_view(app, &frame->field->view);
+        ex_draw_field(app, frame->field, &frame->fill);
+    } else {
+        ex_push(app, &frame->fill, &app->frame, sizeof app->frame);
+        ex_draw_screen(app, &frame->fill);
+    }
     if (experiment == SUBPASSES) {
         vkCmdNextSubpass(app->commands, VK_SUBPASS_CONTENTS_INLINE);
     } else if (experiment >= POST) {
@@ -143,14 +149,19 @@ static void draw_frame(const struct ex_app *app, const struct frame *frame, enum
 int main(int argc, char **argv)
 {
     uint32_t experiment = PLAIN;
+    uint32_t draws_objects = 0;
     const struct ex_option options[] = {
         {"--experiment", "what the frame does; load-color stores depth too (plain)", &experiment,
          "plain|store-depth|load-color|msaa-in-pass|msaa-by-command|post|subpasses|two-passes"},
+        {"--objects", "draw lit objects, which compress, in place of noise; not into a G-buffer",
+         &draws_objects},
         {0},
     };
     struct ex_program program = {
         "Loads, stores and resolves attachments that are full of noise.", {2220, 1080}, options};
     struct ex_settings settings = ex_parse_options(&program, argc, argv);
+    if (draws_objects && experiment >= SUBPASSES)
+        ex_fail("--objects does not go with a G-buffer");
     struct ex_app *app =
         ex_open(&settings, &(struct ex_needs){.target_usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT});
 
@@ -161,10 +172,17 @@ int main(int argc, char **argv)
         create_post(app, &frame);
     else
         create_one_pass(app, &frame, experiment);
+    if (draws_objects) {
+        frame.field = ex_create_field(app, NULL);
+        struct ex_pipeline_info info = ex_field_pipeline(frame.field, &frame.first, ex_lit_shader());
+        frame.fill = ex_create_pipeline(app, &info);
+    }
     while (ex_begin_frame(app)) {
         draw_frame(app, &frame, experiment);
         ex_end_frame(app);
     }
+    if (frame.field)
+        ex_destroy_field(frame.field);
     ex_close(app);
     return 0;
 }

@@ -303,3 +303,24 @@ VkExtent2D ex_blocks(VkExtent2D size, uint32_t side)
 {
     return (VkExtent2D){(size.width + side - 1) / side, (size.height + side - 1) / side};
 }
+
+struct ex_filter ex_create_filter(struct ex_app *app, const char *label, struct ex_shader shader,
+                                  const struct ex_image *source, const struct ex_image *target)
+{
+    struct ex_pass pass =
+        ex_create_pass(app, &(struct ex_pass_info){label, {{target, EX_DONT_LOAD, EX_STORE}}});
+    struct ex_binding binding = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = source,
+                                 ex_create_sampler(app, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, false)};
+    struct ex_bindings bindings = ex_create_bindings(app, &binding, source != NULL);
+    struct ex_pipeline_info info = {.fragment = shader, .bindings = &bindings, .pass = &pass};
+    return (struct ex_filter){pass, ex_create_pipeline(app, &info)};
+}
+
+void ex_draw_filter(const struct ex_app *app, const struct ex_filter *filter, const void *constants,
+                    uint32_t size_B)
+{
+    ex_begin_pass(app, &filter->pass);
+    ex_push(app, &filter->pipeline, constants, size_B);
+    ex_draw_screen(app, &filter->pipeline);
+    ex_end_pass(app);
+}

@@ -78,3 +78,15 @@ void ex_dispatch(const struct ex_app *app, const char *label, const struct ex_pi
 VkExtent2D ex_blocks(VkExtent2D size, uint32_t side);
 // Binds a pipeline and draws one triangle without vertex input.
 void ex_draw_screen(const struct ex_app *app, const struct ex_pipeline *pipeline);
+
+// A pass that covers its target with one fragment shader, which samples at most one picture.
+struct ex_filter {
+    struct ex_pass pass;
+    struct ex_pipeline pipeline;
+};
+
+// `source` may be null.
+struct ex_filter ex_create_filter(struct ex_app *app, const char *label, struct ex_shader shader,
+                                  const struct ex_image *source, const struct ex_image *target);
+void ex_draw_filter(const struct ex_app *app, const struct ex_filter *filter, const void *constants,
+                    uint32_t size_B);

@@ -17,27 +17,6 @@ struct pattern {
     float size[2];
 };
 
-struct stage {
-    struct ex_pass pass;
-    struct ex_pipeline pipeline;
-};
-
-// With no source, it draws the pattern.
-static void create_stage(struct ex_app *app, struct stage *stage, const char *label,
-                         const struct ex_image *source, const struct ex_image *target)
-{
-    stage->pass = ex_create_pass(app, &(struct ex_pass_info){label, {{target, EX_DONT_LOAD, EX_STORE}}});
-    struct ex_binding binding = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, .image = source,
-                                 ex_create_sampler(app, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, false)};
-    struct ex_bindings bindings = ex_create_bindings(app, &binding, source != NULL);
-    struct ex_pipeline_info info = {
-        .fragment = source ? EX_SHADER(resample_frag) : EX_SHADER(pattern_frag),
-        .bindings = &bindings,
-        .pass = &stage->pass,
-    };
-    stage->pipeline = ex_create_pipeline(app, &info);
-}
-
 int main(int argc, char **argv)
 {
     static const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16G16_SFLOAT,
@@ -67,22 +46,18 @@ int main(int argc, char **argv)
     struct ex_image whole = ex_create_image(app, &info);
     info.size = ex_blocks(size, 2);
     struct ex_image half = ex_create_image(app, &info);
-    struct stage stages[3];
-    create_stage(app, &stages[0], "pattern", NULL, &whole);
-    create_stage(app, &stages[1], "halve", &whole, &half);
-    create_stage(app, &stages[2], "show", &half, &app->target);
+    struct ex_filter filters[3];
+    filters[0] = ex_create_filter(app, "pattern", EX_SHADER(pattern_frag), NULL, &whole);
+    filters[1] = ex_create_filter(app, "halve", EX_SHADER(resample_frag), &whole, &half);
+    filters[2] = ex_create_filter(app, "show", EX_SHADER(resample_frag), &half, &app->target);
 
     struct pattern pattern = {.has_gradient = kind == GRADIENT,
                               .size = {(float)size.width, (float)size.height}};
     if (kind < GRADIENT)
         pattern.block_px = kind == STORAGE ? 1 : 1U << (kind - FIRST_NOISE);
     while (ex_begin_frame(app)) {
-        for (uint32_t index = 0; index < EX_COUNT(stages); index++) {
-            ex_begin_pass(app, &stages[index].pass);
-            ex_push(app, &stages[index].pipeline, &pattern, sizeof pattern);
-            ex_draw_screen(app, &stages[index].pipeline);
-            ex_end_pass(app);
-        }
+        for (uint32_t index = 0; index < EX_COUNT(filters); index++)
+            ex_draw_filter(app, &filters[index], &pattern, sizeof pattern);
         ex_end_frame(app);
     }
     ex_close(app);

@@ -1,3 +1,4 @@
+/* Adds figures up by the cells of a heat map. */
 #include "model/heat.h"
 
 #include "model/memory/memory.h"

@@ -1,3 +1,4 @@
+/* Lists the attachments of a pass, and the other images that passes can write. */
 #include "model/images.h"
 
 #include "util/text.h"

@@ -1,6 +1,5 @@
-builtin_profiles = custom_target('builtin_profiles', input: ['profile/embed.py', profile_files],
-                                 output: 'builtin_profiles.c',
-                                 command: [python, '@INPUT0@', '@OUTPUT@', profile_files])
+builtin_profiles = custom_target('builtin_profiles', input: profile_files, output: 'builtin_profiles.c',
+                                 command: [embed_files, 'tp_builtin_profile', '@INPUT@'])
 
 model_sources = files(
     'binned.c', 'heat.c', 'images.c', 'immediate.c', 'model.c', 'outside_passes.c', 'parts.c',

@@ -15,7 +15,7 @@ void tp_html_begin(FILE *file, const char *title)
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
             "<title>%s</title>\n<style>\n%s</style>\n<body>\n",
-            title, tp_page_style_css);
+            title, tp_page_styles[0].text);
 }
 
 /* In JSON a '<' can only be inside a string, so its escape is the same text, and cannot end the element. */
@@ -46,8 +46,10 @@ static bool write_page(FILE *file, const void *contents)
             "<script type=\"application/json\" id=\"report\" data-typical-frame=\"%td\">",
             typical ? typical - report->frames : 0);
     const bool embedded = embed_json(file, report);
-    fprintf(file, "</script>\n<script>\n%s%s%s%s%s</script>\n", tp_page_common_js, tp_page_findings_js,
-            tp_page_graph_js, tp_page_pass_js, tp_page_report_js);
+    fputs("</script>\n<script>\n", file);
+    for (size_t index = 0; index < tp_page_script_count; index++)
+        fputs(tp_page_scripts[index].text, file);
+    fputs("</script>\n", file);
     return embedded;
 }
 

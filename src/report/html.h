@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "util/embedded.h"
 
 #include <stdio.h>
 
@@ -11,10 +12,7 @@ bool tp_report_save_html(const struct tp_report *report, const char *path);
 /* Everything up to the body's contents, with the style that all pages share. */
 void tp_html_begin(FILE *file, const char *title);
 
-/* The files of page/, built in. */
-extern const char tp_page_style_css[];
-extern const char tp_page_common_js[];
-extern const char tp_page_findings_js[];
-extern const char tp_page_graph_js[];
-extern const char tp_page_pass_js[];
-extern const char tp_page_report_js[];
+/* The files of page/, built in. The scripts are in the order in which they run. */
+extern const struct tp_embedded_file tp_page_styles[];
+extern const struct tp_embedded_file tp_page_scripts[];
+extern const size_t tp_page_script_count;

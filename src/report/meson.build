@@ -1,7 +1,8 @@
-page_files = files('page/common.js', 'page/findings.js', 'page/graph.js', 'page/pass.js',
-                   'page/report.js', 'page/style.css')
-page_source = custom_target('page', input: ['page/embed.py', page_files], output: 'page.c',
-                            command: [python, '@INPUT0@', '@OUTPUT@', page_files])
+page_scripts = files('page/common.js', 'page/findings.js', 'page/graph.js', 'page/pass.js', 'page/report.js')
+page_source = [
+    custom_target(input: page_scripts, output: 'page_scripts.c', command: [embed_files, 'tp_page_script', '@INPUT@']),
+    custom_target(input: 'page/style.css', output: 'page_style.c', command: [embed_files, 'tp_page_style', '@INPUT@']),
+]
 
 report_sources = files(
     'budget.c', 'check.c', 'diff.c', 'diff_print.c', 'estimate.c', 'grid.c', 'html.c', 'ini_file.c', 'journal.c',

@@ -2,3 +2,4 @@ util_library = static_library('util', files('arena.c', 'cpu_count.c', 'log.c', '
                               include_directories: source_root, dependencies: threads)
 util_dep = declare_dependency(link_with: util_library, include_directories: source_root,
                               dependencies: [threads, libm])
+embed_files = [python, files('embed.py'), '@OUTPUT@']

@@ -29,6 +29,7 @@ def module(experiment):
 
 
 WIDE, NARROW = "varyings --bits 32", "varyings --bits 16"
+POST_OF_OBJECTS, PLAIN_OBJECTS = module("post --objects"), module("plain --objects")
 DIFFERENCES = [
     Difference("Colour load", "mali-g71", passes("load-color"), passes("store-depth"), "read", 600.2, 0.15),
     Difference("Depth store", "mali-g71", passes("store-depth"), passes("plain"), "write", 530.9, 0.15),
@@ -57,6 +58,8 @@ DIFFERENCES = [
     Difference("32-bit varyings", "mali-g72", WIDE, NARROW, "read", 303.6, 0.25),
     Difference("Post pass", "mali-g76", module("post"), module("plain"), "write", 492.3, None),
     Difference("Post pass", "mali-g76", module("post"), module("plain"), "read", 510.6, None),
+    Difference("Post pass, lit objects", "mali-g76", POST_OF_OBJECTS, PLAIN_OBJECTS, "write", 492.3, None),
+    Difference("Post pass, lit objects", "mali-g76", POST_OF_OBJECTS, PLAIN_OBJECTS, "read", 510.6, None),
 ]
 
 PATTERNS = ["storage", "noise-1", "noise-2", "noise-4", "noise-8", "noise-16", "gradient", "solid"]

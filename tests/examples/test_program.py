@@ -12,7 +12,8 @@ FORMS = {
     "bandwidth": [
         [f"--experiment {name}" for name in group.split()]
         for group in ("load-color msaa-in-pass msaa-by-command plain", "post", "subpasses two-passes")
-    ],
+    ]
+    + [["--experiment post --objects"]],
     "blur": [[""]],
     "compression": [["--width 822 --rows 462"], ["--width 822 --rows 462 --pattern storage --format rg16f"]],
     "deferred": [["--way subpasses", "--way local-read", "--way two-passes"]],

@@ -62,6 +62,24 @@ static void test_a_cache_that_holds_the_attachments_hides_overdraw(void **state)
         7 * SURFACE_B);
 }
 
+static uint64_t cleared_with_a_corner_drawn_B(const char *gpu, const char *settings)
+{
+    struct scene *scene = scene_open(gpu, settings);
+    scene_begin(scene, SIDE_PX, SIDE_PX);
+    scene_attach_usual(scene);
+    scene_draw(scene, (struct scene_draw){scene_opaque(), &(struct scene_rectangle){0, 0, 16, 16, 0.5F}, 1});
+    const uint64_t size_B = scene_end(scene).written_B[TP_TRAFFIC_COLOR];
+    scene_close(scene);
+    return size_B;
+}
+
+static void test_only_a_compressed_image_keeps_its_fast_clear(void **state)
+{
+    assert_int_equal(cleared_with_a_corner_drawn_B("desktop-imr", NULL), CLEAR_B + UINT64_C(4) * (256 + 1));
+    assert_int_equal(cleared_with_a_corner_drawn_B("desktop-imr", "compression=none"), CLEAR_B + SURFACE_B);
+    assert_int_equal(cleared_with_a_corner_drawn_B("adreno-650", "compression=none"), CLEAR_B + SURFACE_B);
+}
+
 static void test_hierarchical_depth_spares_the_reads_of_hidden_quads(void **state)
 {
     assert_int_equal(layers("desktop-imr", SMALL_CACHE, 0.3F, 0.2F).read_B[TP_TRAFFIC_DEPTH], 0);
@@ -202,6 +220,22 @@ static void test_compression_follows_the_pixels(void **state)
     assert_int_equal(stored_B("desktop-imr", (struct scene_image){.pattern = stripes}), CELLS * 4 * (1 + 64));
 }
 
+static void test_a_lossy_coder_guarantees_its_ratio(void **state)
+{
+    /* Blocks of 8 by 8 have a header of 8 B. */
+    const struct scene_image noise = {.pattern = scene_noise};
+    assert_int_equal(stored_B("powervr-bxm", noise), SURFACE_B / 4 * 3 + CELLS * 4 * 8);
+    assert_int_equal(stored_B("powervr-gx6250", noise), SURFACE_B + CELLS * 4 * 8);
+}
+
+static void test_blocks_shrink_as_texels_grow(void **state)
+{
+    /* Unknown contents stay raw, with a byte for each block of 16 by 4, 8 by 4 and 4 by 4. */
+    for (uint8_t words = 1; words <= 4; words *= 2)
+        assert_int_equal(stored_B("adreno-650", (struct scene_image){.texel_B = 4 * words}),
+                         words * (SURFACE_B + CELLS * 4));
+}
+
 static void test_some_images_are_never_compressed(void **state)
 {
     const struct scene_image storage = {.pattern = scene_solid, .flags = TP_RESOURCE_STORAGE};
@@ -298,6 +332,7 @@ int main(void)
         cmocka_unit_test(test_uncached_immediate_mode_pays_for_every_fragment),
         cmocka_unit_test(test_blending_reads_the_target),
         cmocka_unit_test(test_a_cache_that_holds_the_attachments_hides_overdraw),
+        cmocka_unit_test(test_only_a_compressed_image_keeps_its_fast_clear),
         cmocka_unit_test(test_hierarchical_depth_spares_the_reads_of_hidden_quads),
         cmocka_unit_test(test_tiled_caching_works_within_a_batch),
         cmocka_unit_test(test_dcr_moves_no_depth_in_a_pass_of_one_batch),
@@ -305,6 +340,8 @@ int main(void)
         cmocka_unit_test(test_the_cache_evicts_the_least_recently_used_line),
         cmocka_unit_test(test_a_line_that_is_written_twice_goes_out_once),
         cmocka_unit_test(test_compression_follows_the_pixels),
+        cmocka_unit_test(test_a_lossy_coder_guarantees_its_ratio),
+        cmocka_unit_test(test_blocks_shrink_as_texels_grow),
         cmocka_unit_test(test_some_images_are_never_compressed),
         cmocka_unit_test(test_reads_cost_what_was_stored),
         cmocka_unit_test(test_unchanged_tiles_are_not_written),

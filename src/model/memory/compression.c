@@ -1,4 +1,4 @@
-/* Lossless framebuffer compression: which images have it, and how large their blocks are. */
+/* Framebuffer compression: which images have it, and how large their blocks are. */
 #include "model/memory/compression.h"
 
 /* The best that a scheme of fixed ratios can do. */
@@ -21,11 +21,30 @@ bool tp_compresses(const struct tp_profile *profile, const struct tp_trace_resou
            resource->height >= TP_CELL_PX;
 }
 
-uint32_t tp_compressed_block_B(const struct tp_profile *profile, const struct tp_summary *summary,
-                               uint32_t texel_B, uint32_t x, uint32_t y)
+static uint32_t raw_block_B(struct tp_block_shape block)
 {
-    const uint32_t width_px = (uint32_t)profile->compression_block_width_px;
-    const uint32_t height_px = (uint32_t)profile->compression_block_height_px;
+    return (uint32_t)block.width_px * block.height_px * block.texel_B;
+}
+
+struct tp_block_shape tp_compression_block(const struct tp_profile *profile, uint8_t texel_B)
+{
+    struct tp_block_shape block = {(uint8_t)profile->compression_block_width_px,
+                                   (uint8_t)profile->compression_block_height_px, texel_B};
+    while (profile->compression_block_most_B > 0 && raw_block_B(block) > profile->compression_block_most_B &&
+           TP_MAX(block.width_px, block.height_px) > TP_PATCH_PX) {
+        if (block.height_px >= block.width_px)
+            block.height_px /= 2;
+        else
+            block.width_px /= 2;
+    }
+    return block;
+}
+
+uint32_t tp_compressed_block_B(const struct tp_profile *profile, const struct tp_summary *summary,
+                               struct tp_block_shape block, uint32_t x, uint32_t y)
+{
+    const uint32_t width_px = block.width_px;
+    const uint32_t height_px = block.height_px;
     const uint32_t first_column = (x % TP_CELL_PX & ~(width_px - 1)) / TP_PATCH_PX;
     const uint32_t first_row = (y % TP_CELL_PX & ~(height_px - 1)) / TP_PATCH_PX;
 
@@ -42,7 +61,7 @@ uint32_t tp_compressed_block_B(const struct tp_profile *profile, const struct tp
     if (solid != 0 && profile->solid_blocks_in_header)
         return (uint32_t)profile->compression_header_B;
 
-    const uint32_t raw_B = width_px * height_px * texel_B;
+    const uint32_t raw_B = raw_block_B(block);
     uint32_t stored_B = coded_B;
     if (profile->compression == TP_CODING_FIXED_RATIOS) {
         stored_B = raw_B / BEST_FIXED_RATIO;
@@ -50,5 +69,7 @@ uint32_t tp_compressed_block_B(const struct tp_profile *profile, const struct tp
             stored_B *= 2;
     }
     stored_B = (uint32_t)tp_align_up(stored_B, profile->compression_granule_B);
-    return (uint32_t)profile->compression_header_B + TP_MIN(stored_B, raw_B);
+    /* A coder that guarantees a ratio loses precision in the blocks that would miss it. */
+    const uint32_t most_B = (uint32_t)tp_divide_up(raw_B * profile->compression_most_percent, 100);
+    return (uint32_t)profile->compression_header_B + TP_MIN(stored_B, most_B);
 }

@@ -1,8 +1,6 @@
 /* How a GPU lays resources out, and what an access to them moves to and from DRAM. */
 #include "model/memory/memory.h"
 
-#include "model/memory/compression.h"
-
 #include <string.h>
 
 #define LEVEL_BITS 4
@@ -39,9 +37,10 @@ bool tp_memory_place(struct tp_replay *replay)
         struct tp_placement *placement = &replay->placements[index];
         placement->is_image = (resource->flags & TP_RESOURCE_IMAGE) != 0;
         placement->is_compressed = tp_compresses(replay->profile, resource);
+        placement->block = tp_compression_block(replay->profile, resource->texel_B);
         /* On a GPU with no tile memory heap, the program would have put the image in ordinary memory. */
-        placement->is_on_chip =
-            replay->profile->tile_memory_heap && (resource->flags & TP_RESOURCE_IN_TILE_HEAP) != 0;
+        placement->is_on_chip = tp_profile_bins(replay->profile) && replay->profile->tile_memory_heap &&
+                                (resource->flags & TP_RESOURCE_IN_TILE_HEAP) != 0;
         if (replay->cache)
             place_in_cache(placement, resource, replay->cache->line_shift);
     }
@@ -85,8 +84,8 @@ static uint32_t block_B(struct tp_replay *replay, struct texel texel, enum tp_mo
 {
     const struct tp_cell cell = {texel.slice, texel.x / TP_CELL_PX, texel.y / TP_CELL_PX};
     const struct tp_summary summary = tp_contents_summary(replay->contents[texel.resource], cell, moment);
-    return tp_compressed_block_B(replay->profile, &summary, replay->pass->resources[texel.resource].texel_B,
-                                 texel.x, texel.y);
+    return tp_compressed_block_B(replay->profile, &summary, replay->placements[texel.resource].block, texel.x,
+                                 texel.y);
 }
 
 /* The cache holds texels unpacked, and a line costs its share of its block. The shares add up to the block.
@@ -94,8 +93,8 @@ static uint32_t block_B(struct tp_replay *replay, struct texel texel, enum tp_mo
 static uint32_t compressed_line_B(struct tp_replay *replay, struct texel texel)
 {
     const struct tp_placement *placement = &replay->placements[texel.resource];
-    const uint32_t width_px = (uint32_t)replay->profile->compression_block_width_px;
-    const uint32_t height_px = (uint32_t)replay->profile->compression_block_height_px;
+    const uint32_t width_px = placement->block.width_px;
+    const uint32_t height_px = placement->block.height_px;
     const uint32_t line_texels_shift = placement->line_width_shift + placement->line_height_shift;
     const uint32_t block_texels_shift = (uint32_t)__builtin_ctz(width_px * height_px);
     const uint32_t row = (texel.y & (height_px - 1)) >> placement->line_height_shift;
@@ -247,6 +246,32 @@ void tp_memory_access_all(struct tp_replay *replay, struct tp_trace_accesses acc
     replay->cost.cache_hits += repeated_count;
 }
 
+uint64_t tp_memory_blank_B(const struct tp_replay *replay, const struct tp_trace_access *box)
+{
+    const struct tp_placement *placement = &replay->placements[box->resource];
+    const uint64_t texel_B = replay->pass->resources[box->resource].texel_B;
+    if (!placement->blank_lines || placement->is_on_chip)
+        return 0;
+    if (!replay->cache)
+        return texel_B * box->width * box->height;
+
+    const uint32_t end_x = (uint32_t)box->x + box->width;
+    const uint32_t end_y = (uint32_t)box->y + box->height;
+    uint64_t texel_count = 0;
+    for (uint32_t y = box->y, next_y = 0; y < end_y; y = next_y) {
+        const uint32_t row = y >> placement->line_height_shift;
+        next_y = TP_MIN((row + 1) << placement->line_height_shift, end_y);
+        for (uint32_t x = box->x, next_x = 0; x < end_x; x = next_x) {
+            const uint32_t column = x >> placement->line_width_shift;
+            const uint32_t number = first_line_of_row(placement, box->slice, row) + column;
+            next_x = TP_MIN((column + 1) << placement->line_width_shift, end_x);
+            if (((placement->blank_lines[number / 8] >> number % 8) & 1) != 0)
+                texel_count += (uint64_t)(next_x - x) * (next_y - y);
+        }
+    }
+    return texel_count * texel_B;
+}
+
 /* No resource has id 0, so its spaces are free for the GPU's own buffers. */
 void tp_memory_read_own(struct tp_replay *replay, enum tp_own_buffer buffer, uint64_t offset_B,
                         uint32_t size_B)
@@ -283,8 +308,8 @@ uint64_t tp_memory_stream_B(struct tp_replay *replay, const struct tp_trace_acce
     if (!replay->placements[box->resource].is_compressed)
         return raw_B;
 
-    const uint32_t width_px = (uint32_t)replay->profile->compression_block_width_px;
-    const uint32_t height_px = (uint32_t)replay->profile->compression_block_height_px;
+    const uint32_t width_px = replay->placements[box->resource].block.width_px;
+    const uint32_t height_px = replay->placements[box->resource].block.height_px;
     uint64_t size_B = 0;
     for (uint32_t y = box->y & ~(height_px - 1); y < (uint32_t)box->y + box->height; y += height_px) {
         for (uint32_t x = box->x & ~(width_px - 1); x < (uint32_t)box->x + box->width; x += width_px)

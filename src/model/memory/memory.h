@@ -1,6 +1,7 @@
 /* How a GPU lays resources out, and what an access to them moves to and from DRAM. */
 #pragma once
 
+#include "model/memory/compression.h"
 #include "model/memory/contents.h"
 #include "model/replay.h"
 
@@ -11,6 +12,7 @@ struct tp_placement {
     uint32_t lines_per_slice;
     uint8_t line_width_shift;
     uint8_t line_height_shift;
+    struct tp_block_shape block; /* If it is compressed. */
     bool is_image;
     bool is_compressed;
     bool is_on_chip;
@@ -32,6 +34,8 @@ void tp_memory_flush(struct tp_replay *replay);
 void tp_memory_invalidate(struct tp_replay *replay, uint32_t resource);
 /* Until it is written, the resource can be read without touching memory. */
 void tp_memory_make_blank(struct tp_replay *replay, uint32_t resource);
+/* How much of a box is still so. With no cache, all of it counts. */
+uint64_t tp_memory_blank_B(const struct tp_replay *replay, const struct tp_trace_access *box);
 
 /* Through the cache. With none, each access moves just the bytes that it names. */
 void tp_memory_access(struct tp_replay *replay, const struct tp_trace_access *access,

@@ -37,6 +37,8 @@ CONDITION(keeps_lists, stores_geometry(profile) && caches_vertices(profile))
 CONDITION(defers_vertices, bins(profile) && profile->geometry == TP_GEOMETRY_DEFERRED)
 CONDITION(kills_pixels, bins(profile) && profile->visibility == TP_VISIBILITY_FORWARD_PIXEL_KILL)
 CONDITION(compresses, profile->compression != TP_CODING_NONE)
+CONDITION(limits_blocks, compresses(profile) && profile->compression_block_most_B > 0)
+CONDITION(loses_precision, compresses(profile) && profile->compression_most_percent < 100)
 CONDITION(eliminates, bins(profile) && profile->transaction_elimination != 0)
 CONDITION(has_cache, profile->cache_B > 0)
 /* clang-format on */

@@ -104,13 +104,13 @@ enum tp_posed_type {
     COUNT(tile_memory_B, 16, 1 << 30, 32768, budgets_tiles, TP_ON_BINS)                                      \
     COUNT(tile_depth_memory_B, 16, 1 << 30, 32768, budgets_cache, TP_ON_BINS)                                \
     COUNT(tile_memory_reserved_B, 0, 1 << 30, 0, shares_memory, TP_ON_BINS)                                  \
-    CHOICE(tile_memory_heap, TP_SWITCH_CHOICES, 0, bins, 0) \
+    CHOICE(tile_memory_heap, TP_SWITCH_CHOICES, 0, bins, 0)                                                  \
     COUNT(tile_step_x_px, 16, 1024, 32, shares_memory, TP_ON_BINS)                                           \
     COUNT(tile_step_y_px, 16, 1024, 16, shares_memory, TP_ON_BINS)                                           \
     COUNT(spill_above_B, 0, 1024, 0, can_spill, TP_ON(TP_TRAFFIC_COLOR))                                     \
     POWER_OF_TWO(fewest_msaa_samples, 2, 8, 2, budgets_color, TP_ON_BINS)                                    \
     CHOICE(subpass_merging, TP_MERGE_CHOICES, TP_MERGE_ALWAYS, bins, TP_ON_ATTACHMENTS)                      \
-    CHOICE(packed_depth_stencil, TP_SWITCH_CHOICES, 1, always, TP_ON(TP_TRAFFIC_DEPTH))                       \
+    CHOICE(packed_depth_stencil, TP_SWITCH_CHOICES, 1, always, TP_ON(TP_TRAFFIC_DEPTH))                      \
                                                                                                              \
     CHOICE(geometry, TP_GEOMETRY_CHOICES, TP_GEOMETRY_ALL_OUTPUTS, bins, TP_ON_VERTICES)                     \
     COUNT(vertex_cache_entries, 1, 1024, 32, caches_vertices, TP_ON_VERTICES)                                \
@@ -132,6 +132,8 @@ enum tp_posed_type {
     CHOICE(compression, TP_CODING_CHOICES, TP_CODING_NONE, always, TP_ON_IMAGES)                             \
     POWER_OF_TWO(compression_block_width_px, 4, 16, 16, compresses, TP_ON_IMAGES)                            \
     POWER_OF_TWO(compression_block_height_px, 4, 16, 16, compresses, TP_ON_IMAGES)                           \
+    COUNT(compression_block_most_B, 0, 8192, 0, limits_blocks, TP_ON_IMAGES)                                 \
+    COUNT(compression_most_percent, 1, 100, 100, loses_precision, TP_ON_IMAGES)                              \
     COUNT(compression_header_B, 0, 64, 16, compresses, TP_ON_IMAGES)                                         \
     POWER_OF_TWO(compression_granule_B, 1, 256, 32, compresses, TP_ON_IMAGES)                                \
     CHOICE(solid_blocks_in_header, TP_SWITCH_CHOICES, 0, compresses, TP_ON_IMAGES)                           \

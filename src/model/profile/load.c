@@ -5,7 +5,6 @@
 #include "util/text.h"
 
 #include <errno.h>
-
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +119,7 @@ static bool parse(struct parser *parser)
     return parser->has_keys && tp_profile_check(parser->profile, parser->ini.path);
 }
 
-static const struct tp_builtin_profile *find_builtin(const char *name, const struct parser *parent)
+static const struct tp_embedded_file *find_builtin(const char *name, const struct parser *parent)
 {
     const char *names[TP_MAX_GPUS] = {0};
     for (size_t index = 0; index < tp_builtin_profile_count; index++) {
@@ -144,7 +143,7 @@ static bool load(struct tp_profile *profile, const char *name_or_path, const str
         set_name(profile, file_name, strlen(file_name) - (ends_in_suffix(file_name) ? strlen(SUFFIX) : 0));
         parser.ini.file = fopen(name_or_path, "re");
     } else {
-        const struct tp_builtin_profile *builtin = find_builtin(name_or_path, parent);
+        const struct tp_embedded_file *builtin = find_builtin(name_or_path, parent);
         if (!builtin)
             return false;
         set_name(profile, builtin->name, strlen(builtin->name));

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "model/profile/keys.h"
+#include "util/embedded.h"
 
 #include <stdio.h>
 
 /* The files of profiles/, which the build puts into the program. */
-struct tp_builtin_profile {
-    const char *name;
-    const char *text;
-};
-
-extern const struct tp_builtin_profile tp_builtin_profiles[];
+extern const struct tp_embedded_file tp_builtin_profiles[];
 extern const size_t tp_builtin_profile_count;
 
 /* From a built-in name, or from a path: anything that holds a slash or ends in ".ini". */

@@ -102,10 +102,31 @@ void tp_begin_attachments(struct tp_replay *replay, const struct tp_plan *plan)
     }
 }
 
+/* Only a compressed image keeps a fast clear for later readers. Any other gets the colour where nothing drew.
+ */
+static void finish_fast_clear(struct tp_replay *replay, uint32_t attachment)
+{
+    const struct tp_trace_render *render = &replay->pass->render;
+    struct tp_placement *placement = &replay->placements[render->attachments[attachment].resource];
+    if (placement->is_compressed || replay->skips_draws ||
+        !tp_is_color(tp_attachment_resource(replay, attachment)))
+        return;
+    for (struct tp_slices slices = tp_slices_of(replay->pass, &render->attachments[attachment]);
+         tp_slices_next(&slices);) {
+        const struct tp_trace_access box = area_of(render, attachment, slices.slice);
+        replay->cost.written_B[TP_TRAFFIC_COLOR] += tp_memory_blank_B(replay, &box);
+    }
+    placement->blank_lines = NULL;
+}
+
 void tp_end_attachments(struct tp_replay *replay, const struct tp_plan *plan)
 {
     for (uint32_t attachment = 0; attachment < replay->pass->render.attachment_count; attachment++) {
-        if (plan->uses[attachment].stores && !plan->uses[attachment].is_in_memory)
+        if (!plan->uses[attachment].stores)
+            continue;
+        if (plan->uses[attachment].is_in_memory)
+            finish_fast_clear(replay, attachment);
+        else
             move(replay, attachment, tp_eliminates(replay, plan, attachment) ? STORE_CHANGES : STORE);
     }
 }

@@ -1,3 +1,4 @@
+/* Converts any attachment to 8-bit RGB. */
 #include "vulkan/accounting/pictures.h"
 
 #include "report/views.h"
