@@ -12,6 +12,7 @@ class Scene(NamedTuple):
     saves: bool = True
     frames: int = 1
     near_frames: int = 1
+    count: int = 1  # of findings of its kind
     size: str = "192x128"
     unpriced: str = ""  # a GPU on which the fixed form differs by more than the advice
     needs: str = ""  # a style
@@ -88,7 +89,7 @@ SCENES = {
     "tested_discard": Scene(
         "undefined-read", ['"decals" discarded', "tests against", "STORE_OP_NONE"], saves=False
     ),
-    "copied_discard": Scene("undefined-read", ['"scene" discarded', "transfer reads"], saves=False),
+    "copied_discard": Scene("undefined-read", ['"scene" discarded', "transfer reads"], saves=False, count=2),
     "presented_gaps": Scene(
         "undefined-read", ["presents", '"scene" left undefined'], saves=False, needs="present"
     ),

@@ -46,9 +46,9 @@ class FindingTest(CommandTest):
             command += ["--output", f"{form}.png"]
         return self.report(f"--gpu {gpus} {options}", command, **variables)
 
-    def only(self, report, finding):
+    def only(self, report, finding, count=1):
         found = [each for each in report["findings"] if each["id"] == finding]
-        self.assertEqual(len(found), 1, report["findings"])
+        self.assertEqual(len(found), count, report["findings"])
         return found[0]
 
     def assert_silent(self, report, finding):
@@ -77,7 +77,7 @@ class Scenes(FindingTest):
             return self.draw(name, form, min(frames * turns, 12), gpus, "--frames 0-3", styles)
 
         wrong = draw("wrong", scene.frames)
-        finding = self.only(wrong, scene.finding)
+        finding = self.only(wrong, scene.finding, scene.count)
         for phrase in scene.phrases:
             self.assertIn(phrase, " ".join(finding[part] for part in ("subject", "message", "change")))
         self.assertLessEqual(set(scene.gpus), set(finding["gpus"]))

@@ -174,17 +174,19 @@ static bool has_undefined_layer(struct tp_watched_image *image, uint32_t plane, 
     return false;
 }
 
-/* Whether a transfer takes along a defined aspect of the same image, which may be the only one that is
- * wanted. */
+/* Layers over OpenGL copy both depth and stencil when they want one, so it is enough that one is defined. */
 static bool has_defined_twin(const struct tp_trace_pass *pass, struct tp_watched_image *image,
                              const struct tp_trace_resource *resource)
 {
+    if (tp_is_color(resource) || image->description.format->plane_count == 1)
+        return false;
     for (const struct tp_trace_access *box = pass->parts[0].items;
          box < pass->parts[0].items + pass->parts[0].count; box++) {
-        const struct tp_trace_resource *other = &pass->resources[box->resource];
-        if (other->id == resource->id && other->plane != resource->plane && other->level == resource->level &&
-            count_holes(tp_layer_of(image, other->plane, other->level, box->slice / other->sample_count),
-                        other->width, tp_box_of_access(box)) == 0)
+        if (&pass->resources[box->resource] != resource)
+            continue;
+        const struct tp_layer_state *twin =
+            tp_layer_of(image, 1 - resource->plane, resource->level, box->slice / resource->sample_count);
+        if (count_holes(twin, resource->width, tp_box_of_access(box)) == 0)
             return true;
     }
     return false;

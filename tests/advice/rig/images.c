@@ -153,12 +153,17 @@ static void transfer(const struct rig *rig, const struct image *source, const st
     const VkExtent3D size = {rig->area.extent.width, rig->area.extent.height, 1};
     rig_transition(rig, source, source->resting_layout, reading);
     rig_transition(rig, destination, VK_IMAGE_LAYOUT_UNDEFINED, writing);
-    if (source->samples > destination->samples)
-        vkCmdResolveImage(rig->app->commands, source->handle, reading, destination->handle, writing, 1,
-                          &(VkImageResolve){layers_of(source), from, layers_of(destination), to, size});
-    else
-        vkCmdCopyImage(rig->app->commands, source->handle, reading, destination->handle, writing, 1,
-                       &(VkImageCopy){layers_of(source), from, layers_of(destination), to, size});
+    VkImageCopy region = {layers_of(source), from, layers_of(destination), to, size};
+    for (uint32_t aspects = source->range.aspectMask; aspects != 0; aspects &= aspects - 1) {
+        region.srcSubresource.aspectMask = region.dstSubresource.aspectMask = 1U << __builtin_ctz(aspects);
+        if (source->samples > destination->samples)
+            vkCmdResolveImage(
+                rig->app->commands, source->handle, reading, destination->handle, writing, 1,
+                &(VkImageResolve){region.srcSubresource, from, region.dstSubresource, to, size});
+        else
+            vkCmdCopyImage(rig->app->commands, source->handle, reading, destination->handle, writing, 1,
+                           &region);
+    }
     rig_transition(rig, source, reading, source->resting_layout);
     rig_transition(rig, destination, writing, destination->resting_layout);
 }

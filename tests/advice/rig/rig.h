@@ -175,7 +175,7 @@ void rig_make_views(struct rig *rig, struct image *image);
 /* No vertex stage waits for it. */
 void rig_transition(const struct rig *rig, const struct image *image, VkImageLayout from, VkImageLayout to);
 void rig_clear(const struct rig *rig, const struct image *image);
-/* Copies the render area, or resolves it if the source has samples. */
+/* Copies the render area, each aspect by itself, or resolves it if the source has samples. */
 void rig_copy(const struct rig *rig, const struct image *source, const struct image *destination);
 /* Waits, and has the host read the image. */
 void rig_read_on_host(struct rig *rig, const struct image *image);

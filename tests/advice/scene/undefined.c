@@ -71,20 +71,21 @@ static void tested_discard(struct rig *rig)
     rig_pass(rig, (struct pass){"sparks", {{rig->target, LOAD, STORE}, {depth, LOAD, DISCARD}}}, sparks);
 }
 
-/* Depth and stencil are copied together. In the near miss one of them was stored, and that may be all that is
+/* Both aspects are copied, each by itself. In the near miss the stencil was stored, and may be all that is
  * wanted. */
 static void copied_discard(struct rig *rig)
 {
     const struct image_info info = {VK_FORMAT_D24_UNORM_S8_UINT, COPIED_FROM | COPIED_TO};
     const struct image *depth = rig_image(rig, "depth", info);
+    const struct image *copy = rig_image(rig, "copy", info);
     const struct attachment tests = {depth,
                                      CLEAR,
-                                     rig->form == WRONG ? DISCARD : STORE,
+                                     rig->form == FIXED ? STORE : DISCARD,
                                      .has_stencil_operations = true,
                                      .stencil_load = CLEAR,
-                                     .stencil_store = rig->form == FIXED ? STORE : DISCARD};
+                                     .stencil_store = rig->form == WRONG ? DISCARD : STORE};
     rig_pass(rig, (struct pass){"scene", {{rig->target, CLEAR, STORE}, tests}}, layer(0));
-    rig_copy(rig, depth, rig_image(rig, "copy", info));
+    rig_copy(rig, depth, copy);
 }
 
 /* These need --present. Their near misses cover every pixel. */
