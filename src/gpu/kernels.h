@@ -19,7 +19,7 @@ struct tp_tile;
     KERNEL(void, write_vertex_records, (struct tp_geometry_worker * worker))                                 \
     /* Tests the run's fragments, then tags or queues those that pass. Triangle N's tag is first_tag + N. */ \
     KERNEL(void, rasterize, (struct tp_tile * tile, const struct tp_run *run, uint32_t first_tag))           \
-    /* Lists the quads that the tags name and wipes the tags. Returns how many there are. */                 \
+    /* Lists the quads that the tags name, and forgets the tags. Returns how many there are. */              \
     KERNEL(uint32_t, collect_tagged, (struct tp_tile * tile))                                                \
     KERNEL(void, test_late, (struct tp_fragment_context * context))
 

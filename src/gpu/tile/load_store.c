@@ -15,8 +15,20 @@ struct transfer {
     struct tp_box box_px;
 };
 
+TP_INLINE void transpose(const tp_four_ints *rows, tp_four_ints *columns)
+{
+    const tp_four_ints low01 = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
+    const tp_four_ints high01 = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
+    const tp_four_ints low23 = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+    const tp_four_ints high23 = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+    columns[0] = __builtin_shufflevector(low01, low23, 0, 1, 4, 5);
+    columns[1] = __builtin_shufflevector(low01, low23, 2, 3, 6, 7);
+    columns[2] = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
+    columns[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
+}
+
 /* Four texels of a row, as a vector for each of their words. */
-TP_INLINE void read_four(const uint8_t *texels, size_t texel_B, tp_four_ints words[2])
+TP_INLINE void read_four(const uint8_t *texels, size_t texel_B, tp_four_ints words[4])
 {
     const tp_four_ints *whole = (const tp_four_ints *)texels;
     if (texel_B == 1) {
@@ -25,13 +37,15 @@ TP_INLINE void read_four(const uint8_t *texels, size_t texel_B, tp_four_ints wor
         words[0] = __builtin_convertvector(*(const four_shorts *)texels, tp_four_ints);
     } else if (texel_B == 4) {
         words[0] = whole[0];
+    } else if (texel_B == 16) {
+        transpose(whole, words);
     } else {
         words[0] = __builtin_shufflevector(whole[0], whole[1], 0, 2, 4, 6);
         words[1] = __builtin_shufflevector(whole[0], whole[1], 1, 3, 5, 7);
     }
 }
 
-TP_INLINE void write_four(uint8_t *texels, size_t texel_B, const tp_four_ints words[2])
+TP_INLINE void write_four(uint8_t *texels, size_t texel_B, const tp_four_ints words[4])
 {
     tp_four_ints *whole = (tp_four_ints *)texels;
     if (texel_B == 1) {
@@ -40,6 +54,8 @@ TP_INLINE void write_four(uint8_t *texels, size_t texel_B, const tp_four_ints wo
         *(four_shorts *)texels = __builtin_convertvector(words[0], four_shorts);
     } else if (texel_B == 4) {
         whole[0] = words[0];
+    } else if (texel_B == 16) {
+        transpose(words, whole);
     } else {
         whole[0] = __builtin_shufflevector(words[0], words[1], 0, 4, 1, 5);
         whole[1] = __builtin_shufflevector(words[0], words[1], 2, 6, 3, 7);
@@ -49,12 +65,14 @@ TP_INLINE void write_four(uint8_t *texels, size_t texel_B, const tp_four_ints wo
 /* Two rows of four texels are two quads, and the same exchange of halves turns either into the other. */
 TP_INLINE void move_two_quads(uint8_t *texels, size_t row_pitch_B, uint8_t *quads, size_t texel_B, bool loads)
 {
-    tp_four_ints upper[2] = {0};
-    tp_four_ints lower[2] = {0};
+    tp_four_ints upper[4] = {0};
+    tp_four_ints lower[4] = {0};
     if (loads) {
         read_four(texels, texel_B, upper);
         read_four(texels + row_pitch_B, texel_B, lower);
     }
+
+#pragma GCC unroll 4
     for (size_t word = 0; word * sizeof(uint32_t) < texel_B; word++) {
         tp_four_ints *pair = (tp_four_ints *)(quads + word * TP_PLANE_B);
         const tp_four_ints first = loads ? upper[word] : pair[0];
@@ -153,7 +171,7 @@ TP_INLINE void move_sample(const struct transfer *transfer, size_t texel_B, bool
         move_quads(*transfer, 8, loads);
         break;
     case 16:
-        move_texels(transfer, transfer->box_px, 16, loads);
+        move_quads(*transfer, 16, loads);
         break;
     default:
         move_texels(transfer, transfer->box_px, texel_B, loads);
