@@ -20,6 +20,7 @@ struct tp_store_block {
     struct tp_store_block *next;
     size_t size_B; /* With this header. */
     bool is_in_file;
+    bool is_mapped; /* From the file or not. */
     _Alignas(ALIGNMENT_B) uint8_t data[];
 };
 
@@ -35,12 +36,11 @@ void tp_store_init(struct tp_store *store)
 
 static void release(struct tp_store *store, struct tp_store_block *block)
 {
-    if (block->is_in_file) {
+    store->in_memory_B -= block->is_in_file ? 0 : block->size_B;
+    if (block->is_mapped)
         munmap(block, block->size_B);
-        return;
-    }
-    store->in_memory_B -= block->size_B;
-    free(block);
+    else
+        free(block);
 }
 
 void tp_store_reset(struct tp_store *store)
@@ -122,15 +122,19 @@ static struct tp_store_block *map_from_file(struct tp_store *store, size_t size_
     return memory;
 }
 
-/* Replays jump all over a large trace, which huge pages make quicker. A small one would only waste them. */
-static struct tp_store_block *allocate_in_memory(const struct tp_store *store, size_t size_B)
+/* They are mapped here, since a program's own allocator may end it for such an alignment: Chromium's does. */
+static struct tp_store_block *map_huge_pages(size_t size_B)
 {
-    if (store->in_memory_B + size_B < HUGE_PAGES_FROM_B)
-        return malloc(size_B);
-    void *memory = aligned_alloc(BLOCK_B, size_B);
-    if (memory)
-        madvise(memory, size_B, MADV_HUGEPAGE);
-    return memory;
+    uint8_t *memory =
+        mmap(NULL, size_B + BLOCK_B, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    const size_t lead_B = tp_align_up((uintptr_t)memory, BLOCK_B) - (uintptr_t)memory;
+    if (lead_B > 0)
+        munmap(memory, lead_B);
+    munmap(memory + lead_B + size_B, BLOCK_B - lead_B);
+    madvise(memory + lead_B, size_B, MADV_HUGEPAGE);
+    return (struct tp_store_block *)(memory + lead_B);
 }
 
 static struct tp_store_block *new_block(struct tp_store *store, size_t size_B)
@@ -141,11 +145,18 @@ static struct tp_store_block *new_block(struct tp_store *store, size_t size_B)
         release(store, take_spare(store));
 
     const bool is_in_file = store->in_memory_B + size_B > store->memory_limit_B;
-    struct tp_store_block *block =
-        is_in_file ? map_from_file(store, size_B) : allocate_in_memory(store, size_B);
+    /* Replays jump all over a large trace, which huge pages make quicker. A small one would only waste them.
+     */
+    const bool is_large = store->in_memory_B + size_B >= HUGE_PAGES_FROM_B;
+    struct tp_store_block *block = NULL;
+    if (is_in_file)
+        block = map_from_file(store, size_B);
+    else
+        block = is_large ? map_huge_pages(size_B) : malloc(size_B);
     if (!block)
         return NULL;
-    *block = (struct tp_store_block){.size_B = size_B, .is_in_file = is_in_file};
+    *block = (struct tp_store_block){
+        .size_B = size_B, .is_in_file = is_in_file, .is_mapped = is_in_file || is_large};
     store->in_memory_B += is_in_file ? 0 : size_B;
     return block;
 }

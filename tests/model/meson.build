@@ -5,3 +5,5 @@ foreach name, sources : model_tests
                        link_with: scene_library, dependencies: [model_dep, khronos, cmocka])
   test(name, program, suite: 'model')
 endforeach
+test('store', executable('test_store', 'test_store.c', link_args: '-Wl,--wrap=aligned_alloc',
+                         dependencies: [model_dep, cmocka]), suite: 'model')
