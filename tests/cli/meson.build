@@ -7,3 +7,7 @@ if examples.length() > 0
   test('run', python, args: files('test_run.py'), env: cli_test_env, depends: examples + [command, driver],
        suite: 'cli', timeout: 600)
 endif
+if 'luminance' in example_sources and examples.length() > 0
+  test('run a tile shader', python, args: files('test_tile_shader.py'), env: cli_test_env,
+       depends: examples + [command, driver], suite: 'cli', timeout: 120)
+endif

@@ -114,13 +114,6 @@ class Figures(CommandTest):
         for figures in dispatch["gpus"].values():
             self.assertEqual(figures["read"]["buffer"], 4 << 16)
 
-    def test_a_tile_shader_s_own_accesses_count(self):
-        (render,) = passes(
-            self.report("--gpu native,adreno-750", example("luminance", "--way", "tile")), "render"
-        )
-        self.assertEqual(render["gpus"]["adreno-750"]["mode_reason"], "tile shading")
-        self.assertGreater(render["gpus"]["native"]["write"]["buffer"], 0)
-
     def test_a_transfer_reads_one_side_and_writes_the_other(self):
         upload = passes(self.report("--gpu mali-g76", example("layers")), "transfer")[0]
         mip_chain_B = sum(4 * 4**level for level in range(11))

@@ -25,10 +25,10 @@ PER_TILE_FALSE_ALARMS = {
     "luminance --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556",
     "tile_lights --way tile": "VUID-vkCmdPipelineBarrier2-srcStageMask-09556,VUID-vkCmdDispatch-None-10672",
 }
-# Debian 12's and Ubuntu 24.04's layers are older than local reads, and take them for these mistakes.
+# Debian 12's layer is older than local reads, and takes them for these mistakes. It wants colons.
 LOCAL_READ_FALSE_ALARMS = (
-    "VUID-VkDeviceCreateInfo-pNext-pNext,VUID-VkGraphicsPipelineCreateInfo-pNext-pNext,"
-    "VUID-VkGraphicsPipelineCreateInfo-renderPass-06061,VUID-vkCmdPipelineBarrier2-None-06191"
+    "VUID-VkDeviceCreateInfo-pNext-pNext:VUID-VkGraphicsPipelineCreateInfo-pNext-pNext:"
+    "VUID-VkGraphicsPipelineCreateInfo-renderPass-06061:VUID-vkCmdPipelineBarrier2-None-06191"
 )
 
 

@@ -11,8 +11,8 @@ OP_SOURCE_CONTINUED = 2
 
 
 def lines(template, numbers):
-    """The template once for each number i, with h one less and j one more."""
-    return "\n".join(template.format(h=i - 1, i=i, j=i + 1) for i in numbers) + "\n"
+    """The template once for each number i, with j one more."""
+    return "\n".join(template.format(i=i, j=i + 1) for i in numbers) + "\n"
 
 
 def array_type(length):
@@ -155,6 +155,26 @@ def row_of_breaks(count):
     return module(
         start + lines("\n%step{i} = OpLabel\nOpBranchConditional %small %merge %step{j}", range(count)) + end
     )
+
+
+def row_of_branches(count):
+    """Each number is replaced by zero in a branch of its own, and all are added up after the last."""
+    branch = """
+        %is{i} = OpIEqual %bool %x %number{i}
+        OpSelectionMerge %block{j} None
+        OpBranchConditional %is{i} %then{i} %block{j}
+        %then{i} = OpLabel
+        OpStore %own %zero
+        OpBranch %block{j}
+        %block{j} = OpLabel
+        %kept{i} = OpPhi %uint %number{i} %block{i} %zero %then{i}"""
+    body = (
+        "%sum0 = OpCopyObject %uint %zero\nOpBranch %block0\n%block0 = OpLabel"
+        + lines(branch, range(count))
+        + lines("%sum{j} = OpIAdd %uint %sum{i} %kept{i}", range(count))
+        + f"%y = OpCopyObject %uint %sum{count}"
+    )
+    return module(body, lines("%number{i} = OpConstant %uint {i}", range(count)))
 
 
 def wide_block(count):

@@ -106,6 +106,11 @@ class Growth(Capped):
     def test_a_long_row_of_breaks(self):
         self.accept(large.row_of_breaks(30000))
 
+    def test_many_values_that_live_through_many_branches(self):
+        count = 1800
+        sums = [sum(range(count)) - number for number in range(16)]
+        self.assertEqual(self.accept(large.row_of_branches(count), groups=1), sums)
+
     def test_the_widest_block_that_spirv_allows(self):
         self.accept(large.wide_block(16383), LARGE_MIB)
 
