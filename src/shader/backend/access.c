@@ -37,7 +37,8 @@ void tp_store_unaligned(struct tp_emitter *emitter, LLVMValueRef value, LLVMValu
 LLVMValueRef tp_zeros(struct tp_emitter *emitter)
 {
     if (!emitter->zeros)
-        emitter->zeros = tp_constant_memory(emitter, tp_llvm_constant(emitter, TP_IR_I64, 0));
+        emitter->zeros = tp_constant_memory(
+            emitter, LLVMConstNull(LLVMArrayType2(emitter->types[TP_IR_I32], TP_MAX_COMPONENTS)));
     return emitter->zeros;
 }
 
@@ -122,9 +123,9 @@ static LLVMValueRef load_part(struct tp_emitter *emitter, const struct tp_access
 {
     LLVMTypeRef type = tp_part_type(emitter, access->type);
     if (access->base && emitter->isa == TP_ISA_AVX2 && size_of(access->type) == sizeof(uint32_t)) {
-        LLVMValueRef words[2];
-        tp_gather_words(emitter, access, part, words);
-        return words[0];
+        LLVMValueRef word;
+        tp_gather_words(emitter, access, part, &word, 1);
+        return LLVMBuildBitCast(emitter->builder, word, type, "");
     }
     bool is_row = access->start && (!access->masked || has_masked_rows(emitter, access->type));
     if (!is_row && !has_gathers(emitter, access->type))
@@ -236,4 +237,32 @@ void tp_end_lane_loop(struct tp_emitter *emitter, const struct tp_lane_loop *loo
     LLVMAddIncoming(loop->bits, &rest, &last, 1);
     LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, rest, ""), loop->start, loop->end);
     tp_enter_block(emitter, loop->end);
+}
+
+LLVMValueRef tp_lane_takes_part(struct tp_emitter *emitter, const struct tp_access *access,
+                                const struct tp_lane_loop *loop)
+{
+    LLVMBuilderRef builder = emitter->builder;
+    LLVMValueRef lane = LLVMBuildTrunc(builder, loop->lane, emitter->types[TP_IR_I32], "");
+    LLVMValueRef shifted = LLVMBuildLShr(builder, tp_access_bits(emitter, access), lane, "");
+    return LLVMBuildTrunc(builder, shifted, emitter->types[TP_IR_BOOL], "");
+}
+
+LLVMValueRef tp_lane_value_pointer(struct tp_emitter *emitter, const struct tp_lane_loop *loop,
+                                   uint32_t index)
+{
+    LLVMValueRef lane = loop->lane;
+    return LLVMBuildGEP2(emitter->builder, LLVMTypeOf(loop->values[index]), emitter->spills[1 + index], &lane,
+                         1, "");
+}
+
+void tp_set_lane_value(struct tp_emitter *emitter, const struct tp_lane_loop *loop, uint32_t index,
+                       LLVMValueRef value)
+{
+    LLVMBuildStore(emitter->builder, value, tp_lane_value_pointer(emitter, loop, index));
+}
+
+struct tp_parts tp_lane_values(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type)
+{
+    return tp_load_lanes(emitter, &(struct tp_access){.type = type, .start = emitter->spills[1 + index]});
 }

@@ -12,10 +12,17 @@
 #include <llvm-c/Core.h>
 
 #define TP_MAX_PARTS 4
+#define TP_MAX_COMPONENTS 4
 
 /* A BOOL's part is a vector of i1 with AVX-512, and of i32 that are 0 or -1 without. */
 struct tp_parts {
     LLVMValueRef part[TP_MAX_PARTS];
+};
+
+/* Accesses to words that follow one another in each lane's memory. */
+struct tp_vector_access {
+    const struct tp_ir_node *components[TP_MAX_COMPONENTS];
+    uint32_t count;
 };
 
 struct tp_emitter {
@@ -33,13 +40,14 @@ struct tp_emitter {
     uint32_t part_count;
 
     struct tp_arena arena;
-    struct tp_parts (*results)[2]; /* By node. A scalar is part 0. */
-    struct tp_parts *slots;        /* By variable. An array is part 0. */
-    struct tp_parts mask_slot;     /* The lanes that are on. */
-    bool all_on;                   /* They are known to be all. */
-    uint32_t block_weight;         /* Of what has been emitted in the current basic block. */
-    LLVMValueRef zeros;            /* Memory for lanes that are off to read. */
-    LLVMValueRef spills[3];        /* Memory for loops over lanes. */
+    struct tp_parts (*results)[2];              /* By node. A scalar is part 0. */
+    struct tp_parts *slots;                     /* By variable. An array is part 0. */
+    struct tp_parts mask_slot;                  /* The lanes that are on. */
+    bool all_on;                                /* They are known to be all. */
+    uint32_t block_weight;                      /* Of what has been emitted in the current basic block. */
+    LLVMValueRef zeros;                         /* Memory for lanes that are off to read. */
+    LLVMValueRef spills[1 + TP_MAX_COMPONENTS]; /* Memory for loops over lanes: offsets, then values. */
+    struct tp_vector_access vector;             /* That whose last component is still to come. */
 };
 
 #define TP_FOR_EACH_PART(index, emitter) for (uint32_t index = 0; (index) < (emitter)->part_count; (index)++)
@@ -161,19 +169,29 @@ void tp_store_lanes(struct tp_emitter *emitter, const struct tp_access *access, 
 struct tp_lane_loop {
     LLVMValueRef lane;
     LLVMValueRef pointer;
-    LLVMValueRef values[2];
+    LLVMValueRef values[TP_MAX_COMPONENTS];
     LLVMValueRef bits;
     LLVMBasicBlockRef start, end;
 };
-/* The loop's `values` are those of the lane in `values`, which it keeps in emitter->spills[1] and [2]. */
+/* The loop's `values` are those of the lane in `values`, which it keeps in memory. */
 struct tp_lane_loop tp_begin_lane_loop(struct tp_emitter *emitter, const struct tp_access *access,
                                        const struct tp_parts *values, uint32_t value_count);
 void tp_end_lane_loop(struct tp_emitter *emitter, const struct tp_lane_loop *loop);
 
-/* gather.c: one part of an access from a base, to 32-bit values with AVX2, or to pairs of I32s with either
- * AVX. */
+/* Whether another access with the same lanes, but a mask of its own, includes the loop's lane. */
+LLVMValueRef tp_lane_takes_part(struct tp_emitter *emitter, const struct tp_access *access,
+                                const struct tp_lane_loop *loop);
+LLVMValueRef tp_lane_value_pointer(struct tp_emitter *emitter, const struct tp_lane_loop *loop,
+                                   uint32_t index);
+void tp_set_lane_value(struct tp_emitter *emitter, const struct tp_lane_loop *loop, uint32_t index,
+                       LLVMValueRef value);
+/* One of the last loop's values in all lanes, with what the loop has set. */
+struct tp_parts tp_lane_values(struct tp_emitter *emitter, uint32_t index, enum tp_ir_type type);
+
+/* gather.c: one part of an access from a base, to 1 to 4 I32s in a row for each lane. Not for the baseline.
+ */
 void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part,
-                     LLVMValueRef words[2]);
+                     LLVMValueRef *words, uint32_t word_count);
 
 /* memory.c */
 void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node);

@@ -10,7 +10,7 @@
 
 enum {
     REGISTER_B = 32, /* The widest that has an immediate blend. */
-    MAX_REGISTERS = 4,
+    MAX_REGISTERS = 8,
     WORDS_PER_REGISTER = REGISTER_B / sizeof(uint32_t),
 };
 
@@ -29,44 +29,63 @@ TP_PRINTF(2, 3) static void append(struct text *text, const char *format, ...)
 }
 
 struct gather {
-    uint32_t size_B; /* Of one load: a word, a pair, or the pairs of two lanes. */
+    uint32_t word_count; /* For each lane. */
+    uint32_t size_B;     /* Of one load: the words of a lane, or the pairs of two. */
     uint32_t scale_B;
     uint32_t register_count;
 };
 
-/* Pairs are placed so that one shuffle within each 128 bits sorts out their first words, and one their
- * second. */
+/* Lanes are placed so that shuffles within each 128 bits can sort out their words. */
 static uint32_t lane_at(struct gather gather, uint32_t register_index, uint32_t element)
 {
-    if (gather.size_B == sizeof(uint32_t))
+    if (gather.word_count == 1)
         return element;
+    if (gather.word_count >= 3)
+        return register_index / 4 * 8 + element * 4 + register_index % 4;
     uint32_t pair = element * gather.size_B / sizeof(uint64_t);
     return register_index / 2 * 8 + pair / 2 * 4 + register_index % 2 * 2 + pair % 2;
 }
 
-/* The operands are the result registers, and then those that are named here. */
+/* The assembly's operands are the result registers, and then these. */
+enum operand {
+    LOADED,
+    OFFSET,
+    OFFSETS,
+    SPILL,
+    BASE,
+    THREE_WORDS,
+};
+
+static void write_load(struct text *text, struct gather gather, uint32_t result, uint32_t element)
+{
+    static const char *const suffixes[] = {[1] = "ss", [2] = "sd", [4] = "f128"};
+    const uint32_t named = gather.register_count;
+    const uint32_t words = gather.size_B / sizeof(uint32_t);
+    const uint32_t target = element == 0 ? result : named + LOADED;
+    /* A fourth word might lie past the end of memory. */
+    if (gather.word_count == 3) {
+        append(text, "vmaskmovps ($%u,$%u,%u), $%u, ${%u:x}\n", named + BASE, named + OFFSET, gather.scale_B,
+               named + THREE_WORDS, target);
+        if (element > 0)
+            append(text, "vinsertf128 $$1, ${%u:x}, $%u, $%u\n", target, result, result);
+        return;
+    }
+    append(text, "vbroadcast%s ($%u,$%u,%u), $%u\n", suffixes[words], named + BASE, named + OFFSET,
+           gather.scale_B, target);
+    if (element > 0)
+        append(text, "vblendps $$%u, $%u, $%u, $%u\n", ((1u << words) - 1) << element * words, target, result,
+               result);
+}
+
 static void write_assembly(struct text *text, struct gather gather)
 {
-    enum {
-        LOADED,
-        OFFSET,
-        OFFSETS,
-        SPILL,
-        BASE
-    };
-    static const char *const suffixes[] = {[1] = "ss", [2] = "sd", [4] = "f128"};
-    uint32_t named = gather.register_count;
-    uint32_t words = gather.size_B / sizeof(uint32_t);
+    const uint32_t named = gather.register_count;
     append(text, "vmovups $%u, ($%u)\n", named + OFFSETS, named + SPILL);
     for (uint32_t result = 0; result < gather.register_count; result++) {
         for (uint32_t element = 0; element < REGISTER_B / gather.size_B; element++) {
             append(text, "movl %u($%u), ${%u:k}\n", 4 * lane_at(gather, result, element), named + SPILL,
                    named + OFFSET);
-            append(text, "vbroadcast%s ($%u,$%u,%u), $%u\n", suffixes[words], named + BASE, named + OFFSET,
-                   gather.scale_B, element == 0 ? result : named + LOADED);
-            if (element > 0)
-                append(text, "vblendps $$%u, $%u, $%u, $%u\n", ((1u << words) - 1) << element * words,
-                       named + LOADED, result, result);
+            write_load(text, gather, result, element);
         }
     }
 }
@@ -78,21 +97,26 @@ static LLVMValueRef run_assembly(struct tp_emitter *emitter, struct gather gathe
     struct text constraints = {.length = 0};
     write_assembly(&text, gather);
     LLVMTypeRef outputs[MAX_REGISTERS + 2];
+    const bool takes_three = gather.word_count == 3;
     uint32_t count = 0;
     while (count <= gather.register_count) {
         outputs[count++] = LLVMVectorType(emitter->types[TP_IR_F32], WORDS_PER_REGISTER);
-        append(&constraints, "=x,");
+        append(&constraints, takes_three ? "=&x," : "=x,");
     }
     outputs[count++] = emitter->types[TP_IR_I64];
-    append(&constraints, "=&r,v,r,r,~{memory}");
+    append(&constraints, "=&r,v,r,r,%s~{memory}", takes_three ? "x," : "");
 
-    LLVMValueRef arguments[] = {offsets, tp_spill_memory(emitter, 0), base};
-    LLVMTypeRef inputs[] = {LLVMTypeOf(offsets), emitter->pointer_type, emitter->pointer_type};
-    LLVMTypeRef signature =
-        LLVMFunctionType(LLVMStructTypeInContext(emitter->context, outputs, count, false), inputs, 3, false);
+    LLVMValueRef on = tp_llvm_i32(emitter, UINT32_MAX);
+    LLVMValueRef three_words = LLVMConstVector((LLVMValueRef[]){on, on, on, tp_llvm_i32(emitter, 0)}, 4);
+    LLVMValueRef arguments[] = {offsets, tp_spill_memory(emitter, 0), base, three_words};
+    LLVMTypeRef inputs[] = {LLVMTypeOf(offsets), emitter->pointer_type, emitter->pointer_type,
+                            LLVMTypeOf(three_words)};
+    const uint32_t input_count = TP_COUNT_OF(inputs) - !takes_three;
+    LLVMTypeRef signature = LLVMFunctionType(LLVMStructTypeInContext(emitter->context, outputs, count, false),
+                                             inputs, input_count, false);
     LLVMValueRef assembly = LLVMGetInlineAsm(signature, text.characters, text.length, constraints.characters,
                                              constraints.length, true, false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(emitter->builder, signature, assembly, arguments, 3, "");
+    return LLVMBuildCall2(emitter->builder, signature, assembly, arguments, input_count, "");
 }
 
 /* Lanes that are off take the offset of the first that is on, or else they all read the zeros. */
@@ -123,11 +147,39 @@ static void sort_pairs(struct tp_emitter *emitter, const LLVMValueRef registers[
     }
 }
 
-void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part,
-                     LLVMValueRef words[2])
+/* Interleaves the lower or upper halves of each 128 bits, in runs of one or two words. */
+static LLVMValueRef interleave(struct tp_emitter *emitter, const LLVMValueRef *vectors, size_t apart,
+                               uint32_t half, uint32_t run)
 {
-    uint32_t size_B = tp_ir_type_bits(access->type) / 8;
-    struct gather gather = {.size_B = access->twin_distance_B ? 2 * size_B : size_B,
+    uint32_t sources[TP_LANES];
+    for (uint32_t lane = 0; lane < emitter->width; lane++) {
+        const uint32_t place = lane % 4;
+        const uint32_t in_half = run == 1 ? place / 2 : place % 2;
+        sources[lane] = place / run % 2 * emitter->width + lane - place + 2 * half + in_half;
+    }
+    return tp_shuffle(emitter, vectors[0], vectors[apart], sources, emitter->width);
+}
+
+static void sort_fours(struct tp_emitter *emitter, const LLVMValueRef registers[MAX_REGISTERS],
+                       uint32_t word_count, LLVMValueRef *words)
+{
+    LLVMValueRef rows[4];
+    LLVMValueRef mixed[4];
+    for (uint32_t i = 0; i < 4; i++)
+        rows[i] = tp_join(emitter, (LLVMValueRef[]){registers[i], registers[4 + i]},
+                          emitter->width / WORDS_PER_REGISTER);
+    for (uint32_t i = 0; i < 4; i++)
+        mixed[i] = interleave(emitter, &rows[i - i % 2], 1, i % 2, 1);
+    for (uint32_t i = 0; i < word_count; i++)
+        words[i] = interleave(emitter, &mixed[i / 2], 2, i % 2, 2);
+}
+
+void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access, uint32_t part,
+                     LLVMValueRef *words, uint32_t word_count)
+{
+    const uint32_t size_B = (word_count == 3 ? 4 : word_count) * sizeof(uint32_t);
+    struct gather gather = {.word_count = word_count,
+                            .size_B = access->twin_distance_B ? 2 * size_B : size_B,
                             .scale_B = access->scale_B,
                             .register_count = emitter->width * size_B / REGISTER_B};
     LLVMValueRef base = access->base;
@@ -139,13 +191,14 @@ void tp_gather_words(struct tp_emitter *emitter, const struct tp_access *access,
     LLVMValueRef registers[MAX_REGISTERS] = {0};
     for (uint32_t i = 0; i < gather.register_count; i++)
         registers[i] = LLVMBuildExtractValue(emitter->builder, outputs, i, "");
-    bool is_pair = size_B > sizeof(uint32_t);
     words[0] = registers[0];
-    if (is_pair)
+    if (word_count == 2)
         sort_pairs(emitter, registers,
                    (access->twin_distance_B ? access->twin_distance_B : size_B) / sizeof(uint32_t), words);
-    LLVMTypeRef type = tp_part_type(emitter, is_pair ? TP_IR_I32 : access->type);
-    for (uint32_t i = 0; i <= is_pair; i++) {
+    else if (word_count >= 3)
+        sort_fours(emitter, registers, word_count, words);
+    LLVMTypeRef type = tp_part_type(emitter, TP_IR_I32);
+    for (uint32_t i = 0; i < word_count; i++) {
         words[i] = LLVMBuildBitCast(emitter->builder, words[i], type, "");
         if (access->masked)
             words[i] = tp_blend(emitter, access->mask.part[part], words[i], LLVMConstNull(type));

@@ -1,13 +1,5 @@
 /* LOAD, STORE and their kin, each in the cheapest form that its address allows. */
-#include "shader/backend/emit.h"
-
-enum operand {
-    ADDRESS,
-    OFFSET,
-    GUARD,
-    VALUE,
-    COMPARAND
-};
+#include "shader/backend/memory.h"
 
 static bool is_divergent(tp_value optional)
 {
@@ -19,16 +11,16 @@ static bool is_load(const struct tp_ir_node *node)
     return node->op == TP_OP_LOAD || node->op == TP_OP_LOAD_PAIR;
 }
 
-static enum tp_ir_type accessed_type(const struct tp_ir_node *node)
+enum tp_ir_type tp_accessed_type(const struct tp_ir_node *node)
 {
     if (node->op == TP_OP_LOAD_PAIR)
         return TP_IR_I64;
-    return node->op == TP_OP_STORE ? node->operands[VALUE]->type : node->type;
+    return node->op == TP_OP_STORE ? node->operands[TP_IR_VALUE]->type : node->type;
 }
 
 static void find_mask(struct tp_emitter *emitter, const struct tp_ir_node *node, struct tp_access *access)
 {
-    tp_value guard = node->operands[GUARD];
+    tp_value guard = node->operands[TP_IR_GUARD];
     bool needs_lanes_on = !emitter->all_on && !(is_load(node) && (node->immediates[1] & TP_IR_SAFE));
     access->masked = guard || needs_lanes_on;
     if (guard)
@@ -45,10 +37,10 @@ static LLVMValueRef widen(struct tp_emitter *emitter, LLVMValueRef offset)
 
 static LLVMValueRef uniform_pointer(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
-    LLVMValueRef pointer = tp_pointer(emitter, tp_scalar(emitter, node->operands[ADDRESS]), 0);
-    if (node->operands[OFFSET])
-        pointer =
-            tp_offset_pointer(emitter, pointer, widen(emitter, tp_scalar(emitter, node->operands[OFFSET])));
+    LLVMValueRef pointer = tp_pointer(emitter, tp_scalar(emitter, node->operands[TP_IR_ADDRESS]), 0);
+    if (node->operands[TP_IR_OFFSET])
+        pointer = tp_offset_pointer(emitter, pointer,
+                                    widen(emitter, tp_scalar(emitter, node->operands[TP_IR_OFFSET])));
     return tp_pointer_plus(emitter, pointer, node->immediates[0]);
 }
 
@@ -57,27 +49,27 @@ static void find_full_addresses(struct tp_emitter *emitter, const struct tp_ir_n
 {
     LLVMBuilderRef builder = emitter->builder;
     TP_FOR_EACH_PART (i, emitter) {
-        LLVMValueRef address = tp_part(emitter, node->operands[ADDRESS], i);
-        if (node->operands[OFFSET])
+        LLVMValueRef address = tp_part(emitter, node->operands[TP_IR_ADDRESS], i);
+        if (node->operands[TP_IR_OFFSET])
             address = LLVMBuildAdd(builder, address,
-                                   widen(emitter, tp_part(emitter, node->operands[OFFSET], i)), "");
+                                   widen(emitter, tp_part(emitter, node->operands[TP_IR_OFFSET], i)), "");
         access->offsets.part[i] =
             LLVMBuildAdd(builder, address, tp_llvm_integer(LLVMTypeOf(address), node->immediates[0]), "");
     }
 }
 
-static struct tp_access describe(struct tp_emitter *emitter, const struct tp_ir_node *node)
+struct tp_access tp_describe_access(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
     LLVMBuilderRef builder = emitter->builder;
-    struct tp_access access = {.type = accessed_type(node), .scale_B = 1};
+    struct tp_access access = {.type = tp_accessed_type(node), .scale_B = 1};
     find_mask(emitter, node, &access);
-    tp_value offset = node->operands[OFFSET];
-    if (node->operands[ADDRESS]->divergent || !is_divergent(offset)) {
+    tp_value offset = node->operands[TP_IR_OFFSET];
+    if (node->operands[TP_IR_ADDRESS]->divergent || !is_divergent(offset)) {
         find_full_addresses(emitter, node, &access);
         return access;
     }
 
-    LLVMValueRef address = tp_scalar(emitter, node->operands[ADDRESS]);
+    LLVMValueRef address = tp_scalar(emitter, node->operands[TP_IR_ADDRESS]);
     if (offset->stride == tp_ir_type_bits(access.type) / 8) {
         /* Lane 0 may be off, with an offset that has wrapped below zero. The last lane's has not. */
         uint32_t to_last_B = (TP_LANES - 1) * offset->stride;
@@ -99,7 +91,7 @@ static struct tp_access describe(struct tp_emitter *emitter, const struct tp_ir_
 static struct tp_parts load_once(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
     LLVMBuilderRef builder = emitter->builder;
-    tp_value guard = node->operands[GUARD];
+    tp_value guard = node->operands[TP_IR_GUARD];
     LLVMValueRef pointer = uniform_pointer(emitter, node);
     struct tp_access access = {0};
     if (is_divergent(guard))
@@ -108,7 +100,7 @@ static struct tp_parts load_once(struct tp_emitter *emitter, const struct tp_ir_
         LLVMValueRef happens = guard->divergent ? tp_any(emitter, access.mask) : tp_scalar(emitter, guard);
         pointer = LLVMBuildSelect(builder, happens, pointer, tp_zeros(emitter), "");
     }
-    LLVMValueRef value = tp_load_unaligned(emitter, emitter->types[accessed_type(node)], pointer);
+    LLVMValueRef value = tp_load_unaligned(emitter, emitter->types[tp_accessed_type(node)], pointer);
     if (node->immediates[1] & TP_IR_INVARIANT)
         tp_mark_invariant(emitter, value);
 
@@ -146,7 +138,7 @@ static void gather_pairs(struct tp_emitter *emitter, const struct tp_access *acc
 {
     TP_FOR_EACH_PART (i, emitter) {
         LLVMValueRef words[2];
-        tp_gather_words(emitter, access, i, words);
+        tp_gather_words(emitter, access, i, words, 2);
         results[0].part[i] = words[0];
         results[1].part[i] = words[1];
     }
@@ -154,7 +146,7 @@ static void gather_pairs(struct tp_emitter *emitter, const struct tp_access *acc
 
 static bool has_uniform_address(const struct tp_ir_node *node)
 {
-    return !node->operands[ADDRESS]->divergent && !is_divergent(node->operands[OFFSET]);
+    return !node->operands[TP_IR_ADDRESS]->divergent && !is_divergent(node->operands[TP_IR_OFFSET]);
 }
 
 static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
@@ -165,7 +157,7 @@ static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
     if (has_uniform_address(node)) {
         emitter->results[node->index][0] = load_once(emitter, node);
     } else {
-        struct tp_access access = describe(emitter, node);
+        struct tp_access access = tp_describe_access(emitter, node);
         if (node->op == TP_OP_LOAD_PAIR && access.base && emitter->isa != TP_ISA_BASELINE) {
             gather_pairs(emitter, &access, emitter->results[node->index]);
             return;
@@ -180,8 +172,8 @@ static void emit_load(struct tp_emitter *emitter, const struct tp_ir_node *node)
 static void store_once(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
     LLVMBuilderRef builder = emitter->builder;
-    tp_value guard = node->operands[GUARD];
-    tp_value value = node->operands[VALUE];
+    tp_value guard = node->operands[TP_IR_GUARD];
+    tp_value value = node->operands[TP_IR_VALUE];
     LLVMValueRef bits = NULL;
     if (value->divergent || is_divergent(guard)) {
         struct tp_access access = {0};
@@ -252,21 +244,19 @@ static LLVMValueRef update_atomically(struct tp_emitter *emitter, enum tp_ir_ato
 static void emit_atomic(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
     enum tp_ir_atomic atomic = (enum tp_ir_atomic)node->immediates[2];
-    struct tp_access access = describe(emitter, node);
-    struct tp_parts values[2] = {tp_parts(emitter, node->operands[VALUE])};
+    struct tp_access access = tp_describe_access(emitter, node);
+    struct tp_parts values[2] = {tp_parts(emitter, node->operands[TP_IR_VALUE])};
     bool compares = atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE;
     if (compares)
-        values[1] = tp_parts(emitter, node->operands[COMPARAND]);
+        values[1] = tp_parts(emitter, node->operands[TP_IR_COMPARAND]);
 
     struct tp_lane_loop loop = tp_begin_lane_loop(emitter, &access, values, compares ? 2 : 1);
     LLVMValueRef old = node->immediates[1] & TP_IR_WORKGROUP ? update_privately(emitter, atomic, &loop)
                                                              : update_atomically(emitter, atomic, &loop);
-    LLVMBuildStore(emitter->builder, old,
-                   LLVMBuildGEP2(emitter->builder, LLVMTypeOf(old), emitter->spills[1], &loop.lane, 1, ""));
+    tp_set_lane_value(emitter, &loop, 0, old);
     tp_end_lane_loop(emitter, &loop);
 
-    struct tp_parts result =
-        tp_load_lanes(emitter, &(struct tp_access){.type = node->type, .start = emitter->spills[1]});
+    struct tp_parts result = tp_lane_values(emitter, 0, node->type);
     for (uint32_t i = 0; access.masked && i < emitter->part_count; i++)
         result.part[i] =
             tp_blend(emitter, access.mask.part[i], result.part[i], LLVMConstNull(LLVMTypeOf(result.part[i])));
@@ -288,6 +278,8 @@ static void emit_row(struct tp_emitter *emitter, const struct tp_ir_node *node)
 
 void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *node)
 {
+    if (tp_emit_as_vector_component(emitter, node))
+        return;
     if (node->op == TP_OP_LOAD_LANES || node->op == TP_OP_STORE_LANES) {
         emit_row(emitter, node);
     } else if (is_load(node)) {
@@ -297,7 +289,7 @@ void tp_emit_memory_access(struct tp_emitter *emitter, const struct tp_ir_node *
     } else if (has_uniform_address(node)) {
         store_once(emitter, node);
     } else {
-        struct tp_access access = describe(emitter, node);
-        tp_store_lanes(emitter, &access, tp_parts(emitter, node->operands[VALUE]));
+        struct tp_access access = tp_describe_access(emitter, node);
+        tp_store_lanes(emitter, &access, tp_parts(emitter, node->operands[TP_IR_VALUE]));
     }
 }

@@ -12,6 +12,7 @@ shader_sources += files(
   'nodes.c',
   'values.c',
   'variables.c',
+  'vectors.c',
 )
 
 # LLVM is linked statically, so that it cannot clash with another copy in the program.

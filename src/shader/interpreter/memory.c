@@ -2,14 +2,6 @@
 #include "shader/interpreter/registers.h"
 #include "shader/ir/evaluate.h"
 
-enum operand {
-    ADDRESS,
-    OFFSET,
-    GUARD,
-    VALUE,
-    COMPARAND,
-};
-
 #define QUAD_COUNT (TP_LANES / TP_QUAD_LANES)
 
 /* Each size is one instruction, so no other thread sees half of a value. */
@@ -41,9 +33,10 @@ TP_INLINE uint64_t read_value(const uint8_t *pointer, enum tp_ir_type type)
 TP_INLINE uint8_t *pointer_of_lane(const struct tp_machine *machine, const struct tp_step *step,
                                    uint32_t lane)
 {
-    uint64_t address = tp_read_lane(machine, (struct tp_operand){step->operands[ADDRESS], TP_IR_I64}, lane);
-    if (step->operands[OFFSET] != TP_NO_REGISTER)
-        address += machine->low[step->operands[OFFSET]].words[lane];
+    uint64_t address =
+        tp_read_lane(machine, (struct tp_operand){step->operands[TP_IR_ADDRESS], TP_IR_I64}, lane);
+    if (step->operands[TP_IR_OFFSET] != TP_NO_REGISTER)
+        address += machine->low[step->operands[TP_IR_OFFSET]].words[lane];
     return tp_to_pointer(address + step->immediate);
 }
 
@@ -57,7 +50,8 @@ static uint32_t loading_lanes(const struct tp_machine *machine, const struct tp_
     /* A uniform load is made once, for all lanes. */
     const bool is_uniform = (step->flags & TP_STEP_UNIFORM) && !(step->flags & TP_STEP_DIVERGENT_GUARD);
     const bool takes_all = is_uniform || (step->memory_flags & TP_IR_SAFE);
-    return guarded_lanes(machine, step->operands[GUARD]) & (takes_all ? TP_ALL_LANES : machine->lanes_on);
+    return guarded_lanes(machine, step->operands[TP_IR_GUARD]) &
+           (takes_all ? TP_ALL_LANES : machine->lanes_on);
 }
 
 /* The rows' places are read once, since the compiler must assume that any store may change them. */
@@ -66,10 +60,11 @@ TP_INLINE void gather(struct tp_machine *machine, const struct tp_step *step, en
 {
     static const union tp_row no_offsets;
     const uint16_t *operands = step->operands;
-    const uint32_t *low = machine->low[operands[ADDRESS]].words;
-    const uint32_t *high = machine->high[operands[ADDRESS]].words;
-    const uint32_t *offsets =
-        operands[OFFSET] == TP_NO_REGISTER ? no_offsets.words : machine->low[operands[OFFSET]].words;
+    const uint32_t *low = machine->low[operands[TP_IR_ADDRESS]].words;
+    const uint32_t *high = machine->high[operands[TP_IR_ADDRESS]].words;
+    const uint32_t *offsets = operands[TP_IR_OFFSET] == TP_NO_REGISTER
+                                  ? no_offsets.words
+                                  : machine->low[operands[TP_IR_OFFSET]].words;
     const uint64_t immediate = step->immediate;
     uint32_t *result_low = machine->low[step->result].words;
     uint32_t *result_high = machine->high[step->result].words;
@@ -104,8 +99,8 @@ static void load(struct tp_machine *machine, const struct tp_step *step)
 
 static void store(struct tp_machine *machine, const struct tp_step *step)
 {
-    const struct tp_operand value = {step->operands[VALUE], step->type};
-    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[GUARD]) & machine->lanes_on) {
+    const struct tp_operand value = {step->operands[TP_IR_VALUE], step->type};
+    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[TP_IR_GUARD]) & machine->lanes_on) {
         const uint64_t bits = tp_read_lane(machine, value, lane);
         copy_value(pointer_of_lane(machine, step, lane), &bits, value.type);
     }
@@ -121,11 +116,11 @@ static uint64_t updated_value(const struct tp_machine *machine, const struct tp_
         [TP_IR_ATOMIC_OR] = TP_OP_OR,     [TP_IR_ATOMIC_XOR] = TP_OP_XOR,
     };
     const uint64_t value =
-        tp_read_lane(machine, (struct tp_operand){step->operands[VALUE], step->type}, lane);
+        tp_read_lane(machine, (struct tp_operand){step->operands[TP_IR_VALUE], step->type}, lane);
     if (step->atomic == TP_IR_ATOMIC_EXCHANGE)
         return value;
     if (step->atomic == TP_IR_ATOMIC_COMPARE_EXCHANGE) {
-        const struct tp_operand comparand = {step->operands[COMPARAND], step->type};
+        const struct tp_operand comparand = {step->operands[TP_IR_COMPARAND], step->type};
         return old == tp_read_lane(machine, comparand, lane) ? value : old;
     }
     return tp_ir_evaluate(operations[step->atomic], step->type, step->type, (uint64_t[3]){old, value});
@@ -142,7 +137,7 @@ static uint64_t exchange_if(void *pointer, enum tp_ir_type type, uint64_t expect
 static void update_atomically(struct tp_machine *machine, const struct tp_step *step)
 {
     tp_write_all_lanes(machine, tp_result_of(step), 0);
-    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[GUARD]) & machine->lanes_on) {
+    TP_FOR_EACH_BIT (lane, guarded_lanes(machine, step->operands[TP_IR_GUARD]) & machine->lanes_on) {
         uint8_t *pointer = pointer_of_lane(machine, step, lane);
         uint64_t found = 0;
         uint64_t expected;
@@ -166,7 +161,7 @@ static void access_row(struct tp_machine *machine, const struct tp_step *step)
     const bool loads = step->op == TP_OP_LOAD_LANES;
     const struct tp_operand value = {loads ? step->result : step->operands[1], step->type};
     const size_t size_B = tp_ir_type_bits(value.type) / 8;
-    uint8_t *start = uniform_pointer(machine, step, ADDRESS);
+    uint8_t *start = uniform_pointer(machine, step, TP_IR_ADDRESS);
     if (size_B == sizeof(uint32_t)) {
         union tp_row *row = &machine->low[value.index];
         memcpy(loads ? (void *)row : start, loads ? start : (void *)row, sizeof(*row));

@@ -127,15 +127,17 @@ static void describe_variable_access(const struct translator *translator, const 
 
 static void describe_memory_access(const struct tp_ir_node *node, struct tp_step *step)
 {
-    step->flags = is_divergent(node->operands[0]) || is_divergent(node->operands[1]) ? 0 : TP_STEP_UNIFORM;
-    if (is_divergent(node->operands[2]))
+    step->flags = is_divergent(node->operands[TP_IR_ADDRESS]) || is_divergent(node->operands[TP_IR_OFFSET])
+                      ? 0
+                      : TP_STEP_UNIFORM;
+    if (is_divergent(node->operands[TP_IR_GUARD]))
         step->flags |= TP_STEP_DIVERGENT_GUARD;
     step->memory_flags = (uint8_t)node->immediates[1];
     step->atomic = (uint8_t)node->immediates[2];
     if (node->op == TP_OP_LOAD_PAIR)
         step->type = TP_IR_I64;
     else if (node->op == TP_OP_STORE)
-        step->type = node->operands[3]->type;
+        step->type = node->operands[TP_IR_VALUE]->type;
 }
 
 static void describe_call(struct translator *translator, const struct tp_ir_node *node, struct tp_step *step)

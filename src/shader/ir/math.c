@@ -11,6 +11,8 @@
 #define SQRT_HALF_BITS 0x3f3504f3u
 /* Up to this exponent, multiplying is both cheaper and more precise than exp2 and log2. */
 #define MAX_MULTIPLIED_EXPONENT 256
+/* Below this exponent, the bases that underflow are too small to be common. */
+#define LEAST_UNDERFLOWING_EXPONENT 16
 
 /* Lowest power first. The comments give the interval of the fit and its greatest error there. */
 static const float exp2_terms[] = {/* [0, 1], 8.3e-8 relative */
@@ -112,6 +114,36 @@ static tp_value whole_power(struct tp_builder *builder, tp_value x, uint32_t exp
     return exponent % 2 ? tp_fmul(builder, square, x) : square;
 }
 
+/* The least float whose power is normal, by bisection, since a library's root may differ between machines. */
+static float least_normal_base(uint32_t exponent)
+{
+    float low = 0;
+    float high = 1;
+    while (nextafterf(low, 1) < high) {
+        const float middle = (low + high) / 2;
+        double power = 1;
+        for (uint32_t i = 0; i < exponent && power >= FLT_MIN; i++)
+            power *= middle;
+        if (power < FLT_MIN)
+            low = middle;
+        else
+            high = middle;
+    }
+    return high;
+}
+
+/*
+ * Highlights raise small numbers to high powers, and a product that comes out denormal takes over a hundred
+ * cycles on Intel's CPUs. Such a power is zero, as it is from exp2.
+ */
+static tp_value without_underflow(struct tp_builder *builder, tp_value x, uint32_t exponent)
+{
+    if (exponent < LEAST_UNDERFLOWING_EXPONENT)
+        return x;
+    tp_value underflows = tp_flt(builder, tp_fabs(builder, x), tp_f32(builder, least_normal_base(exponent)));
+    return tp_select(builder, underflows, tp_f32(builder, 0), x);
+}
+
 tp_value tp_pow(struct tp_builder *builder, tp_value x, tp_value y)
 {
     if (y->op == TP_OP_CONSTANT) {
@@ -119,7 +151,8 @@ tp_value tp_pow(struct tp_builder *builder, tp_value x, tp_value y)
         float exponent;
         memcpy(&exponent, &bits, sizeof exponent);
         if (exponent >= 1 && exponent <= MAX_MULTIPLIED_EXPONENT && exponent == (float)(uint32_t)exponent)
-            return whole_power(builder, x, (uint32_t)exponent);
+            return whole_power(builder, without_underflow(builder, x, (uint32_t)exponent),
+                               (uint32_t)exponent);
         if (exponent == 0.5f)
             return tp_fsqrt(builder, tp_fmax(builder, tp_f32(builder, 0), x));
     }

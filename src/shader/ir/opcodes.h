@@ -194,6 +194,16 @@ enum tp_ir_loop_flag {
     TP_IR_HOISTS = 1 << 1, /* It is outermost, and runs enough rounds to repay tp_ir_hoist. */
 };
 
+/* The operands of LOAD, LOAD_PAIR, STORE and ATOMIC. */
+enum tp_ir_memory_operand {
+    TP_IR_ADDRESS,
+    TP_IR_OFFSET,
+    TP_IR_GUARD,
+    TP_IR_VALUE,
+    TP_IR_COMPARAND,
+    TP_IR_MEMORY_OPERAND_COUNT,
+};
+
 enum tp_ir_memory_flag {
     TP_IR_INVARIANT = 1 << 0, /* Nothing changes it while the code runs. */
     TP_IR_SAFE = 1 << 1,      /* Every lane's address may be read, whether the lane is on or not. */

@@ -211,6 +211,8 @@ static tp_value simplify_unary(struct tp_builder *builder, enum tp_ir_op op, enu
     case TP_OP_BITCAST:
         return a->op == op ? tp_bitcast(builder, type, operand(a, 0)) : NULL;
     case TP_OP_U2U:
+        if (a->op == TP_OP_AND && a->type > type && has_bits(operand(a, 1), tp_ir_type_mask(type)))
+            return tp_u2u(builder, type, operand(a, 0));
         return a->op == op && a->type > type && operand(a, 0)->type == type ? operand(a, 0) : NULL;
     default:
         return NULL;

@@ -3,20 +3,11 @@
 
 #include <string.h>
 
-enum memory_operand {
-    BASE,
-    OFFSET,
-    CONDITION,
-    VALUE,
-    COMPARATOR,
-    MEMORY_OPERAND_COUNT,
-};
-
 /* A LOAD, STORE or ATOMIC that is yet to be built. */
 struct memory_access {
     enum tp_ir_op op;
     const struct tp_ir_node *source;
-    tp_value operands[MEMORY_OPERAND_COUNT];
+    tp_value operands[TP_IR_MEMORY_OPERAND_COUNT];
     uint32_t size_B;
 };
 
@@ -25,7 +16,8 @@ static struct memory_access describe(const struct tp_ir_node *node, enum tp_ir_o
     struct memory_access access = {.op = op, .source = node};
     for (uint32_t i = 0; i < node->operand_count; i++)
         access.operands[i] = tp_ir_current(node->operands[i]);
-    access.size_B = tp_ir_type_bits(access.operands[VALUE] ? access.operands[VALUE]->type : node->type) / 8;
+    access.size_B =
+        tp_ir_type_bits(access.operands[TP_IR_VALUE] ? access.operands[TP_IR_VALUE]->type : node->type) / 8;
     return access;
 }
 
@@ -61,9 +53,9 @@ static tp_value is_in_range(struct tp_builder *builder, const struct tp_descript
         return tp_bool(builder, false);
     tp_value size_B = range_size_B(builder, use);
     tp_value reach = tp_i32(builder, (uint32_t)reach_B);
-    if (!access->operands[OFFSET])
+    if (!access->operands[TP_IR_OFFSET])
         return tp_ult(builder, reach, size_B);
-    return tp_ult(builder, access->operands[OFFSET],
+    return tp_ult(builder, access->operands[TP_IR_OFFSET],
                   tp_isub(builder, tp_umax(builder, size_B, reach), reach));
 }
 
@@ -72,10 +64,10 @@ static void record(struct tp_lowering *lowering, struct tp_builder *builder,
                    const struct memory_access *access, tp_value descriptor, tp_value start)
 {
     tp_value offset_B = tp_iadd(builder, start, tp_i64(builder, access->source->immediates[0]));
-    if (access->operands[OFFSET])
-        offset_B = tp_iadd(builder, offset_B, tp_u2u(builder, TP_IR_I64, access->operands[OFFSET]));
+    if (access->operands[TP_IR_OFFSET])
+        offset_B = tp_iadd(builder, offset_B, tp_u2u(builder, TP_IR_I64, access->operands[TP_IR_OFFSET]));
     const struct tp_recorded_access recorded = {.descriptor = descriptor,
-                                                .condition = access->operands[CONDITION],
+                                                .condition = access->operands[TP_IR_GUARD],
                                                 .reads = access->op != TP_OP_STORE,
                                                 .writes = access->op != TP_OP_LOAD};
     tp_record_bytes(builder, &lowering->recorder, &recorded, offset_B, access->size_B);
@@ -123,7 +115,7 @@ static enum tp_ir_op plain_op(enum tp_ir_op op)
 void tp_lower_buffer_access(struct tp_lowering *lowering, struct tp_ir_node *node)
 {
     struct tp_builder builder = tp_builder_before(lowering->function, node);
-    const struct tp_descriptor_use use = tp_descriptor_use(lowering, node->operands[BASE]);
+    const struct tp_descriptor_use use = tp_descriptor_use(lowering, node->operands[TP_IR_ADDRESS]);
     struct memory_access access = describe(node, plain_op(node->op));
     if (use.is_absent) {
         if (access.op == TP_OP_STORE)
@@ -133,10 +125,11 @@ void tp_lower_buffer_access(struct tp_lowering *lowering, struct tp_ir_node *nod
         return;
     }
 
-    access.operands[BASE] = load_range_member(&builder, &use, offsetof(struct tp_buffer_range, data));
+    access.operands[TP_IR_ADDRESS] =
+        load_range_member(&builder, &use, offsetof(struct tp_buffer_range, data));
     if (lowering->parameters->robust_buffers)
-        access.operands[CONDITION] =
-            tp_both(&builder, access.operands[CONDITION], is_in_range(&builder, &use, &access));
+        access.operands[TP_IR_GUARD] =
+            tp_both(&builder, access.operands[TP_IR_GUARD], is_in_range(&builder, &use, &access));
     if (lowering->recorder.mode != TP_RECORDING_OFF)
         record_by_descriptor(lowering, &builder, &access, &use);
     replace_node(lowering, &builder, node, &access);
@@ -148,6 +141,6 @@ void tp_lower_address_access(struct tp_lowering *lowering, struct tp_ir_node *no
         return;
     struct tp_builder builder = tp_builder_before(lowering->function, node);
     const struct memory_access access = describe(node, node->op);
-    record(lowering, &builder, &access, NULL, access.operands[BASE]);
+    record(lowering, &builder, &access, NULL, access.operands[TP_IR_ADDRESS]);
     replace_node(lowering, &builder, node, &access);
 }

@@ -44,6 +44,21 @@ static tp_value reciprocal(struct tp_builder *builder, tp_value divisor)
     return divisor->link;
 }
 
+/*
+ * Programs floor such quotients, and count on exact multiples dividing exactly. A reciprocal in two terms
+ * does that. Both have the same sign, so that infinity stays infinite.
+ */
+static tp_value divide_by_whole_number(struct tp_builder *builder, tp_value a, float divisor)
+{
+    const double exact = 1.0 / divisor;
+    const float nearest = (float)exact;
+    const float high = fabsf(nearest) > fabs(exact) ? nextafterf(nearest, 0) : nearest;
+    const float low = (float)(exact - high);
+    if (!isnormal(low))
+        return NULL;
+    return tp_fma(builder, a, tp_f32(builder, high), tp_fmul(builder, a, tp_f32(builder, low)));
+}
+
 /* Vulkan allows a quotient 2.5 units in the last place, and this is within 1.5. */
 static tp_value multiply_by_reciprocal(struct tp_builder *builder, tp_value a, tp_value b)
 {
@@ -52,9 +67,10 @@ static tp_value multiply_by_reciprocal(struct tp_builder *builder, tp_value a, t
     if (!tp_ir_is_constant(b))
         return b->mark > 1 ? tp_fmul(builder, a, reciprocal(builder, b)) : NULL;
     float divisor = (float)tp_ir_to_double(b->type, b->immediates[0]);
-    /* Programs floor quotients by whole numbers, and count on exact multiples dividing exactly. */
-    if (!isnormal(divisor) || !isnormal(1 / divisor) || divisor == truncf(divisor))
+    if (!isnormal(divisor) || !isnormal(1 / divisor))
         return NULL;
+    if (divisor == truncf(divisor))
+        return divide_by_whole_number(builder, a, divisor);
     return tp_fmul(builder, a, tp_f32(builder, 1 / divisor));
 }
 

@@ -233,13 +233,115 @@ static void offsets_are_unsigned(void **state)
     munmap(pages, (size_t)far_B + MEMORY_B);
 }
 
+/* Each lane moves some words from an offset of its own, as a robust access does: those below `size_B`. */
+struct vectors {
+    uint8_t *memory;
+    uint32_t lanes_on;
+    uint32_t size_B;
+    uint32_t offsets_B[TP_LANES];
+    uint32_t words[4][TP_LANES];
+};
+
+struct vector_access {
+    enum tp_ir_op op;
+    uint32_t word_count;
+    bool is_guarded;
+};
+
+static struct tp_ir_function *build_vectors(struct vector_access access)
+{
+    struct tp_builder builder = new_function();
+    builder.function->has_entry_mask = true;
+    builder.function->entry_mask_offset_B = offsetof(struct vectors, lanes_on);
+    tp_value context = tp_context(&builder);
+    tp_value address = tp_load_member(&builder, TP_IR_I64, context, offsetof(struct vectors, memory));
+    tp_value size_B = tp_load_member(&builder, TP_IR_I32, context, offsetof(struct vectors, size_B));
+    tp_value offset_B = TP_EMIT(&builder, LOAD_LANES, TP_IR_I32, .operands = {context},
+                                .immediates = {offsetof(struct vectors, offsets_B)});
+    const size_t row_B = TP_LANES * sizeof(uint32_t);
+    tp_value words[4];
+    for (size_t i = 0; i < access.word_count; i++)
+        words[i] = TP_EMIT(&builder, LOAD_LANES, i % 2 ? TP_IR_F32 : TP_IR_I32, .operands = {context},
+                           .immediates = {offsetof(struct vectors, words) + i * row_B});
+    for (uint32_t i = 0; i < access.word_count; i++) {
+        tp_value in_range = tp_ult(&builder, tp_iadd(&builder, offset_B, tp_i32(&builder, 4 * i)), size_B);
+        words[i] = tp_emit(&builder,
+                           &(struct tp_ir_template){
+                               .op = access.op,
+                               .type = access.op == TP_OP_LOAD ? words[i]->type : TP_IR_VOID,
+                               .operands = {address, offset_B, access.is_guarded ? in_range : NULL, words[i]},
+                               .immediates = {i * sizeof(uint32_t)}});
+    }
+    for (size_t i = 0; i < access.word_count && access.op == TP_OP_LOAD; i++)
+        TP_EMIT(&builder, STORE_LANES, TP_IR_VOID, .operands = {context, words[i]},
+                .immediates = {offsetof(struct vectors, words) + i * row_B});
+    return builder.function;
+}
+
+/* The lanes' vectors lie side by side in any order. The last ends where memory does, or if guarded beyond. */
+static struct vectors choose_vectors(struct vector_access access, uint8_t *memory_end, uint64_t *seed)
+{
+    const uint32_t vector_B = access.word_count * sizeof(uint32_t);
+    struct vectors vectors = {.lanes_on = (uint16_t)random_number(seed, TP_IR_I16) | 1,
+                              .size_B =
+                                  TP_LANES * vector_B - (access.is_guarded ? 4 * random_below(seed, 12) : 0)};
+    vectors.memory = memory_end - vectors.size_B;
+    for (uint32_t i = 0; i < vectors.size_B; i++)
+        vectors.memory[i] = (uint8_t)random_bits(seed);
+    const uint32_t order = random_below(seed, TP_LANES);
+    for (uint32_t lane = 0; lane < TP_LANES; lane++) {
+        vectors.offsets_B[lane] = vectors.lanes_on >> lane & 1 ? (lane ^ order) * vector_B : 0xf0000000;
+        for (uint32_t i = 0; i < access.word_count; i++)
+            vectors.words[i][lane] = (uint32_t)random_bits(seed);
+    }
+    return vectors;
+}
+
+static void check_vectors(struct vector_access access, tp_shader_code code, struct vectors vectors)
+{
+    uint8_t expected[MEMORY_B];
+    memcpy(expected, vectors.memory, vectors.size_B);
+    tp_run_code(code, (struct tp_shader_context *)&vectors);
+    TP_FOR_EACH_BIT (lane, vectors.lanes_on) {
+        for (uint32_t i = 0; i < access.word_count; i++) {
+            const uint32_t at_B = vectors.offsets_B[lane] + 4 * i;
+            uint32_t old = 0;
+            if (at_B < vectors.size_B) {
+                memcpy(&old, expected + at_B, sizeof(old));
+                memcpy(expected + at_B, &vectors.words[i][lane], sizeof(old));
+            }
+            if (access.op == TP_OP_LOAD)
+                assert_int_equal(vectors.words[i][lane], old);
+        }
+    }
+    assert_memory_equal(vectors.memory, expected, vectors.size_B);
+}
+
+static void vectors_move_their_own_words_only(void **state)
+{
+    const size_t page_B = 1 << 16;
+    uint8_t *pages = mmap(NULL, 2 * page_B, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages, page_B, PROT_READ | PROT_WRITE), 0);
+    uint64_t seed = 3;
+    for (uint32_t i = 0; i < 2 * 2 * 3; i++) {
+        const struct vector_access access = {i % 2 ? TP_OP_LOAD : TP_OP_STORE, 2 + i / 4, i / 2 % 2};
+        struct tp_ir_function *function = build_vectors(access);
+        FOR_EACH_TARGET (target) {
+            tp_shader_code code = code_for(target, function);
+            for (uint32_t round = 0; round < ROUNDS; round++)
+                check_vectors(access, code, choose_vectors(access, pages + page_B, &seed));
+        }
+        tp_ir_function_destroy(function);
+    }
+    munmap(pages, 2 * page_B);
+}
+
 int run_memory_tests(void)
 {
     const struct CMUnitTest memory[] = {
-        cmocka_unit_test(loads_read_their_lanes_only),
-        cmocka_unit_test(stores_write_their_lanes_only),
-        cmocka_unit_test(atomics_take_the_lanes_in_order),
-        cmocka_unit_test(offsets_are_unsigned),
+        cmocka_unit_test(loads_read_their_lanes_only),       cmocka_unit_test(stores_write_their_lanes_only),
+        cmocka_unit_test(atomics_take_the_lanes_in_order),   cmocka_unit_test(offsets_are_unsigned),
+        cmocka_unit_test(vectors_move_their_own_words_only),
     };
     return cmocka_run_group_tests(memory, NULL, NULL);
 }

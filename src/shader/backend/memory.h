@@ -1,0 +1,11 @@
+/* What the files that emit LOAD, STORE and their kin share. */
+#pragma once
+
+#include "shader/backend/emit.h"
+
+/* memory.c */
+enum tp_ir_type tp_accessed_type(const struct tp_ir_node *node);
+struct tp_access tp_describe_access(struct tp_emitter *emitter, const struct tp_ir_node *node);
+
+/* vectors.c. False if the node has to be emitted by itself. */
+bool tp_emit_as_vector_component(struct tp_emitter *emitter, const struct tp_ir_node *node);
