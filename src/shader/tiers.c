@@ -10,6 +10,8 @@ enum {
     COMPILING_US_PER_STEP = 45,
     COMPILING_US_PER_BRANCH_SQUARED = 4, /* LLVM's register allocator. */
     INTERPRETED_STEPS_PER_US = 300,
+    FREE_INTERPRETING_US = 1500,
+    INTERPRETING_SHARE = 12,
     /* Code that takes longer is compiled only once it is hot, so the time stays in step with its work. */
     LONGEST_EAGER_COMPILING_US = 1000000,
 };
@@ -19,6 +21,15 @@ static uint64_t compiling_us(const struct tp_program *program)
     const struct tp_program_size size = tp_program_size(program);
     return FIXED_COMPILING_US + (uint64_t)size.steps * COMPILING_US_PER_STEP +
            (uint64_t)size.branches * size.branches * COMPILING_US_PER_BRANCH_SQUARED;
+}
+
+/*
+ * Only machine code reaches the disk, so every run of a program pays again for what stays interpreted. That
+ * asks for a smaller share of the compiling time than one run alone would.
+ */
+static uint64_t work_budget(const struct tp_program *program)
+{
+    return (FREE_INTERPRETING_US + compiling_us(program) / INTERPRETING_SHARE) * INTERPRETED_STEPS_PER_US;
 }
 
 static bool may_compile(const struct tp_interpretation *interpretation)
@@ -53,7 +64,7 @@ void tp_interpret_code(struct tp_shader_context *context, struct tp_callable *ca
         return;
     }
 
-    const uint64_t budget = compiling_us(program) * INTERPRETED_STEPS_PER_US / 4;
+    const uint64_t budget = work_budget(program);
     const struct tp_program_run run = tp_program_run(program, context, budget);
     /* One thread compiles, and the others go on interpreting meanwhile. */
     if (atomic_fetch_add(&interpretation->work, run.work) + run.work > budget)

@@ -1,8 +1,8 @@
 /*
  * Decides when code is compiled. Compiling a shader takes as long as interpreting it for some 100,000 pixels,
  * and test suites and first frames use most shaders for fewer. So new code starts in the interpreter, and is
- * compiled once it has done a quarter of that work, or as soon as a later submission asks for it. The second
- * rule keeps compiling out of the frames that follow. Thread-safe.
+ * compiled once it has done a good part of that work, or as soon as a later submission asks for it. The
+ * second rule keeps compiling out of the frames that follow. Thread-safe.
  */
 #pragma once
 
