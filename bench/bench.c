@@ -19,7 +19,7 @@ enum {
     EXIT_MISUSE = 2,
 };
 
-// What is timed: frames, or a whole run of one frame, with the driver's caches empty or filled.
+// What is timed: frames, or a whole run, with the driver's caches empty or filled.
 enum span {
     FRAMES,
     COLD_START,
@@ -30,6 +30,7 @@ static const struct scene {
     const char *name;
     const char *command[TP_MAX_SCENE_WORDS];
     enum span span;
+    uint32_t later_frame_count; // of a whole run
 } scenes[] = {
     {"layers", {"layers", "--size", "1920x1080"}},
     {"forward", {"forward"}},
@@ -50,6 +51,7 @@ static const struct scene {
     {"warm-1", {"materials", "--count", "1", "--size", "256x144"}, WARM_START},
     {"cold-200", {"materials", "--size", "256x144"}, COLD_START},
     {"warm-200", {"materials", "--size", "256x144"}, WARM_START},
+    {"cold-200-long", {"materials", "--size", "256x144"}, COLD_START, .later_frame_count = 99},
 };
 enum {
     SCENE_COUNT = sizeof scenes / sizeof scenes[0]
@@ -73,12 +75,11 @@ struct timing {
 
 static _Noreturn void print_usage(FILE *stream, int status)
 {
-    fputs(
-        "usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N] [--cpu-time]\n"
-        "                      EXAMPLES_FOLDER TILEPIPE_MANIFEST PEER_MANIFEST...\n"
-        "Each of 3 rounds times 5 frames on each driver in turn, with a thread for each CPU.\n"
-        "The cold and warm scenes time a whole run of one frame instead, and stay out of the mean.\nscenes:",
-        stream);
+    fputs("usage: tilepipe-bench [--scene NAME]... [--threads N] [--rounds N] [--frames N] [--cpu-time]\n"
+          "                      EXAMPLES_FOLDER TILEPIPE_MANIFEST PEER_MANIFEST...\n"
+          "Each of 3 rounds times 5 frames on each driver in turn, with a thread for each CPU.\n"
+          "The cold and warm scenes time a whole run instead, and stay out of the mean.\nscenes:",
+          stream);
     for (uint32_t index = 0; index < SCENE_COUNT; index++)
         fprintf(stream, " %s", scenes[index].name);
     fputc('\n', stream);
@@ -170,13 +171,14 @@ static bool time_frames(const struct plan *plan, struct tp_run run, struct timin
     return true;
 }
 
-static bool time_start(const struct plan *plan, struct tp_run run, enum span span, struct timing *timing)
+static bool time_start(const struct plan *plan, struct tp_run run, const struct scene *scene,
+                       struct timing *timing)
 {
-    run.frame_count = 1;
+    run.frame_count = 1 + scene->later_frame_count;
     run.cache_folder = plan->cache_folder;
-    if (span == COLD_START)
+    if (scene->span == COLD_START)
         tp_remove_folder(plan->cache_folder);
-    bool must_fill_caches = span == WARM_START && timing->count == 0;
+    bool must_fill_caches = scene->span == WARM_START && timing->count == 0;
     double *time_ms = &timing->times_ms[timing->count++];
     return (!must_fill_caches || tp_time_process(&run, time_ms)) && tp_time_process(&run, time_ms);
 }
@@ -191,7 +193,7 @@ static bool time_scene(const struct plan *plan, const struct scene *scene, struc
                              .picture_path = plan->picture_paths[driver],
                              .cpu_time = plan->cpu_time};
         bool timed = scene->span == FRAMES ? time_frames(plan, run, &timings[driver])
-                                           : time_start(plan, run, scene->span, &timings[driver]);
+                                           : time_start(plan, run, scene, &timings[driver]);
         if (!timed) {
             printf("| %-14s | failed on %s |\n", scene->name, driver_name(run.manifest_path));
             return false;

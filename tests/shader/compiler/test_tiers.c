@@ -3,7 +3,9 @@
 
 #include "shader/passes/passes.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
     THREAD_COUNT = 4,
@@ -184,6 +186,37 @@ static void threads_keep_running_while_hot_code_is_compiled(void **state)
     tp_compiler_destroy(compiler);
 }
 
+static bool forbids_executable_memory;
+
+/* The linker sends every call of mprotect here. */
+int real_mprotect(void *pages, size_t size_B, int protection) __asm__("__real_mprotect");
+int sandboxed_mprotect(void *pages, size_t size_B, int protection) __asm__("__wrap_mprotect");
+
+int sandboxed_mprotect(void *pages, size_t size_B, int protection)
+{
+    if (!forbids_executable_memory || !(protection & PROT_EXEC))
+        return real_mprotect(pages, size_B, protection);
+    errno = EACCES;
+    return -1;
+}
+
+static void code_that_cannot_be_mapped_stays_interpreted(void **state)
+{
+    struct tp_compiler *compiler = new_compiler(0);
+    struct tp_shader *shader = new_shader(compiler);
+    forbids_executable_memory = true;
+    for (uint32_t submission = 0; submission < 2; submission++) {
+        check_run(tally_code(shader, false), MANY);
+        check_run(tally_code(shader, true), 10);
+        tp_compiler_end_submission(compiler);
+    }
+    forbids_executable_memory = false;
+    assert_false(is_compiled(tally_code(shader, false)));
+    assert_false(is_compiled(tally_code(shader, true)));
+    tp_shader_destroy(shader);
+    tp_compiler_destroy(compiler);
+}
+
 static void debug_flags_fix_the_tier(void **state)
 {
     for (uint32_t compiles = 0; compiles <= 1; compiles++) {
@@ -257,6 +290,7 @@ int run_tier_tests(void)
         cmocka_unit_test(a_long_run_happens_exactly_once),
         cmocka_unit_test(only_a_run_that_has_written_nothing_is_abandoned),
         cmocka_unit_test(threads_keep_running_while_hot_code_is_compiled),
+        cmocka_unit_test(code_that_cannot_be_mapped_stays_interpreted),
         cmocka_unit_test(debug_flags_fix_the_tier),
         cmocka_unit_test(code_that_is_slow_to_compile_waits_until_it_is_hot),
         cmocka_unit_test(what_the_interpreter_cannot_hold_is_compiled),
