@@ -45,7 +45,8 @@ static LLVMValueRef pick_by_shuffle(struct tp_emitter *emitter, const struct tp_
     for (uint32_t byte = 0; byte < size_B; byte++)
         sources[byte] = tp_llvm_constant(
             emitter, TP_IR_I8, source_of(node, byte % WORD_B) + byte % SHUFFLED_B / WORD_B * WORD_B);
-    LLVMValueRef control = LLVMConstVector(sources, size_B);
+    LLVMValueRef control =
+        tp_load_hidden(emitter, LLVMConstVector(sources, size_B), &emitter->results[node->index][1].part[0]);
     LLVMValueRef bytes = LLVMBuildBitCast(emitter->builder, part, LLVMTypeOf(control), "");
     const char *intrinsic =
         emitter->isa == TP_ISA_AVX512 ? "llvm.x86.avx512.pshuf.b.512" : "llvm.x86.avx2.pshuf.b";

@@ -82,9 +82,11 @@ LLVMValueRef tp_join(struct tp_emitter *emitter, const LLVMValueRef *vectors, ui
 LLVMValueRef tp_scalar(const struct tp_emitter *emitter, tp_value value);
 LLVMValueRef tp_part(struct tp_emitter *emitter, tp_value value, uint32_t part);
 /*
- * A part of a constant, loaded from memory. LLVM spends a third of its time reasoning about the elements of
- * the constant vectors that it can see, and gains nothing by it.
+ * Loads a constant from `*memory`, which starts as NULL. LLVM spends a third of its time reasoning about the
+ * elements of the constant vectors that it can see, and gains nothing by it.
  */
+LLVMValueRef tp_load_hidden(struct tp_emitter *emitter, LLVMValueRef contents, LLVMValueRef *memory);
+/* A part of a constant, loaded in that way. */
 LLVMValueRef tp_hidden_constant(struct tp_emitter *emitter, tp_value constant);
 struct tp_parts tp_parts(struct tp_emitter *emitter, tp_value value);
 /* For an operand that has to be uniform: the value of the first lane that is on. */

@@ -151,16 +151,21 @@ void tp_mark_invariant(struct tp_emitter *emitter, LLVMValueRef load)
     LLVMSetMetadata(load, LLVMGetMDKindIDInContext(emitter->context, kind, strlen(kind)), nothing);
 }
 
+LLVMValueRef tp_load_hidden(struct tp_emitter *emitter, LLVMValueRef contents, LLVMValueRef *memory)
+{
+    if (!*memory)
+        *memory = tp_constant_memory(emitter, contents);
+    LLVMValueRef load = LLVMBuildLoad2(emitter->builder, LLVMTypeOf(contents), *memory, "");
+    tp_mark_invariant(emitter, load);
+    return load;
+}
+
 LLVMValueRef tp_hidden_constant(struct tp_emitter *emitter, tp_value constant)
 {
     /* AVX-512's instructions broadcast from memory themselves; the others take a whole part. */
     bool broadcasts = emitter->isa == TP_ISA_AVX512;
     LLVMValueRef contents = broadcasts ? tp_scalar(emitter, constant) : tp_part(emitter, constant, 0);
-    LLVMValueRef *memory = &emitter->results[constant->index][1].part[0];
-    if (!*memory)
-        *memory = tp_constant_memory(emitter, contents);
-    LLVMValueRef load = LLVMBuildLoad2(emitter->builder, LLVMTypeOf(contents), *memory, "");
-    tp_mark_invariant(emitter, load);
+    LLVMValueRef load = tp_load_hidden(emitter, contents, &emitter->results[constant->index][1].part[0]);
     return broadcasts ? tp_splat(emitter, load, emitter->width) : load;
 }
 
