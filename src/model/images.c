@@ -10,7 +10,7 @@ static struct tp_report_image describe(const struct tp_trace_resource *resource,
 {
     const char *aspect = resource->flags & TP_RESOURCE_DEPTH ? "depth" : "color";
     return (struct tp_report_image){
-        .id = resource->id,
+        .id = resource->flags & TP_RESOURCE_TILE_ONLY ? 0 : resource->id,
         .label = tp_text_copy(arena, resource->label),
         .aspect = resource->flags & TP_RESOURCE_STENCIL ? "stencil" : aspect,
         .width_px = resource->width,

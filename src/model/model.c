@@ -115,6 +115,15 @@ static bool depends_on_contents(const struct tp_model *model, const struct tp_tr
     return false;
 }
 
+void tp_model_preview(struct tp_model *model, const struct tp_trace_pass *pass)
+{
+    for (uint32_t index = 0; index < pass->render.attachment_count; index++) {
+        const struct tp_trace_attachment *attachment = &pass->render.attachments[index];
+        if (attachment->store && depends_on_contents(model, &pass->resources[attachment->resource]))
+            tp_contents_table_recover(&model->contents, pass, attachment);
+    }
+}
+
 static struct tp_contents **find_contents(struct tp_model *model, const struct tp_trace_pass *pass,
                                           struct tp_store_cursor *scratch)
 {

@@ -63,5 +63,7 @@ void tp_model_begin_submission(struct tp_model *model);
 void tp_model_end_frame(struct tp_model *model);
 /* Work that the model has not seen may have changed any image. */
 void tp_model_forget_contents(struct tp_model *model);
+/* Makes up for that, from what the attachments of a render pass hold before it draws. */
+void tp_model_preview(struct tp_model *model, const struct tp_trace_pass *pass);
 /* An image has been in a layout that does not keep the signatures of its tiles. */
 void tp_model_forget_signatures(struct tp_model *model, uint32_t resource_id);

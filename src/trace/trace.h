@@ -35,6 +35,8 @@ enum tp_resource_flag {
     TP_RESOURCE_IN_TILE_HEAP = 1 << 16,
     /* Only in a trial: no layout has lost the signatures of its tiles. */
     TP_RESOURCE_KEEPS_SIGNATURES = 1 << 17,
+    /* An attachment with no image behind it. Its id is made up. */
+    TP_RESOURCE_TILE_ONLY = 1 << 18,
 };
 
 /* Texels as they are after the pass. Slices outside the range are not known. */

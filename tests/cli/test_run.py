@@ -108,6 +108,15 @@ class Figures(CommandTest):
                 report["frames"][-1]["gpus"]["mali-g76"]["read"],
             )
 
+    def test_a_frame_costs_the_same_whichever_others_are_analysed(self):
+        for style in ("careful", "careless"):
+            command = example("demo", "--style", style, "--frames", "3")
+            among, alone = (
+                self.report(f"--gpu mali-g76,apple-m1 --frames {frames}", command)["frames"][-1]["gpus"]
+                for frames in ("all", "2")
+            )
+            self.assertEqual(alone, among)
+
     def test_a_dispatch_reads_its_input_once(self):
         report = self.report("--gpu native,apple-m1", example("reduction", "--power", "16"))
         (dispatch,) = passes(report, "compute")

@@ -83,7 +83,7 @@ void scene_begin(struct scene *scene, uint32_t width_px, uint32_t height_px)
     };
 }
 
-struct tp_cost scene_end(struct scene *scene)
+struct tp_report_pass scene_report(struct scene *scene)
 {
     struct tp_trace_pass *pass = &scene->pass;
     pass->resources = scene->resources.items;
@@ -97,9 +97,15 @@ struct tp_cost scene_end(struct scene *scene)
     assert_true(tp_runs_sort(&pass->render, &scene->runs, 1, &scene->cursor));
 
     struct tp_report_pass result;
+    tp_model_preview(scene->model, pass);
     assert_true(tp_model_cost(
         scene->model, &(struct tp_costing){pass, scene->pool, &scene->store, &scene->results}, &result));
-    return result.costs[0];
+    return result;
+}
+
+struct tp_cost scene_end(struct scene *scene)
+{
+    return scene_report(scene).costs[0];
 }
 
 static struct tp_trace_contents paint(struct scene *scene, scene_pattern pattern)

@@ -19,7 +19,8 @@ struct tp_model *scene_model(struct scene *scene);
 
 void scene_begin(struct scene *scene, uint32_t width_px, uint32_t height_px);
 struct tp_trace_pass *scene_pass(struct scene *scene);
-/* Replays the pass. The result lasts until the scene is closed. */
+/* Either replays the pass. The result lasts until the scene is closed. */
+struct tp_report_pass scene_report(struct scene *scene);
 struct tp_cost scene_end(struct scene *scene);
 
 /* Gives the texel at a place. Contents without one are unknown, and so do not compress. */

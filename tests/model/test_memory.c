@@ -302,6 +302,36 @@ static void test_layouts_and_usage_defeat_elimination(void **state)
     assert_int_equal(skipped_on_repeat((struct scene_image){.sample_count = 4}, false), 0);
 }
 
+static uint64_t skipped_after_unseen_frames(bool passes_through_undefined)
+{
+    struct scene *scene = scene_open("mali-g76", NULL);
+    tp_model_forget_contents(scene_model(scene));
+    if (passes_through_undefined)
+        tp_model_forget_signatures(scene_model(scene), 1);
+    /* The hand-built image holds the same before the pass as after it. */
+    const uint64_t count = store(scene, (struct scene_image){.pattern = scene_noise}).tiles_skipped;
+    scene_close(scene);
+    return count;
+}
+
+static void test_signatures_are_recovered_after_frames_that_were_not_analysed(void **state)
+{
+    assert_int_equal(skipped_after_unseen_frames(false), CELLS);
+    assert_int_equal(skipped_after_unseen_frames(true), 0);
+}
+
+static void test_an_attachment_with_no_image_has_id_0(void **state)
+{
+    struct scene *scene = scene_open("native", NULL);
+    scene_begin(scene, SIDE_PX, SIDE_PX);
+    scene_attach(scene, (struct scene_image){.id = 7});
+    scene_attach(scene, (struct scene_image){.flags = TP_RESOURCE_TILE_ONLY});
+    const struct tp_report_pass pass = scene_report(scene);
+    assert_int_equal(pass.images[0].id, 7);
+    assert_int_equal(pass.images[1].id, 0);
+    scene_close(scene);
+}
+
 static void test_a_huge_trace_spills_to_a_file_up_to_a_limit(void **state)
 {
     enum {
@@ -346,6 +376,8 @@ int main(void)
         cmocka_unit_test(test_reads_cost_what_was_stored),
         cmocka_unit_test(test_unchanged_tiles_are_not_written),
         cmocka_unit_test(test_layouts_and_usage_defeat_elimination),
+        cmocka_unit_test(test_signatures_are_recovered_after_frames_that_were_not_analysed),
+        cmocka_unit_test(test_an_attachment_with_no_image_has_id_0),
         cmocka_unit_test(test_a_huge_trace_spills_to_a_file_up_to_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,6 +20,8 @@ struct tp_recorded_pass {
 
 /* It is called on the thread that drives the engine, in execution order. */
 struct tp_trace_sink {
+    /* Before a render pass draws. The trace has only its attachments, with the contents that it finds. */
+    void (*preview_pass)(void *context, const struct tp_trace_pass *pass);
     void (*take_pass)(void *context, const struct tp_recorded_pass *pass);
     /* An image has been in a layout that does not keep the signatures of its tiles. */
     void (*lose_signatures)(void *context, uint32_t resource_id);

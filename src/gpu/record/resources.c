@@ -153,7 +153,8 @@ uint32_t tp_recorded_tile_image(struct tp_recorder *recorder, const struct tp_su
     const struct tp_trace_render *render = &recorder->pass.trace.render;
     const struct tp_trace_resource resource = {
         .id = LAST_TILE_IMAGE_ID - attachment,
-        .flags = format_flags(surface->format) | TP_RESOURCE_ATTACHMENT | TP_RESOURCE_TRANSIENT,
+        .flags = format_flags(surface->format) | TP_RESOURCE_ATTACHMENT | TP_RESOURCE_TRANSIENT |
+                 TP_RESOURCE_TILE_ONLY,
         .texel_B = surface->format->block_size_B,
         .sample_count = (uint8_t)surface->sample_count,
         .width = render->area_px.x1 + 1U,

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Longer than any swapchain takes to come back to an image. */
 #define MAX_UNUSED_FRAMES 16
@@ -74,12 +75,19 @@ static bool is_same(const struct tp_trace_resource *a, const struct tp_trace_res
            a->height == b->height && a->slice_count == b->slice_count;
 }
 
-struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
-                                           const struct tp_trace_resource *resource)
+static struct tp_contents **find_link(struct tp_contents_table *table,
+                                      const struct tp_trace_resource *resource)
 {
     struct tp_contents **link = &table->buckets[resource->id % TP_CONTENTS_BUCKETS];
     while (*link && !is_same(&(*link)->resource, resource))
         link = &(*link)->next;
+    return link;
+}
+
+struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
+                                           const struct tp_trace_resource *resource)
+{
+    struct tp_contents **link = find_link(table, resource);
     if (!*link)
         *link = init_contents(calloc(1, size_of_contents_B(resource)), resource);
     if (*link) {
@@ -114,14 +122,41 @@ void tp_contents_table_age(struct tp_contents_table *table)
 void tp_contents_table_clear(struct tp_contents_table *table)
 {
     drop_unused_before(table, UINT64_MAX);
+    table->has_missed_work = true;
+    memset(table->has_lost_signatures, 0, sizeof(table->has_lost_signatures));
 }
 
 void tp_contents_table_forget_signatures(struct tp_contents_table *table, uint32_t resource_id)
 {
+    table->has_lost_signatures[resource_id % TP_CONTENTS_BUCKETS] = true;
     struct tp_contents *contents = table->buckets[resource_id % TP_CONTENTS_BUCKETS];
     for (; contents; contents = contents->next) {
         if (contents->resource.id == resource_id && (contents->resource.flags & TP_RESOURCE_PRESENTABLE) == 0)
             contents->signature_epoch++;
+    }
+}
+
+void tp_contents_table_recover(struct tp_contents_table *table, const struct tp_trace_pass *pass,
+                               const struct tp_trace_attachment *attachment)
+{
+    const struct tp_trace_resource *resource = &pass->resources[attachment->resource];
+    struct tp_contents *contents = table->has_missed_work && !*find_link(table, resource)
+                                       ? tp_contents_table_find(table, resource)
+                                       : NULL;
+    if (!contents)
+        return;
+    const struct tp_trace_box area_px = pass->render.area_px;
+    const bool is_signed = (resource->flags & TP_RESOURCE_PRESENTABLE) != 0 ||
+                           !table->has_lost_signatures[resource->id % TP_CONTENTS_BUCKETS];
+    for (struct tp_slices slices = tp_slices_of(pass, attachment); tp_slices_next(&slices);) {
+        struct tp_cell cell = {.slice = slices.slice};
+        for (cell.row = area_px.y0 / TP_CELL_PX; cell.row <= area_px.y1 / TP_CELL_PX; cell.row++) {
+            for (cell.column = area_px.x0 / TP_CELL_PX; cell.column <= area_px.x1 / TP_CELL_PX;
+                 cell.column++) {
+                tp_contents_summary(contents, cell, TP_CONTENTS_NOW);
+                record_of(contents, cell)->signature_epoch = is_signed ? contents->signature_epoch : 0;
+            }
+        }
     }
 }
 

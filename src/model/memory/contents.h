@@ -13,13 +13,20 @@ struct tp_contents;
 struct tp_contents_table {
     struct tp_contents *buckets[TP_CONTENTS_BUCKETS];
     uint64_t frame;
+    bool has_missed_work;
+    /* By bucket: an image has lost its signatures since then. It may have no entry to say so. */
+    bool has_lost_signatures[TP_CONTENTS_BUCKETS];
 };
 
 /* Adds the resource if it is new. NULL when memory has run out. */
 struct tp_contents *tp_contents_table_find(struct tp_contents_table *table,
                                            const struct tp_trace_resource *resource);
 void tp_contents_table_age(struct tp_contents_table *table);
+/* For work that the table has not seen, and at its end. */
 void tp_contents_table_clear(struct tp_contents_table *table);
+/* After such work, an attachment that is new to the table is taken to hold what an earlier pass stored. */
+void tp_contents_table_recover(struct tp_contents_table *table, const struct tp_trace_pass *pass,
+                               const struct tp_trace_attachment *attachment);
 void tp_contents_table_forget_signatures(struct tp_contents_table *table, uint32_t resource_id);
 
 /* These come before and after the replays, and account for what the pass wrote. `contents` is by resource. */

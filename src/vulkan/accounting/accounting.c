@@ -136,6 +136,12 @@ static void take_pass(void *context, const struct tp_recorded_pass *recorded)
         keep_picture(accounting, recorded->picture);
 }
 
+static void preview_pass(void *context, const struct tp_trace_pass *pass)
+{
+    const struct tp_accounting *accounting = context;
+    tp_model_preview(accounting->model, pass);
+}
+
 static void lose_signatures(void *context, uint32_t resource_id)
 {
     const struct tp_accounting *accounting = context;
@@ -145,8 +151,10 @@ static void lose_signatures(void *context, uint32_t resource_id)
 static bool start(struct tp_accounting *accounting, struct tp_device *device)
 {
     const struct tp_request *request = &accounting->output.request;
-    struct tp_trace_sink sink = {
-        .take_pass = take_pass, .lose_signatures = lose_signatures, .context = accounting};
+    struct tp_trace_sink sink = {.preview_pass = preview_pass,
+                                 .take_pass = take_pass,
+                                 .lose_signatures = lose_signatures,
+                                 .context = accounting};
     for (size_t gpu = 0; gpu < request->profile_count; gpu++)
         sink.wants_contents |= request->profiles[gpu].compression != TP_CODING_NONE;
     accounting->frames.choice = request->frames;
