@@ -34,7 +34,7 @@ static void shade_kept_varyings(struct tp_geometry_worker *worker, uint32_t coun
         .row_count = TP_ROW_VARYINGS + worker->geometry->varyings.count,
         .count = count,
     };
-    const tp_shader_code code = worker->slice->draw->vertex_code.varyings;
+    tp_shader_code code = worker->slice->draw->vertex_code.varyings;
     if (!code)
         return;
     for (uint32_t number = 0; number < count; number++) {

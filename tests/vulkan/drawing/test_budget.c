@@ -21,11 +21,11 @@ static void paint_and_read_counters(const struct fixture *fixture, struct painti
                                     int size_B)
 {
     FILE *log = tmpfile();
-    assert_non_null(log);
     const int real_error = dup(STDERR_FILENO);
-    assert_true(real_error >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
+    if (!log || real_error < 0 || dup2(fileno(log), STDERR_FILENO) < 0)
+        abort();
     canvas_paint(fixture, painting);
-    assert_true(dup2(real_error, STDERR_FILENO) >= 0);
+    dup2(real_error, STDERR_FILENO);
     close(real_error);
     assert_int_equal(fseek(log, 0, SEEK_SET), 0);
     while (fgets(line, size_B, log) && !strstr(line, "counters:"))
