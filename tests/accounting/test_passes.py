@@ -24,7 +24,9 @@ def words(settings):
 def random_settings(choose):
     """One pass. Depth that is not cleared is unknown, so such a pass draws with no test that can fail."""
     settings = {name: choose.randrange(40, 200) for name in ("width", "height")}
-    settings |= {name: choose.choice([0, choose.randrange(20)]) for name in ("left", "top", "right", "bottom")}
+    settings |= {
+        name: choose.choice([0, choose.randrange(20)]) for name in ("left", "top", "right", "bottom")
+    }
     settings |= {f"{name}_load": choose.randrange(3) for name in ("color", "depth", "stencil")}
     settings |= {f"{name}_store": choose.randrange(2) for name in ("color", "depth", "stencil")}
     samples, layers = choose.choice([1, 1, 4]), choose.choice([1, 1, 2, 3])
@@ -119,7 +121,9 @@ class Shapes(PassTest):
 
     def check(self, shape, found):
         described = [found[name] for name in ("width", "height", "layers", "samples", "draws")]
-        self.assertEqual(described, [shape.width, shape.height, shape.drawn_layers, shape.samples, shape.draws])
+        self.assertEqual(
+            described, [shape.width, shape.height, shape.drawn_layers, shape.samples, shape.draws]
+        )
         gpus = found["gpus"]
         for gpu, packs in (("native", False), ("mali-g76", True), ("powervr-gx6250", True)):
             self.assertEqual(attachment_traffic(gpus[gpu]), shape.on_a_tiler(packs), gpu)
@@ -143,7 +147,9 @@ class Shapes(PassTest):
 
     def test_depth_and_stencil_in_one_word_are_cleared_as_one(self):
         (found,) = self.passes(f"--gpu native,mali-g76 {RAW}", f"depth_format={D24S8} clear-depth")
-        self.assertEqual([each["write"]["total"] for each in found["gpus"].values()], [5 * PIXELS, 4 * PIXELS])
+        self.assertEqual(
+            [each["write"]["total"] for each in found["gpus"].values()], [5 * PIXELS, 4 * PIXELS]
+        )
 
 
 class DepthAcrossPasses(PassTest):
@@ -168,21 +174,29 @@ class DepthAcrossPasses(PassTest):
     def test_hierarchical_depth_starts_from_what_is_loaded(self):
         for depth_format in (D16, D32, D24S8):
             for depth, read_count in ((40, 0), (20, 1)):
-                script = f"depth_format={depth_format} layers=2 pass depth_load={LOAD} first_depth={depth} pass"
+                script = (
+                    f"depth_format={depth_format} layers=2 pass depth_load={LOAD} first_depth={depth} pass"
+                )
                 with self.subTest(script):
                     figures = self.last_pass("desktop-imr", "cache_B=0", script)
-                    self.assertEqual(figures["read"]["depth"], read_count * 2 * PIXELS * TEXEL_B[depth_format])
+                    self.assertEqual(
+                        figures["read"]["depth"], read_count * 2 * PIXELS * TEXEL_B[depth_format]
+                    )
 
 
 class Buffers(PassTest):
     def test_indirect_arguments_are_read(self):
-        direct, indirect, dispatch = self.passes("--gpu imr-uncached", "draws=3 pass indirect=1 pass dispatch")
+        direct, indirect, dispatch = self.passes(
+            "--gpu imr-uncached", "draws=3 pass indirect=1 pass dispatch"
+        )
         read_B = [each["gpus"]["imr-uncached"]["read"]["buffer"] for each in (direct, indirect, dispatch)]
         self.assertEqual(read_B, [3 * 4 * PIXELS, 3 * 4 * PIXELS + 3 * 16, 12])
 
     def test_feedback_is_written_as_far_as_it_fits(self):
         triangle_B = 3 * 16
-        roomy, tight = self.passes("--gpu all", f"draws=16 feedback=4096 pass feedback={2 * triangle_B + 9} pass")
+        roomy, tight = self.passes(
+            "--gpu all", f"draws=16 feedback=4096 pass feedback={2 * triangle_B + 9} pass"
+        )
         self.assertEqual(tight["gpus"]["native"]["write"]["buffer"], 2 * triangle_B)
         for gpu in ("native", "apple-m1", "adreno-650", "desktop-imr"):
             self.assertEqual(roomy["gpus"][gpu]["write"]["buffer"], 16 * triangle_B, gpu)
@@ -191,7 +205,9 @@ class Buffers(PassTest):
 class TileShading(PassTest):
     def play(self, script):
         gpus = f"--gpu native,apple-m1,imr-uncached {RAW},cache_B=0"
-        (found,) = self.passes(gpus, f"width=128 height=96 shades_tiles=1 {script}", TILEPIPE_DEBUG="counters")
+        (found,) = self.passes(
+            gpus, f"width=128 height=96 shades_tiles=1 {script}", TILEPIPE_DEBUG="counters"
+        )
         self.assert_native_matches_counters([found])
         return found
 
