@@ -29,8 +29,8 @@ static void check_program(uint64_t program_seed, uint32_t workgroup_size)
         tp_ir_loop_over_subgroups(lowered, workgroup_size);
     }
     const enum tp_isa isa = (enum tp_isa)(program_seed % (best_isa() + 1));
-    const tp_shader_code codes[] = {code_for((struct target){isa, TP_INTERPRETED}, lowered),
-                                    code_for((struct target){isa, TP_COMPILED}, lowered)};
+    tp_shader_code codes[] = {code_for((struct target){isa, TP_INTERPRETED}, lowered),
+                              code_for((struct target){isa, TP_COMPILED}, lowered)};
 
     uint64_t seed = program_seed;
     for (uint32_t round = 0; round < ROUNDS; round++) {

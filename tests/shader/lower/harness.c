@@ -218,7 +218,7 @@ void run_routine(struct job *job, routine_builder build, const void *key, uint32
 {
     struct tp_slot *slot =
         tp_slots_add(&compiler->image_routines, tp_hash_bytes(key, key_size_B, (uintptr_t)build));
-    const tp_shader_code code =
+    tp_shader_code code =
         tp_slot_code(compiler, slot, write_recipe, &(struct routine){{build_routine, "test"}, build, key});
     assert_non_null(code);
     job->record_count = 0;
