@@ -59,6 +59,8 @@ SCENES = {
     "prepass_within": Scene("depth-prepass", ["draw 0 and 5 more"], ["apple-m1", "powervr-gx6250"]),
     "idle_discard": Scene("defeated-hsr", ['draw 1 "leaves"', "discard"]),
     "shader_depth": Scene("defeated-hsr", ['draw 1 "leaves"', "gl_FragDepth"]),
+    "unsorted_cutouts": Scene("defeated-hsr", ['draw 1 "leaves" and 4 more', "front to back"]),
+    "masked_alpha": Scene("defeated-hsr", ["draw 0 and 5 more", "colorWriteMask"]),
     "early_cutout": Scene("defeated-hsr", ["draw 0", "after the opaque ones"]),
     "blend_writes_depth": Scene("defeated-hsr", ["draw 0", "depthWriteEnable"], ["adreno-650", "mali-g925"]),
     "always_writes": Scene("defeated-hsr", ['"sky"', "COMPARE_OP_ALWAYS"], ["adreno-650"]),
@@ -80,6 +82,13 @@ SCENES = {
         unfit="subresource present",
     ),
     "wide_barrier": Scene("blocking-barrier", ["ALL_GRAPHICS", '"scene"'], saves=False, unfit="submits"),
+    "barrier_after_upload": Scene(
+        "blocking-barrier", ["ALL_COMMANDS", '"scene"'], saves=False, unfit="submits"
+    ),
+    "forgetful_barrier": Scene("undefined-read", ["loads", "oldLayout"], saves=False, unfit="present"),
+    "read_back_gaps": Scene(
+        "undefined-read", ["transfer reads", "nothing has written"], saves=False, unfit="present"
+    ),
     "sampled_discard": Scene("undefined-read", ['"scene" discarded', "draw 0 samples"], saves=False),
     "loaded_discard": Scene("undefined-read", ['"scene" discarded', "loads"], saves=False, unfit="present"),
     "blend_on_nothing": Scene("undefined-read", ["blends with", "nothing has written"], saves=False),

@@ -147,6 +147,12 @@ class Watching(FindingTest):
         self.assertEqual(finding["saving_fragments"].get("apple-m1", 0), 0)
         self.assert_silent(self.draw("back_to_front", "wrong", gpus="apple-m1"), "unsorted-opaque")
 
+    def test_a_depth_that_is_needed_has_a_cost_and_no_promise(self):
+        finding = self.only(self.draw("needed_shader_depth", "wrong"), "defeated-hsr")
+        self.assertRegex(finding["message"], r'draw 1 "leaves" .* gl_FragDepth.* Up to \d+ hidden')
+        self.assertIn("apple-m1", finding["gpus"])
+        self.assertEqual(set(finding["saving_fragments"].values()), {0})
+
     def test_a_blend_that_replaces_costs_nothing(self):
         self.assertEqual(self.draw("idle_blend", "wrong"), self.draw("idle_blend", "fixed"))
 

@@ -41,6 +41,8 @@ void tp_find_blocking_barrier(struct tp_review *review)
         return;
     if (tp_box_pixels(before->area_px) < LEAST_PIXELS)
         return;
+    if (watch->gap.orders_uploads && watch->pass.vertices_read_images)
+        return;
     const struct tp_topic topic = {TP_FINDING_BLOCKING_BARRIER, before->shape};
     if (watch->pass.vertices_read_attachments || before->has_side_effects || review->own->has_side_effects)
         tp_retract(review, topic);

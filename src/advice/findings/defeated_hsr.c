@@ -9,9 +9,12 @@
 struct cause {
     bool (*applies)(const struct tp_trace_state *state);
     void (*cure)(struct tp_trace_state *state);
-    bool touches_depth; /* The cure is right only if every depth test then ends as it did. */
-    const char *evidence;
+    bool touches_depth;   /* The cure is right only if every depth test then ends as it did. */
+    const char *evidence; /* NULL when the cure is never known to be right. */
     const char *change;
+    /* For when it is not. What the state costs is then said, and nothing is promised. May be NULL. */
+    const char *bare_evidence;
+    const char *hint;
 };
 
 static bool discards(const struct tp_trace_state *state)
@@ -36,9 +39,32 @@ static void keep_depth(struct tp_trace_state *state)
     state->exports_depth = state->tests_late = false;
 }
 
+static bool writes_memory_late(const struct tp_trace_state *state)
+{
+    return state->has_side_effects && state->tests_late && !state->exports_depth && !state->changes_coverage;
+}
+
+static bool only_masks(const struct tp_trace_state *state)
+{
+    bool masks = false;
+    for (const struct tp_trace_target *target = state->targets; target < state->targets + state->target_count;
+         target++) {
+        if (target->blends)
+            return false;
+        masks |= target->masks;
+    }
+    return masks && state->input_count == 0;
+}
+
+static void write_all_channels(struct tp_trace_state *state)
+{
+    for (uint32_t target = 0; target < state->target_count; target++)
+        state->targets[target].reads = state->targets[target].masks = false;
+}
+
 static bool blends_and_writes_depth(const struct tp_trace_state *state)
 {
-    return state->writes_depth && tp_reads_targets(state) && !state->exports_depth;
+    return state->writes_depth && tp_reads_targets(state) && !only_masks(state) && !state->exports_depth;
 }
 
 static bool always_writes_depth(const struct tp_trace_state *state)
@@ -62,10 +88,17 @@ static const struct cause causes[] = {
                       "constant that removes it."},
     {exports_depth, keep_depth, true,
      "writes gl_FragDepth, though the triangles' own depth gives every test the same result",
-     "Remove the write to gl_FragDepth from the shader."},
+     "Remove the write to gl_FragDepth from the shader.",
+     "writes gl_FragDepth, and so is shaded before its depth is tested",
+     "Where the triangles' own depth will do, remove the write. Otherwise record these draws after the "
+     "opaque ones."},
+    {writes_memory_late, keep_depth, false, NULL, NULL,
+     "writes a buffer or an image, and so is shaded before its depth is tested",
+     "If hidden fragments need not write, declare layout(early_fragment_tests) in the shader."},
+    {only_masks, write_all_channels, false, "masks some channels, and so has to keep what lies beneath",
+     "If nothing needs the masked channels, set all four bits of colorWriteMask."},
     {blends_and_writes_depth, stop_writing_depth, true,
-     "blends or masks colour and also writes depth, which no later test depends on",
-     "Set depthWriteEnable to VK_FALSE."},
+     "blends and also writes depth, which no later test depends on", "Set depthWriteEnable to VK_FALSE."},
     {always_writes_depth, stop_writing_depth, true,
      "writes depth with VK_COMPARE_OP_ALWAYS, though no later test depends on it",
      "Set depthWriteEnable to VK_FALSE."},
@@ -91,18 +124,26 @@ static bool loses_fragments(const struct tp_trace_render *render, uint32_t comma
     return false;
 }
 
+/* Pipelines that have the same code share it. */
+static uint64_t discard_key(const struct tp_trace_pass *pass, uint32_t shader)
+{
+    return tp_mix(pass->shaders[shader].hash, TP_FINDING_DEFEATED_HSR);
+}
+
 /* By shader. One that discards anywhere has a use for it, also in draws where it happens not to. */
 static const bool *find_busy_discards(struct tp_review *review)
 {
     const struct tp_trace_render *render = &review->pass->render;
-    bool *is_busy = TP_STORE_NEW(&review->scratch, bool, review->pass->shader_count + 1);
-    for (uint32_t command = 0; is_busy && command < render->command_count; command++) {
+    struct tp_ledger *ledger = &review->advice->ledger;
+    for (uint32_t command = 0; command < render->command_count; command++) {
         const struct tp_trace_state *state = tp_state_of(render, command);
-        if (state && state->changes_coverage && !is_busy[state->shader] && loses_fragments(render, command)) {
-            is_busy[state->shader] = true;
-            tp_learn(&review->advice->ledger, review->pass->shaders[state->shader].hash | 1, TP_FACT_NEEDED);
-        }
+        const uint64_t key = state && state->changes_coverage ? discard_key(review->pass, state->shader) : 0;
+        if (key != 0 && tp_facts_of(ledger, key) == 0 && loses_fragments(render, command))
+            tp_learn(ledger, key, TP_FACT_NEEDED);
     }
+    bool *is_busy = TP_STORE_NEW(&review->scratch, bool, review->pass->shader_count + 1);
+    for (uint32_t shader = 0; is_busy && shader < review->pass->shader_count; shader++)
+        is_busy[shader] = tp_facts_of(ledger, discard_key(review->pass, shader)) != 0;
     return is_busy;
 }
 
@@ -226,37 +267,64 @@ static void cure_draw(struct tp_draft *draft, const struct cause *cause, uint32_
     state->engine_flushes &= !state->engine_defers;
 }
 
+static void describe_cost(struct tp_review *review, const struct cause *cause, struct tp_candidate *candidate)
+{
+    int64_t most = 0;
+    for (struct tp_saving *saving = candidate->savings; saving < candidate->savings + review->gpu_count;
+         saving++) {
+        most = TP_MAX(most, saving->fragments);
+        *saving = (struct tp_saving){.matters = saving->matters};
+    }
+    candidate->condition_count = 0;
+    candidate->message = tp_text_format(
+        review->text, "The shader of %s %s. Up to %" PRId64 " hidden fragments are shaded because of it.",
+        candidate->subject, cause->bare_evidence, most);
+    candidate->change = cause->hint;
+}
+
+/* The discard must stay idle in every frame. */
+static void require_idle(struct tp_candidate *candidate, uint64_t key)
+{
+    for (uint32_t index = 0; index < candidate->condition_count; index++) {
+        if (candidate->conditions[index].key == key)
+            return;
+    }
+    tp_require(candidate, (struct tp_condition){key, .none_of = TP_FACT_NEEDED});
+}
+
 static void examine_cause(struct tp_review *review, struct tp_candidate *candidate, const void *context)
 {
     const struct culprits *culprits = context;
     const struct tp_trace_render *render = &review->pass->render;
     struct tp_draft *draft = tp_draft_of(review);
-    uint64_t last_shader = 0;
-    for (uint32_t command = culprits->first; draft && command < render->command_count; command++) {
+    if (!draft)
+        return;
+    for (uint32_t command = culprits->first; command < render->command_count; command++) {
         if (!culprits->is_culprit[command])
             continue;
         cure_draw(draft, culprits->cause, command);
-        const uint64_t shader = culprits->cause == &causes[IDLE_DISCARD]
-                                    ? review->pass->shaders[tp_state_of(render, command)->shader].hash | 1
-                                    : 0;
-        bool is_listed = shader == last_shader;
-        for (uint32_t index = 0; !is_listed && index < candidate->condition_count; index++)
-            is_listed = candidate->conditions[index].key == shader;
-        if (!is_listed)
-            tp_require(candidate, (struct tp_condition){shader, .none_of = TP_FACT_NEEDED});
-        last_shader = shader;
+        if (culprits->cause == &causes[IDLE_DISCARD])
+            require_idle(candidate, discard_key(review->pass, tp_state_of(render, command)->shader));
     }
-    if (!draft || (culprits->cause->touches_depth &&
-                   !keeps_visibility(review, draft, tp_state_of(render, culprits->first)->depth, candidate)))
+    const struct cause *cause = culprits->cause;
+    const bool is_right =
+        cause->evidence &&
+        (!cause->touches_depth ||
+         keeps_visibility(review, draft, tp_state_of(render, culprits->first)->depth, candidate));
+    if (!is_right && !cause->hint)
         return;
     tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
     if (!tp_mark_fragments(review, candidate))
         return;
     candidate->subject = tp_name_draws(review, culprits->first, culprits->count);
+    if (!is_right) {
+        describe_cost(review, cause, candidate);
+        return;
+    }
     candidate->message =
         tp_text_format(review->text, "The pipeline of %s %s. So hidden fragments are shaded.",
-                       candidate->subject, culprits->cause->evidence);
-    candidate->change = culprits->cause->change;
+                       candidate->subject, cause->evidence);
+    candidate->change = cause->change;
 }
 
 static void look_for_cause(struct tp_review *review, size_t index, const bool *is_busy)
@@ -277,63 +345,6 @@ static void look_for_cause(struct tp_review *review, size_t index, const bool *i
                                        examine_cause, &culprits));
 }
 
-/* Puts the draws that really discard last in a range, and returns how many of them an opaque draw followed.
- */
-static uint32_t put_cutouts_last(const struct tp_trace_render *render, struct tp_range range,
-                                 const bool *is_busy, uint32_t *order, uint32_t *first_moved)
-{
-    uint32_t place = range.first;
-    uint32_t moved_count = 0;
-    for (int round = 0; round < 2 && range.end - range.first > 1; round++) {
-        for (uint32_t command = range.first; command < range.end; command++) {
-            const struct tp_trace_state *state = tp_state_of(render, command);
-            if ((state->changes_coverage && is_busy[state->shader]) != (round == 1))
-                continue;
-            if (round == 1 && place != command) {
-                *first_moved = TP_MIN(*first_moved, command);
-                moved_count++;
-            }
-            order[place++] = command;
-        }
-    }
-    return moved_count;
-}
-
-static void examine_cutouts(struct tp_review *review, struct tp_candidate *candidate, const void *context)
-{
-    const struct tp_trace_render *render = &review->pass->render;
-    struct tp_draft *draft = tp_draft_of(review);
-    uint32_t *order = draft ? tp_draft_order(draft) : NULL;
-    struct tp_depth_buffer buffer = {0};
-    struct tp_retest retest = {0};
-    uint32_t first_moved = TP_NO_COMMAND;
-    uint32_t moved_count = 0;
-    for (uint32_t first = 0; order && first < render->command_count; first = retest.commands.end) {
-        retest.commands = tp_order_free_range(render, first, true);
-        const uint32_t count = put_cutouts_last(render, retest.commands, context, order, &first_moved);
-        if (count == 0)
-            continue;
-        if (!buffer.draft && !tp_depth_buffer_init(&buffer, draft, TP_TRACE_LESS))
-            return;
-        moved_count += count;
-        retest.order = &order[first];
-        retest.meets_clear_depth = tp_meets_clear_depth(render, first);
-        tp_retest(&buffer, &retest);
-    }
-    if (moved_count == 0 || !tp_has_few_ties(&retest))
-        return;
-    tp_draft_rearrange(draft, &(struct tp_rearrangement){order, render->command_count});
-    tp_price(review, draft, TP_ALL_GPUS, candidate->savings);
-    if (!tp_mark_fragments(review, candidate))
-        return;
-    candidate->subject = tp_name_draws(review, first_moved, moved_count);
-    candidate->message = tp_text_format(review->text,
-                                        "The shader of %s discards, so it runs, with what lies beneath it, "
-                                        "even where later opaque draws hide both.",
-                                        candidate->subject);
-    candidate->change = "Record the draws that discard after the opaque ones.";
-}
-
 void tp_find_defeated_hsr(struct tp_review *review)
 {
     const bool *is_busy = review->own->is_plain ? find_busy_discards(review) : NULL;
@@ -343,7 +354,5 @@ void tp_find_defeated_hsr(struct tp_review *review)
     for (uint32_t shader = 0; is_busy && shader < review->pass->shader_count; shader++)
         has_cutouts |= is_busy[shader];
     if (has_cutouts)
-        tp_propose(review,
-                   tp_consider(review, (struct tp_topic){TP_FINDING_DEFEATED_HSR, TP_COUNT_OF(causes)},
-                               examine_cutouts, is_busy));
+        tp_find_cutouts(review, is_busy);
 }

@@ -130,17 +130,19 @@ struct survey {
     bool is_outlet;
 };
 
-/* A copy may well take a half-filled atlas along, so it counts only when it shows a pass's gaps, or reads
- * nothing defined. */
+/*
+ * A copy within the program may well take a half-filled atlas along, so it counts only when a store operation
+ * discarded the contents, or it reads nothing but discarded ones. What leaves the program always counts.
+ */
 static bool counts(const struct survey *survey, const struct tp_layer_state *layer, uint32_t hole_count,
                    uint32_t texel_count)
 {
     if (survey->pass->kind != TP_TRACE_TRANSFER)
         return hole_count == texel_count;
-    if (layer->loss.kind == TP_LOSS_LOAD_OP)
-        return survey->is_outlet;
-    return layer->loss.kind == TP_LOSS_STORE_OP ||
-           (layer->loss.kind != TP_LOSS_NEVER_WRITTEN && hole_count == texel_count);
+    if (survey->is_outlet || layer->loss.kind == TP_LOSS_STORE_OP)
+        return true;
+    return layer->loss.kind != TP_LOSS_LOAD_OP && layer->loss.kind != TP_LOSS_NEVER_WRITTEN &&
+           hole_count == texel_count;
 }
 
 static bool tally_site(void *context, const struct tp_access_site *site)
@@ -308,8 +310,8 @@ static void report_readers(struct tp_review *review, uint32_t attachment, uint32
     }
     const bool survives =
         (coverage->quads_left > 0 && given->store) || coverage->readers[TP_READER_RESOLVE] != TP_NO_COMMAND;
-    if (given->load == TP_TRACE_LOAD && loss.kind == TP_LOSS_STORE_OP && survives &&
-        review->own->images[attachment].is_color)
+    const bool was_discarded = loss.kind != TP_LOSS_NEVER_WRITTEN && loss.kind != TP_LOSS_LOAD_OP;
+    if (given->load == TP_TRACE_LOAD && was_discarded && survives && review->own->images[attachment].is_color)
         report(review, (struct sighting){loss, NULL, attachment, TP_NO_COMMAND, "The pass loads and keeps"});
 }
 

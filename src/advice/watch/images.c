@@ -270,6 +270,7 @@ void tp_watch_descriptor(struct tp_advice *advice, const void *address, struct t
 {
     tp_advice_lock(advice);
     struct view *view = address ? tp_map_get(&advice->watch.views, (uintptr_t)address).pointer : NULL;
+    advice->watch.pass.vertices_read_images |= use.precedes_binning;
     if (!address) {
         reach_any_image(advice, use);
     } else if (view && (view->read_action != advice->watch.action || use.may_write || use.precedes_binning)) {
@@ -282,8 +283,12 @@ void tp_watch_descriptor(struct tp_advice *advice, const void *address, struct t
 void tp_watch_side_effect(struct tp_advice *advice)
 {
     tp_advice_lock(advice);
-    advice->watch.has_unordered_writes = true;
-    advice->watch.pass.has_side_effects = true;
+    struct tp_watch *watch = &advice->watch;
+    if (watch->upload_action == watch->action)
+        watch->has_unordered_uploads = true;
+    else
+        watch->has_unordered_writes = true;
+    watch->pass.has_side_effects = true;
     tp_advice_unlock(advice);
 }
 
@@ -309,6 +314,7 @@ void tp_watch_write(struct tp_advice *advice, struct tp_image_part part, bool is
 {
     tp_advice_lock(advice);
     struct walk walk = walk_over(&advice->watch, part);
+    advice->watch.upload_action = advice->watch.action;
     tp_image_leave_tile(advice, walk.image);
     for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;) {
         tp_layer_replace(advice, layer, is_whole);
@@ -331,7 +337,9 @@ void tp_watch_barrier(struct tp_advice *advice, const struct tp_watched_barrier 
     watch->gap.has_barrier = true;
     if (barrier->blocking_stage && !watch->has_unordered_writes)
         watch->gap.blocking_stage = barrier->blocking_stage;
+    watch->gap.orders_uploads |= barrier->blocking_stage && watch->has_unordered_uploads;
     watch->has_unordered_writes &= !barrier->holds_binning;
+    watch->has_unordered_uploads &= !barrier->holds_binning;
 
     struct walk walk = walk_over(watch, barrier->part);
     for (struct tp_layer_state *layer; (layer = next_layer(&walk)) != NULL;) {

@@ -77,6 +77,7 @@ struct tp_open_pass {
     uint64_t opening; /* The key of its first command, or 0. */
     bool is_reviewed;
     bool vertices_read_attachments; /* Of any pass, or storage images. */
+    bool vertices_read_images;      /* Of any kind. */
     bool has_side_effects;
     bool writes_depth_or_stencil; /* Then its shape learns TP_FACT_NEEDED. */
 };
@@ -84,6 +85,7 @@ struct tp_open_pass {
 /* What lies between the last action and the next. */
 struct tp_gap {
     bool has_barrier;
+    bool orders_uploads;        /* The blocking barrier may be there for vertices that read an image. */
     const char *blocking_stage; /* Of a barrier that no write of a buffer can explain. */
 };
 
@@ -94,7 +96,9 @@ struct tp_watch {
     uint64_t action;           /* Counts passes of all kinds, from 1. */
     uint64_t any_image_action; /* The last in which shaders could reach every image, and whether to write. */
     bool any_image_was_written;
-    bool has_unordered_writes; /* Since the last barrier that holds binning. */
+    bool has_unordered_writes;  /* Since the last barrier that holds binning, like the next. */
+    bool has_unordered_uploads; /* Transfers to images, which the first leaves out. */
+    uint64_t upload_action;
     struct tp_gap gap;
     struct tp_open_pass pass;
 };

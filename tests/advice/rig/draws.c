@@ -14,7 +14,7 @@
 #include "three_targets.frag.h"
 #include "two_inputs.frag.h"
 
-#define ALL_CHANNELS 15
+#define COLOR_CHANNELS (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT)
 
 static VkPipelineShaderStageCreateInfo create_stage(struct ex_app *app, VkShaderStageFlagBits stage,
                                                     struct ex_shader shader)
@@ -69,13 +69,14 @@ static VkPipelineColorBlendAttachmentState describe_blend(const struct box *box)
 {
     const VkBlendFactor beneath =
         box->blend == BLEND_ONE_ZERO ? VK_BLEND_FACTOR_ZERO : VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA;
+    const VkColorComponentFlags channels = COLOR_CHANNELS | (box->keeps_alpha ? 0 : VK_COLOR_COMPONENT_A_BIT);
     return (VkPipelineColorBlendAttachmentState){
         .blendEnable = box->blend != REPLACE,
         .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
         .dstColorBlendFactor = beneath,
         .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
         .dstAlphaBlendFactor = beneath,
-        .colorWriteMask = box->shader == DEPTH_ALONE ? 0 : ALL_CHANNELS,
+        .colorWriteMask = box->shader == DEPTH_ALONE ? 0 : channels,
     };
 }
 

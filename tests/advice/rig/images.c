@@ -187,12 +187,32 @@ void rig_copy_to_output(const struct rig *rig)
              (VkOffset3D){0});
 }
 
+static size_t most_size_B(const struct rig *rig, const struct image *image)
+{
+    return (size_t)rig->area.extent.width * rig->area.extent.height * image->range.layerCount * MAX_TEXEL_B;
+}
+
+void rig_read_back(const struct rig *rig, const struct image *image)
+{
+    const VkImageLayout reading = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    const struct ex_buffer buffer =
+        ex_create_buffer(rig->app, most_size_B(rig, image), VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    const VkBufferImageCopy region = {
+        .imageSubresource = layers_of(image),
+        .imageOffset = {rig->area.offset.x, rig->area.offset.y},
+        .imageExtent = {rig->area.extent.width, rig->area.extent.height, 1},
+    };
+    rig_transition(rig, image, image->resting_layout, reading);
+    vkCmdCopyImageToBuffer(rig->app->commands, image->handle, reading, buffer.handle, 1, &region);
+    rig_transition(rig, image, reading, image->resting_layout);
+}
+
 void rig_read_on_host(struct rig *rig, const struct image *image)
 {
     const VkExtent2D size = rig->area.extent;
     const VkImageToMemoryCopy region = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_TO_MEMORY_COPY,
-        .pHostPointer = ex_allocate((size_t)size.width * size.height * image->range.layerCount, MAX_TEXEL_B),
+        .pHostPointer = ex_allocate(1, most_size_B(rig, image)),
         .imageSubresource = layers_of(image),
         .imageOffset = {rig->area.offset.x, rig->area.offset.y},
         .imageExtent = {size.width, size.height, 1},

@@ -149,6 +149,7 @@ struct box {
     enum depth_test test;
     enum stencil_test stencil;
     enum blend blend;
+    bool keeps_alpha;
     enum shader shader;
     const struct image *source;
     const struct image *other_source; /* NULL for the same again. */
@@ -177,6 +178,7 @@ void rig_transition(const struct rig *rig, const struct image *image, VkImageLay
 void rig_clear(const struct rig *rig, const struct image *image);
 /* Copies the render area, each aspect by itself, or resolves it if the source has samples. */
 void rig_copy(const struct rig *rig, const struct image *source, const struct image *destination);
+void rig_read_back(const struct rig *rig, const struct image *image);
 /* Waits, and has the host read the image. */
 void rig_read_on_host(struct rig *rig, const struct image *image);
 void rig_copy_to_output(const struct rig *rig);

@@ -66,28 +66,62 @@ static void prepass_within(struct rig *rig)
     rig_end(rig);
 }
 
-/* The near miss has a use for the shader, and is drawn last. */
-static void draw_with(struct rig *rig, enum shader shader)
+/* The farthest layer is plain, and the others have the shader. Its holes differ from layer to layer. */
+static void draw_with(struct rig *rig, enum shader shader, bool has_holes, bool back_to_front)
 {
     begin_with_depth(rig);
-    for (uint32_t index = LAYER_COUNT; index-- > 0;) {
+    rig_draw(rig, layer(LAYER_COUNT - 1));
+    for (uint32_t step = 0; step < LAYER_COUNT - 1; step++) {
+        const uint32_t index = back_to_front ? LAYER_COUNT - 2 - step : step;
         struct box box = layer(index);
-        box.shader = rig->form == FIXED || index == LAYER_COUNT - 1 ? PAINT : shader;
-        box.reach_px = rig->form == NEAR ? 4 + (int32_t)index : 0;
+        box.shader = shader;
+        box.reach_px = has_holes ? 2 + (int32_t)index : 0;
         box.label = "leaves";
         rig_draw(rig, box);
     }
     rig_end(rig);
 }
 
+/* The near miss has a use for the discard, and the best order. */
 static void idle_discard(struct rig *rig)
 {
-    draw_with(rig, CUTOUT);
+    draw_with(rig, rig->form == FIXED ? PAINT : CUTOUT, rig->form == NEAR, rig->form != NEAR);
 }
 
+/* The near miss has no discard, so that hidden surfaces go in any order. */
+static void unsorted_cutouts(struct rig *rig)
+{
+    draw_with(rig, rig->form == NEAR ? PAINT : CUTOUT, true, rig->form != FIXED);
+}
+
+/* The near miss has a use for the depth, and hides nothing. */
 static void shader_depth(struct rig *rig)
 {
-    draw_with(rig, SHADER_DEPTH);
+    if (rig->form != NEAR) {
+        draw_with(rig, rig->form == FIXED ? PAINT : SHADER_DEPTH, false, true);
+        return;
+    }
+    begin_with_depth(rig);
+    rig_draw(rig, (struct box){.depth = 0.5F, .test = TEST_AND_WRITE, .shader = SHADER_DEPTH, .reach_px = 4});
+    rig_end(rig);
+}
+
+/* The shader's depth decides the picture, so no change keeps that. */
+static void needed_shader_depth(struct rig *rig)
+{
+    draw_with(rig, SHADER_DEPTH, true, true);
+}
+
+/* Alpha is masked. In the near miss the order hides nothing that is drawn. */
+static void masked_alpha(struct rig *rig)
+{
+    begin_with_depth(rig);
+    for (uint32_t step = 0; step < LAYER_COUNT; step++) {
+        struct box box = layer(rig->form == NEAR ? step : LAYER_COUNT - 1 - step);
+        box.keeps_alpha = rig->form != FIXED;
+        rig_draw(rig, box);
+    }
+    rig_end(rig);
 }
 
 /* In the near miss the leaves are in front, so their order saves nothing. */
@@ -159,17 +193,8 @@ static void many_varyings(struct rig *rig)
 }
 
 const struct scene draw_scenes[] = {
-    SCENE(blend_between),
-    SCENE(back_to_front),
-    SCENE(prepass_apart),
-    SCENE(prepass_within),
-    SCENE(idle_discard),
-    SCENE(shader_depth),
-    SCENE(early_cutout),
-    SCENE(blend_writes_depth),
-    SCENE(idle_blend),
-    SCENE(always_writes),
-    SCENE(tiny_triangles),
-    SCENE(many_varyings),
-    {0},
+    SCENE(blend_between), SCENE(back_to_front),    SCENE(prepass_apart),      SCENE(prepass_within),
+    SCENE(idle_discard),  SCENE(unsorted_cutouts), SCENE(shader_depth),       SCENE(needed_shader_depth),
+    SCENE(masked_alpha),  SCENE(early_cutout),     SCENE(blend_writes_depth), SCENE(idle_blend),
+    SCENE(always_writes), SCENE(tiny_triangles),   SCENE(many_varyings),      {0},
 };

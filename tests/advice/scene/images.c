@@ -78,7 +78,29 @@ static void wide_barrier(struct rig *rig)
                  .shader = rig->form == NEAR ? SAMPLE_IN_VERTICES : SAMPLE, .source = image, .reach_px = 3});
 }
 
+/* A texture is filled first. In the near miss vertices read it, and need the barrier. */
+static void barrier_after_upload(struct rig *rig)
+{
+    const struct image *texture = rig_image(
+        rig, "texture", (struct image_info){.usage = SAMPLED | COPIED_TO, .is_no_attachment = true});
+    const VkPipelineStageFlags later =
+        rig->form == FIXED ? RIG_PIXEL_STAGES : VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    rig_clear(rig, texture);
+    rig_pass(rig, to_target(rig, "scene", CLEAR), (struct box){0});
+    ex_barrier(rig->app, (struct ex_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT},
+               (struct ex_scope){later, RIG_ANY_ACCESS});
+    rig_pass(rig, to_target(rig, "overlay", LOAD),
+             (struct box){.right = 0.5F,
+                          .shader = rig->form == NEAR ? SAMPLE_IN_VERTICES : SAMPLE,
+                          .source = texture});
+}
+
 const struct scene image_scenes[] = {
-    SCENE(wide_targets),     SCENE(wide_stored_targets), SCENE(storage_flag),
-    SCENE(undefined_layout), SCENE(wide_barrier),        {0},
+    SCENE(wide_targets),
+    SCENE(wide_stored_targets),
+    SCENE(storage_flag),
+    SCENE(undefined_layout),
+    SCENE(wide_barrier),
+    SCENE(barrier_after_upload),
+    {0},
 };

@@ -88,6 +88,23 @@ static void copied_discard(struct rig *rig)
     rig_copy(rig, depth, copy);
 }
 
+/* A barrier forgets what the next pass loads. In the near miss that pass paints over all of it. */
+static void forgetful_barrier(struct rig *rig)
+{
+    const VkImageLayout layout = rig->target->resting_layout;
+    rig_pass(rig, to_target(rig, "scene", CLEAR), (struct box){0});
+    rig_transition(rig, rig->target, rig->form == FIXED ? layout : VK_IMAGE_LAYOUT_UNDEFINED, layout);
+    rig_pass(rig, to_target(rig, "overlay", LOAD), (struct box){.right = rig->form == NEAR ? 1 : 0.5F});
+}
+
+/* Half of a new image is drawn, and all is read back. The near miss draws all. */
+static void read_back_gaps(struct rig *rig)
+{
+    rig_pass(rig, to_target(rig, "scene", rig->form == FIXED ? CLEAR : LOAD),
+             (struct box){.right = rig->form == NEAR ? 1 : 0.5F});
+    rig_read_back(rig, rig->target);
+}
+
 /* These need --present. Their near misses cover every pixel. */
 static void presented_gaps(struct rig *rig)
 {
@@ -119,6 +136,8 @@ const struct scene undefined_scenes[] = {
     SCENE(discarded_history),
     SCENE(tested_discard),
     SCENE(copied_discard),
+    SCENE(forgetful_barrier),
+    SCENE(read_back_gaps),
     SCENE(presented_gaps),
     SCENE(presented_copy),
     SCENE(presented_nothing),
