@@ -189,6 +189,46 @@ void fixture_image_destroy(const struct fixture *fixture, struct fixture_image i
     vkFreeMemory(fixture->device, image.memory, NULL);
 }
 
+struct fixture_kernel fixture_kernel_create(const struct fixture *fixture, const uint32_t *spirv,
+                                            size_t size_B, const VkDescriptorSetLayoutBinding *bindings,
+                                            uint32_t binding_count)
+{
+    struct fixture_kernel kernel;
+    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
+                                                VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT,
+                                                binding_count, bindings};
+    CHECK(vkCreateDescriptorSetLayout(fixture->device, &set_info, NULL, &kernel.set_layout));
+    VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1,
+                                              &kernel.set_layout};
+    CHECK(vkCreatePipelineLayout(fixture->device, &layout_info, NULL, &kernel.layout));
+    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, size_B, spirv};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, &code, 0, VK_SHADER_STAGE_COMPUTE_BIT,
+                  VK_NULL_HANDLE, "main"},
+        .layout = kernel.layout,
+    };
+    CHECK(vkCreateComputePipelines(fixture->device, VK_NULL_HANDLE, 1, &info, NULL, &kernel.pipeline));
+    return kernel;
+}
+
+void fixture_kernel_dispatch(const struct fixture *fixture, VkCommandBuffer commands,
+                             struct fixture_kernel kernel, const VkWriteDescriptorSet *writes,
+                             uint32_t write_count)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline);
+    DEVICE_COMMAND(fixture, vkCmdPushDescriptorSetKHR)(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                                       kernel.layout, 0, write_count, writes);
+    vkCmdDispatch(commands, 1, 1, 1);
+}
+
+void fixture_kernel_destroy(const struct fixture *fixture, struct fixture_kernel kernel)
+{
+    vkDestroyPipeline(fixture->device, kernel.pipeline, NULL);
+    vkDestroyPipelineLayout(fixture->device, kernel.layout, NULL);
+    vkDestroyDescriptorSetLayout(fixture->device, kernel.set_layout, NULL);
+}
+
 VkCommandBuffer fixture_begin(const struct fixture *fixture)
 {
     VkCommandBufferAllocateInfo info = {

@@ -37,6 +37,13 @@ struct fixture_image {
     VkDeviceMemory memory;
 };
 
+/* A compute pipeline with one set of push descriptors. */
+struct fixture_kernel {
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+};
+
 void fixture_open(struct fixture *fixture);
 void fixture_close(struct fixture *fixture);
 /* For cmocka_run_group_tests: the state is a struct fixture. */
@@ -57,6 +64,15 @@ VkImageCreateInfo fixture_image_info(VkFormat format, uint32_t width_px, uint32_
 /* A transient image gets lazily allocated memory. */
 struct fixture_image fixture_image_create(const struct fixture *fixture, const VkImageCreateInfo *info);
 void fixture_image_destroy(const struct fixture *fixture, struct fixture_image image);
+
+struct fixture_kernel fixture_kernel_create(const struct fixture *fixture, const uint32_t *spirv,
+                                            size_t size_B, const VkDescriptorSetLayoutBinding *bindings,
+                                            uint32_t binding_count);
+/* Records one workgroup. */
+void fixture_kernel_dispatch(const struct fixture *fixture, VkCommandBuffer commands,
+                             struct fixture_kernel kernel, const VkWriteDescriptorSet *writes,
+                             uint32_t write_count);
+void fixture_kernel_destroy(const struct fixture *fixture, struct fixture_kernel kernel);
 
 /* A command buffer that is recording; it goes with the fixture. */
 VkCommandBuffer fixture_begin(const struct fixture *fixture);

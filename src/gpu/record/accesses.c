@@ -222,6 +222,9 @@ void tp_record_access(struct tp_worker_recorder *worker, const struct tp_shader_
         add_bytes(worker, access, writer_count);
         return;
     }
+    /* Texels that share their chroma are sampled as two planes, and the first has named their blocks. */
+    if (texture->plane + access->image.plane >= texture->image->format->plane_count)
+        return;
     const struct image_access image_access = {worker, access, texture, texture->plane + access->image.plane,
                                               writer_count == 1};
     for (uint32_t first = 0; first < TP_LANES; first += QUAD_LANES) {

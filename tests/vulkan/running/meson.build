@@ -20,3 +20,10 @@ test('block views',
 test('tile memory heap',
      executable('test_tile_memory', 'test_tile_memory.c', 'counters.c', dependencies: vulkan_fixture_dep),
      env: counting_env, depends: driver, suite: 'vulkan')
+
+sample_row_shader = custom_target(input: 'sample_row.comp', output: 'sample_row.comp.h',
+                                  command: [compile_glsl, '--vn', 'sample_row_comp', '-o', '@OUTPUT@', '@INPUT@'])
+test_paired_texels = executable('test_paired_texels', 'test_paired_texels.c', sample_row_shader,
+                                dependencies: vulkan_fixture_dep)
+test('paired texels while analysed', command, args: ['run', '--', test_paired_texels],
+     env: vulkan_test_env, depends: driver, suite: 'vulkan')

@@ -70,37 +70,17 @@ static void expect_red_and_end(const struct scene *scene)
 static void check_store(const struct fixture *fixture, bool splits_batch)
 {
     struct scene scene = begin_scene(fixture);
-    VkDevice device = fixture->device;
     VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1,
                                             VK_SHADER_STAGE_COMPUTE_BIT};
-    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
-                                                VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT, 1,
-                                                &binding};
-    VkDescriptorSetLayout set_layout;
-    CHECK(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set_layout));
-    VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1,
-                                              &set_layout};
-    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
-                                     sizeof(store_block_comp), store_block_comp};
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, &code, 0, VK_SHADER_STAGE_COMPUTE_BIT,
-                  VK_NULL_HANDLE, "main"},
-    };
-    CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &info.layout));
-    VkPipeline pipeline;
-    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-
+    struct fixture_kernel kernel =
+        fixture_kernel_create(fixture, store_block_comp, sizeof(store_block_comp), &binding, 1);
     VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
         .descriptorCount = 1,
         .descriptorType = binding.descriptorType,
         .pImageInfo = &(VkDescriptorImageInfo){.imageView = scene.view, .imageLayout = GENERAL},
     };
-    vkCmdBindPipeline(scene.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    DEVICE_COMMAND(fixture, vkCmdPushDescriptorSetKHR)(scene.commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                                       info.layout, 0, 1, &write);
-    vkCmdDispatch(scene.commands, 1, 1, 1);
+    fixture_kernel_dispatch(fixture, scene.commands, kernel, &write, 1);
     if (splits_batch) {
         fixture_run(fixture, scene.commands);
         scene.commands = fixture_begin(fixture);
@@ -109,9 +89,7 @@ static void check_store(const struct fixture *fixture, bool splits_batch)
     }
     expect_red_and_end(&scene);
 
-    vkDestroyPipeline(device, pipeline, NULL);
-    vkDestroyPipelineLayout(device, info.layout, NULL);
-    vkDestroyDescriptorSetLayout(device, set_layout, NULL);
+    fixture_kernel_destroy(fixture, kernel);
 }
 
 static void test_a_store_before_a_global_barrier(void **state)
