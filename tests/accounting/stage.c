@@ -46,7 +46,7 @@ static void create_attachment(struct stage *stage, uint32_t attachment)
     CHECK(vkCreateImageView(stage->fixture.device, &view, NULL, &stage->views[attachment]));
     const VkImageMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .newLayout = attachment == COLOR ? settings->color_layout : VK_IMAGE_LAYOUT_GENERAL,
         .image = view.image,
         .subresourceRange = view.subresourceRange,
     };
@@ -73,7 +73,7 @@ static VkRenderPass create_render_pass(const struct stage *stage)
     const VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
     const VkAttachmentDescription attachments[] = {
         {0, settings->color_format, settings->samples, settings->color_load, settings->color_store,
-         .initialLayout = layout, layout},
+         .initialLayout = settings->color_layout, settings->color_layout},
         {0, settings->depth_format, settings->samples, settings->depth_load, settings->depth_store,
          settings->stencil_load, settings->stencil_store, layout, layout},
         {0, settings->color_format, 1, VK_ATTACHMENT_LOAD_OP_DONT_CARE, VK_ATTACHMENT_STORE_OP_STORE,
@@ -82,7 +82,7 @@ static VkRenderPass create_render_pass(const struct stage *stage)
     const VkSubpassDescription subpass = {
         .flags = settings->apron > 0 ? VK_SUBPASS_DESCRIPTION_TILE_SHADING_APRON_BIT_QCOM : 0,
         .colorAttachmentCount = 1,
-        .pColorAttachments = &(VkAttachmentReference){COLOR, layout},
+        .pColorAttachments = &(VkAttachmentReference){COLOR, settings->color_layout},
         .pResolveAttachments = settings->resolves ? &(VkAttachmentReference){RESOLVED, layout} : NULL,
         .pDepthStencilAttachment = &(VkAttachmentReference){DEPTH, layout},
     };

@@ -18,6 +18,7 @@
     SETTING(samples, 1)                                                                                  \
     SETTING(resolves, 0)                                                                                 \
     SETTING(color_format, VK_FORMAT_R8G8B8A8_UNORM)                                                      \
+    SETTING(color_layout, VK_IMAGE_LAYOUT_GENERAL)                                                       \
     SETTING(depth_format, VK_FORMAT_D32_SFLOAT)                                                          \
     SETTING(color_load, VK_ATTACHMENT_LOAD_OP_CLEAR)                                                     \
     SETTING(color_store, VK_ATTACHMENT_STORE_OP_STORE)                                                   \

@@ -14,6 +14,7 @@ R8, RGBA8, RGBA16F, RGBA32F = 9, 37, 97, 109
 D16, D32, D24S8, D32S8 = 124, 126, 129, 130
 TEXEL_B = {R8: 1, RGBA8: 4, RGBA16F: 8, RGBA32F: 16, D16: 2, D32: 4, D24S8: 4, D32S8: 4}
 LESS, GREATER, ALWAYS = 1, 4, 7
+COLOR_ATTACHMENT_OPTIMAL = 2
 PIXELS = 64 * 64
 
 
@@ -92,8 +93,8 @@ def attachment_traffic(figures):
 
 class PassTest(CommandTest):
     def passes(self, options, script, **variables):
-        command = ["--frames", "all", "--json", "report.json", "--", PLAY, "open", *script.split(), "frame"]
-        self.errors = self.tilepipe("run", *options.split(), *command, **variables).stderr
+        command = ["--json", "report.json", "--", PLAY, "open", *script.split(), "frame"]
+        self.errors = self.tilepipe("run", "--frames", "all", *options.split(), *command, **variables).stderr
         return [each for frame in self.load()["frames"] for each in frame["passes"]]
 
     def assert_native_matches_counters(self, passes):
@@ -182,6 +183,22 @@ class DepthAcrossPasses(PassTest):
                     self.assertEqual(
                         figures["read"]["depth"], read_count * 2 * PIXELS * TEXEL_B[depth_format]
                     )
+
+
+class TransactionElimination(PassTest):
+    def skipped(self, options, script):
+        found = self.passes(f"--gpu mali-g76 {options}", script)
+        return [each["gpus"]["mali-g76"]["tiles_skipped"] for each in found]
+
+    def test_an_unchanged_picture_is_skipped_whichever_frames_are_analysed(self):
+        script = f"color_layout={COLOR_ATTACHMENT_OPTIMAL} pass frame pass frame pass"
+        tile_count = PIXELS // 16**2
+        self.assertEqual(self.skipped("", script), [0, tile_count, tile_count])
+        self.assertEqual(self.skipped("--frames 2", script), [tile_count])
+
+    def test_the_general_layout_keeps_no_signatures(self):
+        self.assertEqual(self.skipped("", "pass frame pass"), [0, 0])
+        self.assertEqual(self.skipped("--frames 1", "pass frame pass"), [0])
 
 
 class Buffers(PassTest):
