@@ -151,12 +151,13 @@ struct tp_semaphore_operation tp_semaphore_prepare_signal(VkSemaphore semaphore,
 
 struct tp_semaphore_operation tp_semaphore_prepare_wait(VkSemaphore semaphore, uint64_t value)
 {
-    struct tp_semaphore_operation operation = tp_semaphore_prepare_signal(semaphore, value);
     struct tp_semaphore *object = tp_semaphore_from_handle(semaphore);
-    if (object->temporary) {
-        release_payload(object->temporary);
-        object->temporary = NULL;
-    }
+    if (!object->temporary)
+        return tp_semaphore_prepare_signal(semaphore, value);
+
+    /* Only a binary semaphore has a temporary payload. The wait takes over its reference. */
+    struct tp_semaphore_operation operation = {.payload = object->temporary, .value = 1};
+    object->temporary = NULL;
     return operation;
 }
 

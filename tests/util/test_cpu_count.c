@@ -44,9 +44,7 @@ static void write_file(const char *root, const char *name, const char *text)
         *slash = '/';
     }
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
 static void a_quota_is_rounded_up_to_whole_cpus(void **state)
