@@ -68,10 +68,10 @@ TP_INLINE struct walk quick_walk(struct walk walk, enum tp_fragment_path path, u
     return walk;
 }
 
-/* The same for one sample under any tests, as with stencil or a query. */
-TP_INLINE struct walk single_sample_walk(struct walk walk)
+/* The same under any tests, as with stencil or a query. */
+TP_INLINE struct walk plain_walk(struct walk walk, uint32_t sample_count)
 {
-    walk.sample_count = 1;
+    walk.sample_count = sample_count;
     walk.is_recorded = false;
     return walk;
 }
@@ -91,7 +91,9 @@ TP_INLINE struct walk single_sample_walk(struct walk walk)
         else if (is_quick && (walk)->sample_count == 4 && (walk)->path == TP_PATH_ORDERED)     \
             function(quick_walk(*(walk), TP_PATH_ORDERED, 4), __VA_ARGS__);                    \
         else if ((walk)->sample_count == 1 && !(walk)->is_recorded)                            \
-            function(single_sample_walk(*(walk)), __VA_ARGS__);                                \
+            function(plain_walk(*(walk), 1), __VA_ARGS__);                                     \
+        else if ((walk)->sample_count == 4 && !(walk)->is_recorded)                            \
+            function(plain_walk(*(walk), 4), __VA_ARGS__);                                     \
         else                                                                                   \
             function(*(walk), __VA_ARGS__);                                                    \
     } while (0)
@@ -99,7 +101,7 @@ TP_INLINE struct walk single_sample_walk(struct walk walk)
 /* What all the blocks of one triangle share. */
 struct tested_triangle {
     const struct tp_triangle *record;
-    const struct tp_stencil_face *face;
+    struct tp_stencil_face face;
     struct tp_depth_planes plane;
     tp_floats x_px;
     tp_floats y_px;
@@ -113,7 +115,7 @@ TP_INLINE struct tested_triangle tested_triangle(const struct walk *walk, const 
     const struct tp_depth_stencil_state *state = &walk->state->early_tests.state;
     return (struct tested_triangle){
         .record = &work->run.chunk->triangles[work->run.entries[lane]],
-        .face = setups->flags[lane] & TP_TRIANGLE_FRONT ? &state->front : &state->back,
+        .face = setups->flags[lane] & TP_TRIANGLE_FRONT ? state->front : state->back,
         .plane.at_corner = tp_splat_float(setups->depth.at_corner[lane]),
         .plane.per_x = tp_splat_float(setups->depth.per_x[lane]),
         .plane.per_y = tp_splat_float(setups->depth.per_y[lane]),
@@ -157,13 +159,13 @@ TP_INLINE uint32_t test_sample(const struct walk *walk, const struct tested_tria
         const struct tp_tested tested = {
             .covered = tp_mask_of_part(covered, part),
             .depth = depths[part],
-            .reference = tp_splat(triangle->face->reference),
+            .reference = tp_splat(triangle->face.reference),
             .stored_depth = (tp_ints *)(planes + tests->depth_offset_B) + part,
             .stored_stencil = (tp_ints *)(planes + tests->stencil_offset_B) + part,
         };
         tp_mask passed = tested.covered;
         if (!walk->is_quick)
-            passed = tp_test_fully(tests, triangle->face, &tested);
+            passed = tp_test_fully(tests, &triangle->face, &tested);
         else if (tests->state.depth_test)
             passed = tp_test_quickly(tests, &tested);
         if (walk->path == TP_PATH_DEFERRED) {

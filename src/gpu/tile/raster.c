@@ -244,8 +244,12 @@ static __attribute__((noinline)) uint32_t cover_large(const struct walk *walk, s
 {
     work->whole_cells = 0;
     if (walk->sample_count == 1 && !walk->is_recorded) {
-        const struct walk single = single_sample_walk(*walk);
+        const struct walk single = plain_walk(*walk, 1);
         return cover_large_triangle(&single, work, triangle, count);
+    }
+    if (walk->sample_count == 4 && !walk->is_recorded) {
+        const struct walk fourfold = plain_walk(*walk, 4);
+        return cover_large_triangle(&fourfold, work, triangle, count);
     }
     return cover_large_triangle(walk, work, triangle, count);
 }
