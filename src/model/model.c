@@ -180,11 +180,11 @@ static bool provide_scratch(struct tp_model *model, uint32_t worker_count)
 {
     if (model->scratch)
         return true;
+    const size_t busy_count = TP_MAX(TP_MIN(worker_count, model->profile_count), 1);
     model->scratch = malloc(worker_count * sizeof(*model->scratch));
     for (; model->scratch && model->worker_count < worker_count; model->worker_count++) {
         tp_store_init(&model->scratch[model->worker_count]);
-        model->scratch[model->worker_count].memory_limit_B =
-            SCRATCH_LIMIT_B / TP_MIN(worker_count, model->profile_count);
+        model->scratch[model->worker_count].memory_limit_B = SCRATCH_LIMIT_B / busy_count;
     }
     return model->scratch != NULL;
 }
