@@ -68,6 +68,8 @@ const char *tp_name_draw(struct tp_review *review, uint32_t command);
 const char *tp_name_more(struct tp_review *review, const char *first, uint32_t count);
 const char *tp_name_draws(struct tp_review *review, uint32_t first_command, uint32_t count);
 const char *tp_name_pass(struct tp_review *review, const struct tp_past_pass *pass);
+/* The pass under review, at the start of a sentence. */
+const char *tp_name_own_pass(struct tp_review *review);
 const char *tp_name_size(struct tp_review *review, uint64_t size_B);
 /* "loadOp" or "storeOp" as it is called for that attachment. */
 const char *tp_name_operation(const struct tp_review *review, uint32_t attachment, bool is_store);

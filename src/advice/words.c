@@ -74,6 +74,16 @@ const char *tp_name_pass(struct tp_review *review, const struct tp_past_pass *pa
     return tp_text_format(review->text, "the %s %" PRIu64 " places earlier", kind, distance);
 }
 
+const char *tp_name_own_pass(struct tp_review *review)
+{
+    static const char *const kinds[] = {
+        [TP_TRACE_RENDER] = "pass", [TP_TRACE_COMPUTE] = "dispatch", [TP_TRACE_TRANSFER] = "transfer"};
+    const struct tp_trace_pass *pass = review->pass;
+    if (has_text(pass->label))
+        return tp_text_format(review->text, "The %s \"%.100s\"", kinds[pass->kind], pass->label);
+    return tp_text_format(review->text, "The %s", kinds[pass->kind]);
+}
+
 const char *tp_name_size(struct tp_review *review, uint64_t size_B)
 {
     static const uint64_t kilo = 1000;

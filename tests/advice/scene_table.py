@@ -36,10 +36,10 @@ SCENES = {
     "stored_color": Scene("needless-store", ['"offscreen"'], near_frames=12),
     "real_memory": Scene("not-transient", ['"depth"', "LAZILY_ALLOCATED"], saves=False),
     "resolve_command": Scene("separate-resolve", ['"samples"', '"scene"', "pResolveAttachments"]),
-    "split_by_dispatch": Scene("split-pass", ['dispatch "tally"', '"opaque"', "before both"]),
+    "split_by_dispatch": Scene("split-pass", ['dispatch "tally"', '"opaque"', "ahead of both"]),
     "same_pixel": Scene("split-pass", ["own pixel", "subpassLoad"]),
-    "split_by_target": Scene("split-pass", ['"mirror" before both']),
-    "split_by_nothing": Scene("split-pass", ['"opaque"', "one render pass instance"]),
+    "split_by_target": Scene("split-pass", ['"mirror" ahead of both']),
+    "split_by_nothing": Scene("split-pass", ['"opaque"', '"transparent" loads', "one render pass instance"]),
     "split_layers": Scene("split-pass", ['"far"'], TILERS + ["adreno-650"]),
     "split_samples": Scene("split-pass", ['"samples"', "one render pass instance"]),
     "clearing_pass": Scene("split-pass", ["only clears", "loadOp"], ["apple-m1", "powervr-gx6250"]),
@@ -89,7 +89,9 @@ SCENES = {
     "read_back_gaps": Scene(
         "undefined-read", ["transfer reads", "nothing has written"], saves=False, unfit="present"
     ),
-    "sampled_discard": Scene("undefined-read", ['"scene" discarded', "draw 0 samples"], saves=False),
+    "sampled_discard": Scene(
+        "undefined-read", ['"scene" discarded', '"blur", in draw 0, samples'], saves=False
+    ),
     "loaded_discard": Scene("undefined-read", ['"scene" discarded', "loads"], saves=False, unfit="present"),
     "blend_on_nothing": Scene("undefined-read", ["blends with", "nothing has written"], saves=False),
     "discarded_history": Scene(

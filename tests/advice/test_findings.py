@@ -169,6 +169,9 @@ class Watching(FindingTest):
                 first, repeated = (self.only(report, SCENES[name].finding) for report in (one, many))
                 self.assertEqual((repeated["repeats"], repeated["saving_B"]), (5, first["saving_B"]))
 
+    def test_a_split_needs_a_store_that_is_loaded(self):
+        self.assert_silent(self.draw("shared_tests", "wrong"), "split-pass")
+
     def test_passes_of_two_frames_are_never_one(self):
         self.assert_silent(self.draw("accumulation", "wrong", 4, styles="in-flight"), "split-pass")
 

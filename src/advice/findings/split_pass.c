@@ -340,20 +340,21 @@ static void describe(struct tp_review *review, const struct split *split, struct
     const char *gap = name_gap(review, split);
     if (split->sampled == NO_RESOURCE) {
         candidate->subject = tp_name_attachment(review, split->shared);
-        candidate->message = tp_text_format(review->text, "The pass loads %s, which %s stored. %s.",
-                                            candidate->subject, first, gap);
+        candidate->message = tp_text_format(review->text, "%s loads %s, which %s stored. %s.",
+                                            tp_name_own_pass(review), candidate->subject, first, gap);
     } else {
         const char *image = tp_name_image(review, &review->pass->resources[split->sampled]);
         candidate->subject = tp_name_more(review, image, split->sampled_count);
         candidate->message = tp_text_format(
-            review->text, "The pass samples %s, %s %s stored, only at each fragment's own pixel. %s.",
-            candidate->subject, split->is_grab ? "a copy of what" : "which", first, gap);
+            review->text, "%s samples %s, %s %s stored, only at each fragment's own pixel. %s.",
+            tp_name_own_pass(review), candidate->subject, split->is_grab ? "a copy of what" : "which", first,
+            gap);
         candidate->discards = true;
     }
     const char *move =
-        split->between && !split->is_grab
+        split->between && !split->is_grab && split->first->has_commands
             ? tp_text_format(review->text, "Move %s %s both passes. ", name_between(review, split),
-                             split->moves_earlier ? "before" : "after")
+                             split->moves_earlier ? "ahead of" : "after")
             : "";
     candidate->change = tp_text_format(review->text, "%s%s", move, name_merge(review, split));
 }
@@ -387,8 +388,9 @@ static bool look_at_pair(struct tp_review *review, const struct tp_past_pass *fi
         return false;
     }
     for (uint32_t index = review->pass->render.attachment_count; index-- > 0;) {
-        if (review->pass->render.attachments[index].load == TP_TRACE_LOAD &&
-            !review->attachments[index].is_load_needless && tp_same_image(first, &review->own->images[index]))
+        const struct tp_past_image *earlier = tp_same_image(first, &review->own->images[index]);
+        if (earlier && earlier->is_stored && review->own->images[index].is_loaded &&
+            !review->attachments[index].is_load_needless)
             split.shared = index;
     }
     const bool reads_copy =

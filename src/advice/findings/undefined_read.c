@@ -79,12 +79,13 @@ struct sighting {
 static void examine(struct tp_review *review, struct tp_candidate *candidate, const void *context)
 {
     const struct sighting *sighting = context;
-    struct read read = {.loss = sighting->loss, .reader = sighting->verb};
+    struct read read = {.loss = sighting->loss};
     read.subject = sighting->resource ? tp_name_image(review, sighting->resource)
                                       : tp_name_attachment(review, sighting->attachment);
+    const char *pass = review->pass ? tp_name_own_pass(review) : "The frame";
     if (sighting->command != TP_NO_COMMAND)
-        read.reader = tp_text_format(review->text, "The pass's %s %s",
-                                     tp_name_draw(review, sighting->command), sighting->verb);
+        pass = tp_text_format(review->text, "%s, in %s,", pass, tp_name_draw(review, sighting->command));
+    read.reader = tp_text_format(review->text, "%s %s", pass, sighting->verb);
     describe(review, candidate, &read);
 }
 
@@ -222,9 +223,6 @@ static bool writes_swapchain_image(const struct tp_trace_pass *pass)
 
 static void look_at_accesses(struct tp_review *review)
 {
-    static const char *const verbs[] = {[TP_TRACE_RENDER] = "samples",
-                                        [TP_TRACE_COMPUTE] = "The dispatch reads",
-                                        [TP_TRACE_TRANSFER] = "The transfer reads"};
     const struct tp_trace_pass *pass = review->pass;
     struct survey survey = {pass, TP_STORE_NEW(&review->scratch, struct tally, pass->resource_count + 1),
                             review->notes->is_outlet || writes_swapchain_image(pass)};
@@ -241,7 +239,7 @@ static void look_at_accesses(struct tp_review *review)
         const struct tally *tally = &survey.tallies[index];
         if (tally->texels >= LEAST_SAMPLED_TEXELS)
             report(review, (struct sighting){tally->loss, &pass->resources[index], 0, tally->command,
-                                             verbs[pass->kind]});
+                                             pass->kind == TP_TRACE_RENDER ? "samples" : "reads"});
     }
 }
 
@@ -312,7 +310,7 @@ static void report_readers(struct tp_review *review, uint32_t attachment, uint32
         (coverage->quads_left > 0 && given->store) || coverage->readers[TP_READER_RESOLVE] != TP_NO_COMMAND;
     const bool was_discarded = loss.kind != TP_LOSS_NEVER_WRITTEN && loss.kind != TP_LOSS_LOAD_OP;
     if (given->load == TP_TRACE_LOAD && was_discarded && survives && review->own->images[attachment].is_color)
-        report(review, (struct sighting){loss, NULL, attachment, TP_NO_COMMAND, "The pass loads and keeps"});
+        report(review, (struct sighting){loss, NULL, attachment, TP_NO_COMMAND, "loads and keeps"});
 }
 
 /* The samples that a destination's last resolve takes; the attachment itself if it is none. */
@@ -389,5 +387,5 @@ void tp_find_undefined_present(struct tp_review *review, const struct tp_surface
                                         (uint16_t)(image->height_px - 1)};
     const struct tp_trace_resource resource = {.flags = TP_RESOURCE_PRESENTABLE};
     if (layer && count_holes(layer, image->width_px, box_px) > 0)
-        report(review, (struct sighting){layer->loss, &resource, 0, TP_NO_COMMAND, "The frame presents"});
+        report(review, (struct sighting){layer->loss, &resource, 0, TP_NO_COMMAND, "presents"});
 }

@@ -2,6 +2,8 @@
 const BOX = { width: 148, gap: 22, picture: 76, text: 56 };
 const LANE_HEIGHT = 40;
 const MAX_LANES = 60;
+// About a screen. An image is named again where it is used this long after it last was.
+const PASSES_PER_NAME = 5;
 
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}\u2026` : text);
 const boxLeft = (index) => index * (BOX.width + BOX.gap) + 2;
@@ -32,7 +34,9 @@ function placeImages(passes) {
 function useText(image) {
   if (!image.attachment) return image.uses.join(", ");
   const start = ["load", "clear"].find((use) => image.uses.includes(use));
-  return [start, image.uses.includes("store") ? "store" : "discard"].filter(Boolean).join(", ");
+  // What is loaded and not stored may well be kept, as a read-only attachment is.
+  const end = start === "load" ? "no store" : "discard";
+  return [start, image.uses.includes("store") ? "store" : end].filter(Boolean).join(", ");
 }
 
 // An arrow up for what is read from memory, down for what is written; dashes for what stays on the tile.
@@ -57,9 +61,13 @@ function lane(entry, top) {
   const right = boxLeft(entry.last) + BOX.width;
   const name = image.label || (image.id > 0 ? `image ${image.id}` : "tile only");
   const details = `${name}: ${image.aspect}, ${image.width}\u00d7${image.height}, ${plural(image.samples, "sample")}`;
+  const named = [];
+  for (const { index } of entry.uses) {
+    if (named.length === 0 || index - named.at(-1) >= PASSES_PER_NAME) named.push(index);
+  }
   return shape("g", { class: "image" }, shape("title", {}, details),
     shape("path", { d: `M${left} ${y}H${right}`, class: "lane" }),
-    shape("text", { x: left, y: y + 15 }, shortened(name, (right - left) / 7)),
+    named.map((index) => shape("text", { x: boxLeft(index), y: y + 15 }, shortened(name, (right - boxLeft(index)) / 7))),
     entry.uses.map((use) => edge(use, top, y)));
 }
 

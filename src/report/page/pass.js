@@ -2,7 +2,9 @@
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const MAPS = {
   none: { name: "Picture" },
-  fragments: { name: "Overdraw", text: (value, cellPx) => `${(value / cellPx ** 2).toFixed(2)} fragments a pixel` },
+  // Its scale goes up to four fragments a pixel at least, so that a pass without overdraw does not look hot.
+  fragments: { name: "Overdraw", leastTop: (cellPx) => 4 * cellPx ** 2,
+    text: (value, cellPx) => `${(value / cellPx ** 2).toFixed(2)} fragments a pixel` },
   triangles: { name: "Triangles", text: (value) => plural(Math.round(value), "triangle") },
   written_B: { name: "Bytes written", text: (value) => bytes(value) },
   tiles_skipped: { name: "Tiles skipped", text: (value) => plural(Math.round(value), "tile") },
@@ -10,6 +12,8 @@ const MAPS = {
 
 // From dark violet through red to yellow. It grows lighter all the way, so it reads without telling hues apart.
 const heatColor = (share) => `hsl(${270 + 145 * share} 95% ${22 + 42 * share}%)`;
+
+const topOfScale = (map, cellPx) => Math.max(map.most, MAPS[chosen.map].leastTop?.(cellPx) ?? 0);
 
 function heatCanvas(pass, map) {
   const { columns, rows, cell_px: cellPx } = pass.view;
@@ -26,7 +30,7 @@ function heatCanvas(pass, map) {
   });
   const context = canvas.getContext("2d");
   for (let cell = 0; cell < map.cells.length; cell++) {
-    context.fillStyle = shareOf(cell) > 0 ? heatColor(shareOf(cell)) : "transparent";
+    context.fillStyle = shareOf(cell) > 0 ? heatColor((shareOf(cell) * map.most) / topOfScale(map, cellPx)) : "transparent";
     context.fillRect(cell % columns, Math.floor(cell / columns), 1, 1);
   }
   return canvas;
@@ -39,7 +43,8 @@ function heatScale(pass, map) {
   const cellPx = pass.view.cell_px;
   return element("div", { class: "legend" }, "0",
     element("i", { style: `width:140px;margin:0;background:linear-gradient(90deg,${stops})` }),
-    `${MAPS[chosen.map].text(map.most, cellPx)} in cells of ${cellPx}\u00d7${cellPx}, on ${chosen.gpu}`);
+    element("span", {}, MAPS[chosen.map].text(topOfScale(map, cellPx), cellPx)),
+    element("span", {}, `At most ${MAPS[chosen.map].text(map.most, cellPx)} in a cell of ${cellPx}\u00d7${cellPx}, on ${chosen.gpu}.`));
 }
 
 function viewPanel(pass) {

@@ -280,6 +280,17 @@ static void grab(struct rig *rig)
     blur_to_target(rig, image);
 }
 
+/* Two passes test one depth and neither writes it, and the second covers the first's colour. No form has a
+ * split. */
+static void shared_tests(struct rig *rig)
+{
+    const struct image *depth = create_depth(rig, COPIED_TO);
+    const struct pass pass = {"scene", {{rig->target, LOAD, STORE}, {depth, LOAD, STORE_NONE}}};
+    rig_clear(rig, depth);
+    rig_pass(rig, pass, (struct box){.test = TEST_ONLY});
+    rig_pass(rig, pass, (struct box){.depth = 0.5F, .test = TEST_ONLY});
+}
+
 /* Each frame draws over the last. That is no split in any form. */
 static void accumulation(struct rig *rig)
 {
@@ -311,6 +322,7 @@ const struct scene split_scenes[] = {
     SCENE(deferred),
     SCENE(whole_dependency),
     SCENE(grab),
+    SCENE(shared_tests),
     SCENE(accumulation),
     SCENE(final_copy),
     {0},
