@@ -3,6 +3,8 @@ cmocka = dependency('cmocka')
 # For a build with b_sanitize. Programs that were built without ASan load the driver, and with it ASan, late.
 add_test_setup('sanitize', timeout_multiplier: 5,
                env: {'ASAN_OPTIONS': 'verify_asan_link_order=0',
+                     'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+                         meson.current_source_dir() / 'leaks.supp'),
                      'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'})
 add_test_setup('races', timeout_multiplier: 5,
                env: {'TSAN_OPTIONS': 'suppressions="@0@"'.format(meson.current_source_dir() / 'races.supp')})

@@ -14,9 +14,8 @@ from pictures import Picture, psnr_dB, read_png
 BUILD = Path(os.environ["TEST_BUILD_FOLDER"])
 TOOLS = Path(os.environ["TEST_TOOLS_PREFIX"])
 TILEPIPE = {"VK_DRIVER_FILES": str(BUILD / "tilepipe_icd.json")}
-# In a sanitizer build, other people's leaks are not ours to report.
-IGNORING_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
-LAVAPIPE = {"VK_DRIVER_FILES": os.environ["TEST_LAVAPIPE_MANIFEST"], **IGNORING_LEAKS}
+# In a sanitizer build, its leaks are not ours to report.
+LAVAPIPE = {"VK_DRIVER_FILES": os.environ["TEST_LAVAPIPE_MANIFEST"], "LSAN_OPTIONS": "detect_leaks=0"}
 LEAST_PSNR_DB = 40
 VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation"
 # Layer 1.4.341 does not track per-tile execution. There the specification allows a dispatch inside a
@@ -98,7 +97,7 @@ def draw_validated(command, variables):
                 validation["VK_LAYER_MESSAGE_ID_FILTER"] = identifiers
         if "local-read" in command and layer["layer"]["api_version"].startswith("1.3."):
             validation["VK_LAYER_MESSAGE_ID_FILTER"] = LOCAL_READ_FALSE_ALARMS
-        result = draw(command, TILEPIPE | IGNORING_LEAKS | validation | variables)
+        result = draw(command, TILEPIPE | validation | variables)
     # The loader carries on without a layer that it cannot open.
     assert f'Insert instance layer "{VALIDATION_LAYER}"' in result.errors, result.errors
     return result

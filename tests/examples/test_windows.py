@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import BUILD, IGNORING_LEAKS, LAVAPIPE, LEAST_PSNR_DB, TILEPIPE, PictureTest, draw_validated, run
+from harness import BUILD, LAVAPIPE, LEAST_PSNR_DB, TILEPIPE, PictureTest, draw_validated, run
 from pictures import psnr_dB, read_xwd
 
 SIDE_PX = 600
@@ -65,8 +65,7 @@ class ScreenIterator(ctypes.Structure):
 def last_picture(command, driver):
     with contextlib.ExitStack() as cleanups:
         screen = Screen(cleanups)
-        # vkcube is built without ASan, which therefore loads too late to see all that is still in use.
-        run(command, driver | screen.variables | IGNORING_LEAKS)
+        run(command, driver | screen.variables)
         return screen.picture()
 
 

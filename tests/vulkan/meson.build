@@ -9,7 +9,7 @@ vulkan_test_env = {
     'VK_LOADER_LAYERS_DISABLE': '~implicit~',
     'TILEPIPE_CACHE_DIR': meson.current_build_dir() / 'cache',
 }
-# For tests that end with a device alive, or that load a sanitized driver into Python.
+# For tests that end with a device alive: LeakSanitizer does not search the mappings that hold its workers.
 ignoring_leaks = {'LSAN_OPTIONS': 'detect_leaks=0'}
 
 subdir('command')

@@ -75,6 +75,12 @@ static void draw_and_stay_open(void)
     REQUIRE(scene_draw(&scene) == VK_SUCCESS && scene_draw(&scene) == VK_SUCCESS);
 }
 
+static void close_scene(void)
+{
+    scene_destroy(&scene);
+    scene_device_destroy(&device);
+}
+
 static bool is_blocked(const struct thread_status *status, int number)
 {
     return status->blocked_signals >> (number - 1) & 1;
@@ -100,6 +106,7 @@ static void draw_and_compare_signals(uint32_t unused)
         REQUIRE(is_blocked(status, SIGINT) && is_blocked(status, SIGALRM) && is_blocked(status, SIGCHLD));
         REQUIRE(!is_blocked(status, SIGSEGV) && !is_blocked(status, SIGSYS));
     }
+    close_scene();
 }
 
 static void signals_go_to_the_hosts_threads_and_handlers(void **state)
@@ -139,6 +146,7 @@ static void draw_and_wait_for_sleep(uint32_t unused)
     draw_and_stay_open();
     while (!sleeps_through_a_pause())
         continue;
+    close_scene();
 }
 
 static void idle_threads_sleep(void **state)

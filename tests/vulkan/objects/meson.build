@@ -27,8 +27,7 @@ foreach name, options : {'x11': [], 'x11_without_shared_memory': ['-extension', 
        env: vulkan_test_env, depends: driver, suite: 'vulkan')
 endforeach
 
-test('interface', python, args: ['-B', files('test_interface.py'), driver, vk_xml], env: ignoring_leaks,
-     suite: 'vulkan')
+test('interface', python, args: ['-B', files('test_interface.py'), driver, vk_xml], suite: 'vulkan')
 describe_device = ['-B', files('describe_device.py'), driver, vk_xml, files('../../../docs/features.md')]
-test('features_page', python, args: [describe_device, '--check'], env: ignoring_leaks, suite: 'vulkan')
+test('features_page', python, args: [describe_device, '--check'], suite: 'vulkan')
 run_target('features-page', command: [python, describe_device])
