@@ -262,7 +262,7 @@ static void record_draws(const struct stage *stage, VkCommandBuffer commands, ui
 static void begin_feedback(const struct stage *stage, VkCommandBuffer commands)
 {
     const struct fixture *fixture = &stage->fixture;
-    const VkBuffer buffer = fixture_buffer_create(fixture, stage->settings.feedback).handle;
+    VkBuffer buffer = fixture_buffer_create(fixture, stage->settings.feedback).handle;
     const VkDeviceSize offset_B = 0;
     DEVICE_COMMAND(fixture, vkCmdBindTransformFeedbackBuffersEXT)(commands, 0, 1, &buffer, &offset_B, NULL);
     DEVICE_COMMAND(fixture, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, NULL, NULL);
