@@ -4,31 +4,36 @@ const LANE_HEIGHT = 40;
 const MAX_LANES = 60;
 // About a screen. An image is named again where it is used this long after it last was.
 const PASSES_PER_NAME = 5;
+const LONGEST_REST = 16;
 
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}\u2026` : text);
 const boxLeft = (index) => index * (BOX.width + BOX.gap) + 2;
 
-// Images whose uses do not overlap take turns in a lane.
+// Images whose uses do not overlap take turns in a lane. One that rests for long gives its lane up meanwhile.
 function placeImages(passes) {
-  const images = new Map();
+  const latest = new Map();
+  const stretches = [];
   const keyOf = (image, index, slot) => (image.id > 0 ? `${image.id} ${image.aspect}` : `tile ${index} ${slot}`);
   passes.forEach((pass, index) => (pass.images ?? []).forEach((image, slot) => {
     const key = keyOf(image, index, slot);
-    if (!images.has(key)) images.set(key, { image, first: index, uses: [] });
-    images.get(key).last = index;
-    images.get(key).uses.push({ image, index, share: (slot + 0.5) / pass.images.length });
+    if (!latest.has(key) || index - latest.get(key).last > LONGEST_REST) {
+      latest.set(key, { image, first: index, uses: [] });
+      stretches.push(latest.get(key));
+    }
+    latest.get(key).last = index;
+    latest.get(key).uses.push({ image, index, share: (slot + 0.5) / pass.images.length });
   }));
 
   const laneEnds = [];
   const placed = [];
-  for (const entry of images.values()) {
+  for (const entry of stretches) {
     const free = laneEnds.findIndex((end) => end < entry.first);
     entry.lane = free >= 0 ? free : laneEnds.length;
     if (entry.lane >= MAX_LANES) continue;
     laneEnds[entry.lane] = entry.last;
     placed.push(entry);
   }
-  return { placed, laneCount: laneEnds.length, leftOut: images.size - placed.length };
+  return { placed, laneCount: laneEnds.length, leftOut: stretches.length - placed.length };
 }
 
 function useText(image) {

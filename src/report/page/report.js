@@ -69,15 +69,30 @@ function revealChosenPass() {
   if (top < list.scrollTop || top > list.scrollTop + list.clientHeight - 30) list.scrollTop = top - list.clientHeight / 2;
 }
 
-function choose(changes) {
-  Object.assign(chosen, changes);
+function drawPage() {
   placeFindings();
   const scrollers = () => [...document.querySelectorAll("[data-scrolls]")];
   const places = scrollers().map((node) => [node.scrollLeft, node.scrollTop]);
-  const focused = document.activeElement?.id;
   const parts = [heading(), gpuSection(), findingSection(), graphSection(), passSection(), passListSection(), assumptionSection()];
   document.querySelector("main").replaceChildren(...parts.filter(Boolean));
   scrollers().forEach((node, index) => node.scrollTo(...(places[index] ?? [0, 0])));
+}
+
+// The graph and the list of a long frame take a while to draw, so they are only marked anew.
+function drawChosenPass() {
+  document.getElementById("pass").replaceWith(passSection());
+  for (const nodes of [".graph .pass", "#passes .choice"]) {
+    document.querySelectorAll(nodes).forEach((node, index) => node.classList.toggle("chosen", index === chosen.pass));
+  }
+}
+
+function choose(changes) {
+  const differences = Object.keys(changes).filter((key) => changes[key] !== chosen[key]);
+  const isDrawn = document.getElementById("pass") !== null;
+  const focused = document.activeElement?.id;
+  Object.assign(chosen, changes);
+  if (isDrawn && differences.every((key) => key === "pass" || key === "map")) drawChosenPass();
+  else drawPage();
   if ("pass" in changes) revealChosenPass();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
