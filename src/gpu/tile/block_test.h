@@ -101,7 +101,7 @@ TP_INLINE struct walk plain_walk(struct walk walk, uint32_t sample_count)
 /* What all the blocks of one triangle share. */
 struct tested_triangle {
     const struct tp_triangle *record;
-    struct tp_stencil_face face;
+    const struct tp_stencil_test *face;
     struct tp_depth_planes plane;
     tp_floats x_px;
     tp_floats y_px;
@@ -112,10 +112,10 @@ TP_INLINE struct tested_triangle tested_triangle(const struct walk *walk, const 
                                                  size_t lane)
 {
     const struct tp_setups *setups = &work->setups;
-    const struct tp_depth_stencil_state *state = &walk->state->early_tests.state;
+    const struct tp_sample_tests *tests = &walk->state->early_tests;
     return (struct tested_triangle){
         .record = &work->run.chunk->triangles[work->run.entries[lane]],
-        .face = setups->flags[lane] & TP_TRIANGLE_FRONT ? state->front : state->back,
+        .face = setups->flags[lane] & TP_TRIANGLE_FRONT ? &tests->front : &tests->back,
         .plane.at_corner = tp_splat_float(setups->depth.at_corner[lane]),
         .plane.per_x = tp_splat_float(setups->depth.per_x[lane]),
         .plane.per_y = tp_splat_float(setups->depth.per_y[lane]),
@@ -159,13 +159,13 @@ TP_INLINE uint32_t test_sample(const struct walk *walk, const struct tested_tria
         const struct tp_tested tested = {
             .covered = tp_mask_of_part(covered, part),
             .depth = depths[part],
-            .reference = tp_splat(triangle->face.reference),
+            .reference = tp_splat(triangle->face->reference),
             .stored_depth = (tp_ints *)(planes + tests->depth_offset_B) + part,
             .stored_stencil = (tp_ints *)(planes + tests->stencil_offset_B) + part,
         };
         tp_mask passed = tested.covered;
         if (!walk->is_quick)
-            passed = tp_test_fully(tests, &triangle->face, &tested);
+            passed = tp_test_fully(tests, triangle->face, &tested);
         else if (tests->state.depth_test)
             passed = tp_test_quickly(tests, &tested);
         if (walk->path == TP_PATH_DEFERRED) {

@@ -119,30 +119,15 @@ TP_INLINE tp_mask tp_compare(VkCompareOp op, tp_ints a, tp_ints b)
            (op & VK_COMPARE_OP_GREATER ? tp_less(b, a) : none);
 }
 
-TP_INLINE tp_ints tp_stencil_result(VkStencilOp op, tp_ints stored, tp_ints reference)
+TP_INLINE tp_ints tp_stencil_result(const struct tp_stencil_step *step, tp_ints stored, tp_ints reference)
 {
-    switch (op) {
-    case VK_STENCIL_OP_ZERO:
-        return tp_splat(0);
-    case VK_STENCIL_OP_REPLACE:
-        return reference;
-    case VK_STENCIL_OP_INCREMENT_AND_CLAMP:
-        return tp_min(stored + 1, tp_splat(UINT8_MAX));
-    case VK_STENCIL_OP_DECREMENT_AND_CLAMP:
-        return tp_max(stored - 1, tp_splat(0));
-    case VK_STENCIL_OP_INVERT:
-        return ~stored;
-    case VK_STENCIL_OP_INCREMENT_AND_WRAP:
-        return stored + 1;
-    case VK_STENCIL_OP_DECREMENT_AND_WRAP:
-        return stored - 1;
-    default:
-        return stored;
-    }
+    const tp_ints result =
+        ((stored & step->kept) ^ (step->flipped ^ (reference & step->replaced))) + step->added;
+    return tp_min(tp_max(result, tp_splat(step->lowest)), tp_splat(step->highest));
 }
 
 /* Depth bounds, stencil and depth, with their writes. */
-TP_INLINE tp_mask tp_test_fully(const struct tp_sample_tests *tests, const struct tp_stencil_face *face,
+TP_INLINE tp_mask tp_test_fully(const struct tp_sample_tests *tests, const struct tp_stencil_test *face,
                                 const struct tp_tested *sample)
 {
     const struct tp_depth_stencil_state *state = &tests->state;
@@ -159,16 +144,17 @@ TP_INLINE tp_mask tp_test_fully(const struct tp_sample_tests *tests, const struc
     if (state->stencil_test) {
         const tp_ints stored = *sample->stored_stencil;
         const tp_mask stencil_passed =
-            tp_compare(face->compare, sample->reference & face->compare_mask, stored & face->compare_mask);
+            tp_less((sample->reference & face->compare_mask) + face->bias - (stored & face->compare_mask),
+                    tp_splat(face->limit));
         passed &= stencil_passed;
         if (tests->stencil_write) {
-            tp_ints result = tp_stencil_result(face->pass, stored, sample->reference);
-            if (face->fail == VK_STENCIL_OP_KEEP && face->depth_fail == VK_STENCIL_OP_KEEP) {
+            tp_ints result = tp_stencil_result(&face->pass, stored, sample->reference);
+            if (face->keeps_on_failure) {
                 covered = passed;
             } else {
                 const tp_ints failed =
-                    tp_choose(stencil_passed, tp_stencil_result(face->depth_fail, stored, sample->reference),
-                              tp_stencil_result(face->fail, stored, sample->reference));
+                    tp_choose(stencil_passed, tp_stencil_result(&face->depth_fail, stored, sample->reference),
+                              tp_stencil_result(&face->fail, stored, sample->reference));
                 result = tp_choose(passed, result, failed);
             }
             *sample->stored_stencil =

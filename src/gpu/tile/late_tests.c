@@ -111,7 +111,7 @@ TP_INLINE tp_mask test_both_faces(const struct tp_fragment_context *context, siz
     const tp_mask covered = sample.covered;
     tp_mask passed = {0};
     for (uint32_t side = 0; side < 2; side++) {
-        const struct tp_stencil_face *face = side == 0 ? &tests->state.front : &tests->state.back;
+        const struct tp_stencil_test *face = side == 0 ? &tests->front : &tests->back;
         sample.covered = covered & (side == 0 ? is_front : (tp_mask)~is_front);
         sample.reference = tp_splat(face->reference);
         if (context->state->writes_reference)

@@ -10,7 +10,7 @@
 
 /* With this many blocks in its box, a triangle is covered sooner by rows than block by block. */
 enum {
-    LARGE_TRIANGLE_BLOCKS = 20
+    LARGE_TRIANGLE_BLOCKS = 12
 };
 
 /* The values of a triangle's three edges over a block. */
@@ -70,6 +70,7 @@ TP_INLINE uint32_t cover_triangle(const struct walk *walk, struct work *work, si
     const struct tp_setups *setups = &work->setups;
     const uint32_t first_column = (uint32_t)setups->blocks.x0[triangle];
     const uint32_t last_column = (uint32_t)setups->blocks.x1[triangle];
+    const uint32_t column_count = last_column + 1 - first_column;
     const int32_t nearest = walk->has_coarse_depth ? setups->nearest[triangle] : INT32_MIN;
     struct edge_values values = first_edge_values(setups, triangle);
     uint32_t column = first_column;
@@ -86,7 +87,7 @@ TP_INLINE uint32_t cover_triangle(const struct walk *walk, struct work *work, si
         count += is_covered & ((uint32_t)(nearest < farthest) | !walk->has_coarse_depth);
 
         const uint32_t ends_row = column == last_column;
-        column += 1 - ((column + 1 - first_column) & (0 - ends_row));
+        column = column + 1 - (column_count & (0 - ends_row));
         row += ends_row;
 #pragma GCC unroll 3
         for (size_t edge = 0; edge < 3; edge++) {

@@ -10,6 +10,42 @@ static bool face_writes(const struct tp_stencil_face *face)
     return face->write_mask != 0 && !keeps;
 }
 
+static struct tp_stencil_step stencil_step(VkStencilOp op)
+{
+    const bool increments = op == VK_STENCIL_OP_INCREMENT_AND_CLAMP || op == VK_STENCIL_OP_INCREMENT_AND_WRAP;
+    const bool decrements = op == VK_STENCIL_OP_DECREMENT_AND_CLAMP || op == VK_STENCIL_OP_DECREMENT_AND_WRAP;
+    /* What passes the ends of a byte wraps when it is written. */
+    return (struct tp_stencil_step){
+        .kept = op == VK_STENCIL_OP_ZERO || op == VK_STENCIL_OP_REPLACE ? 0 : UINT8_MAX,
+        .flipped = op == VK_STENCIL_OP_INVERT ? UINT8_MAX : 0,
+        .replaced = op == VK_STENCIL_OP_REPLACE ? UINT8_MAX : 0,
+        .added = (int32_t)increments - (int32_t)decrements,
+        .lowest = op == VK_STENCIL_OP_DECREMENT_AND_CLAMP ? 0 : INT32_MIN,
+        .highest = op == VK_STENCIL_OP_INCREMENT_AND_CLAMP ? UINT8_MAX : INT32_MAX,
+    };
+}
+
+static struct tp_stencil_test stencil_test(const struct tp_stencil_face *face)
+{
+    /* By VkCompareOp, the first difference that passes and how many do. */
+    static const struct {
+        int32_t first;
+        uint32_t count;
+    } ranges[] = {{0, 0}, {-255, 255}, {0, 1}, {-255, 256}, {1, 255}, {1, UINT32_MAX}, {0, 256}, {-255, 511}};
+    /* Counted from the lowest integer, a signed comparison does for an unsigned one. */
+    return (struct tp_stencil_test){
+        .bias = (int32_t)((uint32_t)INT32_MIN - (uint32_t)ranges[face->compare].first),
+        .limit = (int32_t)((uint32_t)INT32_MIN + ranges[face->compare].count),
+        .compare_mask = face->compare_mask,
+        .write_mask = face->write_mask,
+        .reference = face->reference,
+        .keeps_on_failure = face->fail == VK_STENCIL_OP_KEEP && face->depth_fail == VK_STENCIL_OP_KEEP,
+        .pass = stencil_step(face->pass),
+        .fail = stencil_step(face->fail),
+        .depth_fail = stencil_step(face->depth_fail),
+    };
+}
+
 static bool is_inequality(VkCompareOp compare)
 {
     return compare == VK_COMPARE_OP_LESS || compare == VK_COMPARE_OP_LESS_OR_EQUAL ||
@@ -46,6 +82,8 @@ static struct tp_sample_tests sample_tests(const struct tp_fragment_inputs *inpu
     state->depth_write &= state->depth_compare != VK_COMPARE_OP_EQUAL;
     if (state->stencil_test) {
         tests.stencil_offset_B = inputs->layout->offsets_B[subpass->stencil];
+        tests.front = stencil_test(&state->front);
+        tests.back = stencil_test(&state->back);
         tests.stencil_write = face_writes(&state->front) || face_writes(&state->back);
     }
 

@@ -11,10 +11,36 @@ enum tp_fragment_path {
     TP_PATH_ORDERED,
 };
 
+/* Any stencil operation, with no branch: (stored & kept ^ flipped ^ reference & replaced) + added, then
+ * clamped. */
+struct tp_stencil_step {
+    int32_t kept;
+    int32_t flipped;
+    int32_t replaced;
+    int32_t added;
+    int32_t lowest;
+    int32_t highest;
+};
+
+struct tp_stencil_test {
+    /* Each comparison passes one range of differences, if it may wrap: reference - stored + bias < limit. */
+    int32_t bias;
+    int32_t limit;
+    int32_t compare_mask;
+    int32_t write_mask;
+    int32_t reference;
+    bool keeps_on_failure;
+    struct tp_stencil_step pass;
+    struct tp_stencil_step fail;
+    struct tp_stencil_step depth_fail;
+};
+
 /* The depth and stencil tests, with everything that has no effect turned off. */
 struct tp_sample_tests {
     struct tp_depth_stencil_state state;
     bool stencil_write;
+    struct tp_stencil_test front;
+    struct tp_stencil_test back;
     uint32_t depth_offset_B; /* In a block. */
     uint32_t stencil_offset_B;
     float depth_scale; /* The largest fixed-point depth; 0 for floats, which compare as their bits do. */

@@ -38,7 +38,9 @@ TP_INLINE void test_rows(struct walk walk, struct work *work, size_t lane, struc
     /* A copy of its own tells the compiler that stores to the tile leave the tests alone. */
     const struct tp_sample_tests tests = *walk.tests;
     walk.tests = &tests;
-    const struct tested_triangle triangle = tested_triangle(&walk, work, lane);
+    struct tested_triangle triangle = tested_triangle(&walk, work, lane);
+    const struct tp_stencil_test face = *triangle.face;
+    triangle.face = &face;
     struct covered_block block;
     for (uint32_t sample = 0; sample < walk.sample_count; sample++)
         block.lanes[sample] = TP_WHOLE_BLOCK;

@@ -52,6 +52,11 @@ int32_t canvas_random(int32_t low, int32_t high)
     return low + (int32_t)((state >> 33) % (uint32_t)(high - low + 1));
 }
 
+static bool has_stencil(VkFormat format)
+{
+    return format == VK_FORMAT_D32_SFLOAT_S8_UINT;
+}
+
 static struct target create_target(const struct fixture *fixture, VkCommandBuffer commands, VkFormat format,
                                    uint32_t sample_count)
 {
@@ -62,12 +67,14 @@ static struct target create_target(const struct fixture *fixture, VkCommandBuffe
     VkImageCreateInfo info = fixture_image_info(format, CANVAS_WIDTH_PX, CANVAS_HEIGHT_PX, usage);
     info.samples = (VkSampleCountFlagBits)sample_count;
     struct target target = {.image = fixture_image_create(fixture, &info)};
+    const VkImageAspectFlags tested =
+        VK_IMAGE_ASPECT_DEPTH_BIT | (has_stencil(format) ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
     const VkImageViewCreateInfo view = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
         .image = target.image.handle,
         .viewType = VK_IMAGE_VIEW_TYPE_2D,
         .format = format,
-        .subresourceRange = {is_color ? VK_IMAGE_ASPECT_COLOR_BIT : VK_IMAGE_ASPECT_DEPTH_BIT, 0, 1, 0, 1},
+        .subresourceRange = {is_color ? VK_IMAGE_ASPECT_COLOR_BIT : tested, 0, 1, 0, 1},
     };
     CHECK(vkCreateImageView(fixture->device, &view, NULL, &target.view));
     const VkImageMemoryBarrier barrier = {
@@ -144,10 +151,12 @@ static VkPipeline create_pipeline(const struct fixture *fixture, const struct pa
     };
     const VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-                                                  .colorAttachmentCount = 1,
-                                                  .pColorAttachmentFormats = &color_format,
-                                                  .depthAttachmentFormat = painting->depth_format},
+        .pNext =
+            &(VkPipelineRenderingCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
+                .pColorAttachmentFormats = &color_format, .depthAttachmentFormat = painting->depth_format,
+                .stencilAttachmentFormat =
+                    has_stencil(painting->depth_format) ? painting->depth_format : VK_FORMAT_UNDEFINED},
         .stageCount = stages.count,
         .pStages = stages.infos,
         .pVertexInputState =
@@ -178,7 +187,8 @@ static VkPipeline create_pipeline(const struct fixture *fixture, const struct pa
             &(VkPipelineDepthStencilStateCreateInfo){
                 VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
                 .depthTestEnable = stroke->tests_depth, .depthWriteEnable = stroke->writes_depth,
-                .depthCompareOp = stroke->depth_compare},
+                .depthCompareOp = stroke->depth_compare, .stencilTestEnable = stroke->tests_stencil,
+                .front = stroke->stencil, .back = stroke->stencil},
         .pColorBlendState =
             &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                    .attachmentCount = 1, .pAttachments = &blend},
@@ -231,6 +241,7 @@ static void begin_rendering(const struct fixture *fixture, VkCommandBuffer comma
         .colorAttachmentCount = 1,
         .pColorAttachments = &color,
         .pDepthAttachment = &depth,
+        .pStencilAttachment = has_stencil(painting->depth_format) ? &depth : NULL,
     };
     DEVICE_COMMAND(fixture, vkCmdBeginRendering)(commands, &info);
 }

@@ -30,13 +30,15 @@ struct stroke {
     bool tests_depth;
     bool writes_depth;
     VkCompareOp depth_compare;
+    bool tests_stencil; /* The depth format must have it. */
+    VkStencilOpState stencil;
     float depth_bias;
     VkLineRasterizationMode line_mode;
     VkRect2D scissor;    /* Everything, when it has no width. */
     bool uses_left_half; /* The viewport is squeezed into it. */
 };
 
-/* Colour starts as zero, and depth as one. */
+/* Colour and stencil start as zero, and depth as one. */
 struct painting {
     uint32_t sample_count;
     VkFormat depth_format;

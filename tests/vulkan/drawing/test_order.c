@@ -14,6 +14,7 @@ static const int64_t locations[15][2] = {
 struct sample {
     uint8_t color[4];
     float depth;
+    uint8_t stencil;
 };
 
 static struct sample samples[CANVAS_HEIGHT_PX][CANVAS_WIDTH_PX][8];
@@ -47,10 +48,28 @@ static bool passes(VkCompareOp compare, float depth, float stored)
     return results[compare];
 }
 
+/* Returns whether the sample passes. */
+static bool test_stencil(const VkStencilOpState *state, bool depth_passes, uint8_t *stencil)
+{
+    const uint32_t old = *stencil;
+    const bool stencil_passes = passes(state->compareOp, (float)(state->reference & state->compareMask),
+                                       (float)(old & state->compareMask));
+    const uint32_t results[] = {old,  0,       state->reference, old + (old < UINT8_MAX), old - (old > 0),
+                                ~old, old + 1, old - 1};
+    VkStencilOp op = depth_passes ? state->passOp : state->depthFailOp;
+    if (!stencil_passes)
+        op = state->failOp;
+    *stencil = (uint8_t)((results[op] & state->writeMask) | (old & ~state->writeMask));
+    return stencil_passes;
+}
+
 static void draw_sample(const struct stroke *stroke, const struct canvas_vertex *provoking,
                         struct sample *sample)
 {
-    if (stroke->tests_depth && !passes(stroke->depth_compare, provoking->position[2], sample->depth))
+    const bool depth_passes =
+        !stroke->tests_depth || passes(stroke->depth_compare, provoking->position[2], sample->depth);
+    if ((stroke->tests_stencil && !test_stencil(&stroke->stencil, depth_passes, &sample->stencil)) ||
+        !depth_passes)
         return;
     if (stroke->tests_depth && stroke->writes_depth)
         sample->depth = provoking->position[2];
@@ -183,6 +202,41 @@ static void random_passes_match_drawing_in_order(void **state)
     }
 }
 
+static VkStencilOp random_stencil_op(void)
+{
+    return one_in(3) ? VK_STENCIL_OP_KEEP
+                     : (VkStencilOp)canvas_random(VK_STENCIL_OP_KEEP, VK_STENCIL_OP_DECREMENT_AND_WRAP);
+}
+
+/* Colours are small and add up, so every stroke's result shows. */
+static void stencil_follows_each_comparison_and_operation(void **state)
+{
+    static const uint32_t values[] = {0, 1, 2, 15, 254, 255, 255, 255};
+    for (uint32_t round = 0; round < 4; round++) {
+        struct painting *painting = canvas_begin(round == 0 ? 4 : 1);
+        painting->depth_format = VK_FORMAT_D32_SFLOAT_S8_UINT;
+        for (uint32_t index = 0; index < 40; index++) {
+            struct stroke stroke = random_stroke();
+            stroke.adds = true;
+            stroke.tests_stencil = true;
+            stroke.stencil.compareOp = (VkCompareOp)(index % 8);
+            stroke.stencil.passOp = random_stencil_op();
+            stroke.stencil.failOp = random_stencil_op();
+            stroke.stencil.depthFailOp = random_stencil_op();
+            stroke.stencil.reference = values[canvas_random(0, 5)];
+            stroke.stencil.compareMask = values[canvas_random(1, 7)];
+            stroke.stencil.writeMask = values[canvas_random(1, 7)];
+            canvas_add_stroke(painting, stroke);
+            for (uint32_t triangle = 0; triangle < 6; triangle++)
+                add_random_triangle(painting, 70);
+        }
+        for (uint32_t byte = 0; byte < 4 * painting->vertex_count; byte++)
+            painting->vertices[byte / 4].color[byte % 4] /= 8;
+        canvas_paint(*state, painting);
+        expect_drawn_in_order(painting);
+    }
+}
+
 /* Later passes have few triangles, so most of their tiles, and some of their attachments, stay as they are.
  */
 static void passes_that_add_a_little_keep_the_rest(void **state)
@@ -299,6 +353,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_passes_match_drawing_in_order),
+        cmocka_unit_test(stencil_follows_each_comparison_and_operation),
         cmocka_unit_test(passes_that_add_a_little_keep_the_rest),
         cmocka_unit_test(thousands_of_draws_keep_their_order),
         cmocka_unit_test(one_unit_of_bias_tells_two_depths_apart),
