@@ -54,15 +54,17 @@ static void print_place(FILE *file, const struct tp_report *report, const struct
 {
     const struct tp_report_pass *shown = tp_finding_pass_in(report, finding, frame);
     const struct tp_report_pass *pass = shown ? shown : tp_finding_pass(report, finding);
-    if (shown)
+    if (!pass)
+        fprintf(file, " in frame %" PRIu64 " (", finding->frame);
+    else if (shown)
         fprintf(file, " in pass %td (", shown - frame->passes);
     else if (finding->device == frame->device)
         fprintf(file, " in another frame, %" PRIu64 ", pass %" PRIu64 " (", finding->frame, finding->pass);
     else
         fprintf(file, " on device %" PRIu32 ", frame %" PRIu64 ", pass %" PRIu64 " (", finding->device,
                 finding->frame, finding->pass);
-    tp_text_print(file, pass ? tp_pass_name(pass) : "?", MAX_LABEL_LENGTH);
-    fputs(finding->subject[0] != '\0' ? "; " : "", file);
+    tp_text_print(file, pass ? tp_pass_name(pass) : "", MAX_LABEL_LENGTH);
+    fputs(pass && finding->subject[0] != '\0' ? "; " : "", file);
     tp_text_print(file, finding->subject, MAX_SUBJECT_LENGTH);
     fputc(')', file);
 }

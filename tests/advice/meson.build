@@ -1,6 +1,7 @@
 advice_shaders = []
 foreach shader : ['box.vert', 'count.comp', 'cutout.frag', 'filtered.frag', 'input.frag', 'paint.frag', 'sample.frag',
-                  'sample.vert', 'shader_depth.frag', 'stamp.comp', 'three_targets.frag', 'two_inputs.frag']
+                  'sample.vert', 'shader_depth.frag', 'stamp.comp', 'tally.frag', 'three_targets.frag',
+                  'two_inputs.frag']
   advice_shaders += custom_target('advice ' + shader, input: 'shaders' / shader, output: shader + '.h',
                                   depend_files: 'shaders/push.glsl',
                                   command: [compile_glsl, '--vn', shader.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])

@@ -153,6 +153,17 @@ class Watching(FindingTest):
         self.assertIn("apple-m1", finding["gpus"])
         self.assertEqual(set(finding["saving_fragments"].values()), {0})
 
+    def test_writes_to_memory_make_the_tests_late(self):
+        finding = self.only(self.draw("side_effects", "wrong"), "defeated-hsr")
+        self.assertIn("early_fragment_tests", finding["change"])
+        self.assert_silent(self.draw("side_effects", "near"), "defeated-hsr")
+
+    def test_a_frame_without_passes_can_have_a_finding(self):
+        self.draw("presented_nothing", "wrong", styles="present")
+        self.assertIn(
+            "undefined-read in frame 0 (the swapchain image)", self.tilepipe("show", "report.json").stdout
+        )
+
     def test_a_blend_that_replaces_costs_nothing(self):
         self.assertEqual(self.draw("idle_blend", "wrong"), self.draw("idle_blend", "fixed"))
 

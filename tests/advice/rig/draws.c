@@ -11,6 +11,7 @@
 #include "sample.vert.h"
 #include "shader_depth.frag.h"
 #include "stamp.comp.h"
+#include "tally.frag.h"
 #include "three_targets.frag.h"
 #include "two_inputs.frag.h"
 
@@ -34,6 +35,7 @@ static struct ex_shader fragment_shader(enum shader shader)
         [PAINT] = EX_SHADER(paint_frag),
         [CUTOUT] = EX_SHADER(cutout_frag),
         [SHADER_DEPTH] = EX_SHADER(shader_depth_frag),
+        [TALLY] = EX_SHADER(tally_frag),
         [THREE_TARGETS] = EX_SHADER(three_targets_frag),
         [SAMPLE] = EX_SHADER(sample_frag),
         [SAMPLE_FILTERED] = EX_SHADER(filtered_frag),
@@ -140,11 +142,18 @@ static struct ex_image as_shaders_see(const struct image *image)
     return (struct ex_image){.view = image->shader_view, .resting_layout = image->resting_layout};
 }
 
+static struct ex_bindings bind_new_buffer(const struct rig *rig)
+{
+    const struct ex_buffer buffer =
+        ex_create_buffer(rig->app, sizeof(uint32_t), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    return ex_create_bindings(rig->app, &(struct ex_binding){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &buffer}, 1);
+}
+
 /* They are made anew for each draw, since the images may take turns. */
 static struct ex_bindings create_bindings(const struct rig *rig, const struct box *box)
 {
     if (!box->source)
-        return ex_create_bindings(rig->app, NULL, 0);
+        return box->shader == TALLY ? bind_new_buffer(rig) : ex_create_bindings(rig->app, NULL, 0);
     struct ex_image images[] = {as_shaders_see(box->source),
                                 as_shaders_see(box->other_source ? box->other_source : box->source)};
     struct ex_binding bindings[] = {{VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, .image = &images[0]},
@@ -198,13 +207,10 @@ void rig_pass(struct rig *rig, struct pass pass, struct box box)
 
 void rig_dispatch(struct rig *rig, const struct image *image)
 {
-    const struct ex_buffer buffer =
-        ex_create_buffer(rig->app, sizeof(uint32_t), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     const struct ex_image seen = image ? as_shaders_see(image) : (struct ex_image){0};
-    const struct ex_binding binding =
-        image ? (struct ex_binding){VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .image = &seen}
-              : (struct ex_binding){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &buffer};
-    const struct ex_bindings bindings = ex_create_bindings(rig->app, &binding, 1);
+    const struct ex_binding binding = {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .image = &seen};
+    const struct ex_bindings bindings =
+        image ? ex_create_bindings(rig->app, &binding, 1) : bind_new_buffer(rig);
     const struct ex_pipeline pipeline = ex_create_compute_pipeline(
         rig->app, image ? EX_SHADER(stamp_comp) : EX_SHADER(count_comp), &bindings);
     ex_dispatch(rig->app, "tally", &pipeline, (VkExtent2D){1, 1});

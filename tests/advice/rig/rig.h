@@ -113,6 +113,7 @@ enum shader {
     PAINT,
     CUTOUT,
     SHADER_DEPTH,
+    TALLY,
     THREE_TARGETS,
     SAMPLE,
     SAMPLE_FILTERED,

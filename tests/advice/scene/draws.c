@@ -112,6 +112,15 @@ static void needed_shader_depth(struct rig *rig)
     draw_with(rig, SHADER_DEPTH, true, true);
 }
 
+/* The shader writes a buffer. In the near miss nothing is hidden. */
+static void side_effects(struct rig *rig)
+{
+    if (rig->form == NEAR)
+        rig_pass(rig, to_target(rig, "scene", CLEAR), (struct box){.shader = TALLY});
+    else
+        draw_with(rig, TALLY, false, false);
+}
+
 /* Alpha is masked. In the near miss the order hides nothing that is drawn. */
 static void masked_alpha(struct rig *rig)
 {
@@ -193,8 +202,21 @@ static void many_varyings(struct rig *rig)
 }
 
 const struct scene draw_scenes[] = {
-    SCENE(blend_between), SCENE(back_to_front),    SCENE(prepass_apart),      SCENE(prepass_within),
-    SCENE(idle_discard),  SCENE(unsorted_cutouts), SCENE(shader_depth),       SCENE(needed_shader_depth),
-    SCENE(masked_alpha),  SCENE(early_cutout),     SCENE(blend_writes_depth), SCENE(idle_blend),
-    SCENE(always_writes), SCENE(tiny_triangles),   SCENE(many_varyings),      {0},
+    SCENE(blend_between),
+    SCENE(back_to_front),
+    SCENE(prepass_apart),
+    SCENE(prepass_within),
+    SCENE(idle_discard),
+    SCENE(unsorted_cutouts),
+    SCENE(shader_depth),
+    SCENE(needed_shader_depth),
+    SCENE(side_effects),
+    SCENE(masked_alpha),
+    SCENE(early_cutout),
+    SCENE(blend_writes_depth),
+    SCENE(idle_blend),
+    SCENE(always_writes),
+    SCENE(tiny_triangles),
+    SCENE(many_varyings),
+    {0},
 };
