@@ -3,6 +3,8 @@
 #include "scene.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static const struct faults *faults;
 
@@ -18,9 +20,13 @@ static void fail_in_turn(bool all_later)
     faults->arm(UINT64_MAX, false);
     CHECK(scene_live_once(0));
     uint32_t lasting_count = faults->live_count();
+    const char *report_path = getenv("TILEPIPE_JSON");
     uint32_t error_count = 0;
     uint64_t number = 0;
     do {
+        /* Else the report would gather every round's device, and take ever longer to write. */
+        if (report_path)
+            remove(report_path);
         faults->arm(number, all_later);
         VkResult result = scene_live_once(0);
         if (result != VK_SUCCESS && !(faults->has_failed() && is_an_answer_to_no_memory(result)))
