@@ -201,6 +201,7 @@ int spy_tear_down(void **state)
 {
     tp_DestroyCommandPool(spy_device(), spy.pool, NULL);
     tp_arena_free(&spy.memory);
+    tp_arena_free(&spy.queue.label_arena);
     return 0;
 }
 
