@@ -4,6 +4,7 @@
 #include "report/table.h"
 #include "util/log.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A pass is matched within this many places of where it is expected, which keeps the work linear. */
@@ -23,14 +24,63 @@ static uint32_t likeness(const struct tp_report_pass *a, const struct tp_report_
     const bool shares_label = a->label[0] != '\0' && strcmp(a->label, b->label) == 0;
     if (!shares_label && !has_same_size(a, b))
         return 0;
-    return 8U * shares_label + 2U * has_same_size(a, b) + (a->samples == b->samples) +
-           (a->draws == b->draws && a->invocations == b->invocations);
+    const uint32_t shared = 8U * shares_label + 2U * has_same_size(a, b) + (a->samples == b->samples) +
+                            (a->draws == b->draws && a->invocations == b->invocations);
+    /* Dispatches and copies are what moves, mostly so that the render passes around them can merge. */
+    return a->kind == TP_REPORT_RENDER ? 16 * shared : shared;
 }
 
 struct alignment {
     const struct tp_report_frame *const *frames;
     uint32_t *scores; /* The best total likeness of the passes from each pair of places on. */
+    /* For each pass, the other frame's pass of the same label, if neither frame uses that label twice. */
+    const struct tp_report_pass **namesakes[TP_SIDE_COUNT];
 };
+
+struct labelled_pass {
+    const struct tp_report_pass *pass;
+    enum tp_side side;
+};
+
+static int compare_labels(const void *first, const void *second)
+{
+    const struct labelled_pass *a = first;
+    const struct labelled_pass *b = second;
+    return strcmp(a->pass->label, b->pass->label);
+}
+
+static void set_namesake(const struct alignment *alignment, const struct labelled_pass *own,
+                         const struct labelled_pass *other)
+{
+    alignment->namesakes[own->side][own->pass - alignment->frames[own->side]->passes] = other->pass;
+}
+
+/* `sorted` has room for the passes of both frames. */
+static void find_namesakes(const struct alignment *alignment, struct labelled_pass *sorted)
+{
+    size_t count = 0;
+    for (uint32_t side = 0; side < TP_SIDE_COUNT; side++) {
+        for (size_t index = 0; index < alignment->frames[side]->pass_count; index++) {
+            const struct tp_report_pass *pass = &alignment->frames[side]->passes[index];
+            if (pass->label[0] != '\0')
+                sorted[count++] = (struct labelled_pass){pass, (enum tp_side)side};
+        }
+    }
+    if (count == 0)
+        return;
+    qsort(sorted, count, sizeof(*sorted), compare_labels);
+    const struct labelled_pass *run = sorted;
+    while (run < sorted + count) {
+        size_t length = 1;
+        while (run + length < sorted + count && compare_labels(run, run + length) == 0)
+            length++;
+        if (length == 2 && run[0].side != run[1].side && likeness(run[0].pass, run[1].pass) > 0) {
+            set_namesake(alignment, &run[0], &run[1]);
+            set_namesake(alignment, &run[1], &run[0]);
+        }
+        run += length;
+    }
+}
 
 static size_t band_start(const struct alignment *alignment, size_t before)
 {
@@ -50,8 +100,11 @@ static uint32_t score_at(const struct alignment *alignment, size_t before, size_
 
 static uint32_t score_if_matched(const struct alignment *alignment, size_t before, size_t after)
 {
-    const uint32_t own =
-        likeness(&alignment->frames[TP_BEFORE]->passes[before], &alignment->frames[TP_AFTER]->passes[after]);
+    const struct tp_report_pass *later = &alignment->frames[TP_AFTER]->passes[after];
+    const struct tp_report_pass *namesake = alignment->namesakes[TP_BEFORE][before];
+    if (namesake != later && (namesake || alignment->namesakes[TP_AFTER][after]))
+        return 0;
+    const uint32_t own = likeness(&alignment->frames[TP_BEFORE]->passes[before], later);
     return own > 0 ? own + score_at(alignment, before + 1, after + 1) : 0;
 }
 
@@ -68,27 +121,56 @@ static void score_all(const struct alignment *alignment)
     }
 }
 
-/* One match for each pair, and for each pass that has no partner. */
+/* Either pass may be NULL. */
+static struct tp_match *add_match(struct tp_diff *diff, const struct tp_report_pass *before,
+                                  const struct tp_report_pass *after)
+{
+    const struct tp_report_pass *const passes[TP_SIDE_COUNT] = {before, after};
+    struct tp_match *match = &diff->matches[diff->match_count++];
+    *match = (struct tp_match){.first = {diff->pass_count[TP_BEFORE], diff->pass_count[TP_AFTER]}};
+    for (uint32_t side = 0; side < TP_SIDE_COUNT; side++) {
+        if (passes[side]) {
+            match->count[side] = 1;
+            diff->passes[side][diff->pass_count[side]++] = passes[side];
+        }
+    }
+    return match;
+}
+
+/* One match for each pair, and for each pass that has no partner and no namesake. Pairs lose their namesakes,
+ * which leaves those of the passes that have moved. */
 static void walk_alignment(struct tp_diff *diff, const struct alignment *alignment)
 {
-    const size_t ends[TP_SIDE_COUNT] = {diff->frames[TP_BEFORE]->pass_count,
-                                        diff->frames[TP_AFTER]->pass_count};
+    const struct tp_report_frame *earlier = diff->frames[TP_BEFORE];
+    const struct tp_report_frame *later = diff->frames[TP_AFTER];
     size_t before = 0;
     size_t after = 0;
-    while (before < ends[TP_BEFORE] || after < ends[TP_AFTER]) {
-        struct tp_match match = {.first = {before, after}};
+    while (before < earlier->pass_count || after < later->pass_count) {
         const uint32_t best = score_at(alignment, before, after);
-        if (before < ends[TP_BEFORE] && after < ends[TP_AFTER] && best > 0 &&
-            score_if_matched(alignment, before, after) == best)
-            match.count[TP_BEFORE] = match.count[TP_AFTER] = 1;
-        else if (before < ends[TP_BEFORE] &&
-                 (after == ends[TP_AFTER] || score_at(alignment, before + 1, after) >= best))
-            match.count[TP_BEFORE] = 1;
-        else
-            match.count[TP_AFTER] = 1;
-        before += match.count[TP_BEFORE];
-        after += match.count[TP_AFTER];
-        diff->matches[diff->match_count++] = match;
+        if (before < earlier->pass_count && after < later->pass_count && best > 0 &&
+            score_if_matched(alignment, before, after) == best) {
+            alignment->namesakes[TP_BEFORE][before] = NULL;
+            add_match(diff, &earlier->passes[before++], &later->passes[after++]);
+        } else if (before < earlier->pass_count &&
+                   (after == later->pass_count || score_at(alignment, before + 1, after) >= best)) {
+            if (!alignment->namesakes[TP_BEFORE][before])
+                add_match(diff, &earlier->passes[before], NULL);
+            before++;
+        } else {
+            if (!alignment->namesakes[TP_AFTER][after])
+                add_match(diff, NULL, &later->passes[after]);
+            after++;
+        }
+    }
+}
+
+/* These come last, so that one which stood between the parts of a pass does not hide their merge. */
+static void add_moved_passes(struct tp_diff *diff, const struct alignment *alignment)
+{
+    for (size_t before = 0; before < diff->frames[TP_BEFORE]->pass_count; before++) {
+        const struct tp_report_pass *namesake = alignment->namesakes[TP_BEFORE][before];
+        if (namesake)
+            add_match(diff, &diff->frames[TP_BEFORE]->passes[before], namesake)->has_moved = true;
     }
 }
 
@@ -96,7 +178,7 @@ static uint64_t draws_of(const struct tp_diff *diff, const struct tp_match *matc
 {
     uint64_t draws = 0;
     for (size_t index = 0; index < match->count[side]; index++)
-        draws += diff->frames[side]->passes[match->first[side] + index].draws;
+        draws += diff->passes[side][match->first[side] + index]->draws;
     return draws;
 }
 
@@ -105,9 +187,9 @@ static uint64_t draws_of(const struct tp_diff *diff, const struct tp_match *matc
 static bool went_into(const struct tp_diff *diff, const struct tp_match *lone, const struct tp_match *pair)
 {
     const enum tp_side side = lone->count[TP_BEFORE] > 0 ? TP_BEFORE : TP_AFTER;
-    const struct tp_report_pass *pass = &diff->frames[side]->passes[lone->first[side]];
+    const struct tp_report_pass *pass = diff->passes[side][lone->first[side]];
     return pass->kind == TP_REPORT_RENDER && pair->count[!side] == 1 && pair->count[side] > 0 &&
-           has_same_size(pass, &diff->frames[!side]->passes[pair->first[!side]]) &&
+           has_same_size(pass, diff->passes[!side][pair->first[!side]]) &&
            draws_of(diff, pair, !side) > draws_of(diff, pair, side);
 }
 
@@ -136,7 +218,7 @@ static size_t absorb_neighbours(const struct tp_diff *diff, struct tp_match *pai
         const enum tp_side side = lone->count[TP_BEFORE] > 0 ? TP_BEFORE : TP_AFTER;
         if (!is_lone(lone) || lone->count[side] != (pair + step)->count[side])
             break;
-        if (diff->frames[side]->passes[lone->first[side]].kind != TP_REPORT_RENDER)
+        if (diff->passes[side][lone->first[side]]->kind != TP_REPORT_RENDER)
             continue;
         if (!went_into(diff, lone, pair))
             break;
@@ -160,6 +242,30 @@ static void find_merges(struct tp_diff *diff)
         index += after;
     }
     diff->match_count = kept;
+}
+
+static bool match_passes(struct tp_diff *diff)
+{
+    const size_t before_count = diff->frames[TP_BEFORE]->pass_count;
+    const size_t total_count = before_count + diff->frames[TP_AFTER]->pass_count;
+    struct alignment alignment = {.frames = diff->frames};
+    alignment.scores = TP_ARENA_NEW(&diff->arena, uint32_t, before_count *BAND);
+    for (uint32_t side = 0; side < TP_SIDE_COUNT; side++) {
+        const size_t count = diff->frames[side]->pass_count;
+        alignment.namesakes[side] = TP_ARENA_NEW(&diff->arena, const struct tp_report_pass *, count);
+        diff->passes[side] = TP_ARENA_NEW(&diff->arena, const struct tp_report_pass *, count);
+    }
+    struct labelled_pass *sorted = TP_ARENA_NEW(&diff->arena, struct labelled_pass, total_count);
+    diff->matches = TP_ARENA_NEW(&diff->arena, struct tp_match, total_count);
+    if (diff->arena.failed)
+        return false;
+
+    find_namesakes(&alignment, sorted);
+    score_all(&alignment);
+    walk_alignment(diff, &alignment);
+    find_merges(diff);
+    add_moved_passes(diff, &alignment);
+    return true;
 }
 
 bool tp_same_settings(const struct tp_report *first, const struct tp_report *second)
@@ -193,17 +299,9 @@ bool tp_diff_init(struct tp_diff *diff, const struct tp_report *const reports[TP
         return false;
     }
 
-    const size_t before_count = diff->frames[TP_BEFORE]->pass_count;
-    const struct alignment alignment = {diff->frames,
-                                        TP_ARENA_NEW(&diff->arena, uint32_t, before_count *BAND)};
-    diff->matches =
-        TP_ARENA_NEW(&diff->arena, struct tp_match, before_count + diff->frames[TP_AFTER]->pass_count);
-    if (diff->arena.failed) {
+    if (!match_passes(diff)) {
         tp_log("there is not enough memory to compare the reports");
         return false;
     }
-    score_all(&alignment);
-    walk_alignment(diff, &alignment);
-    find_merges(diff);
     return true;
 }

@@ -14,8 +14,9 @@ enum tp_side {
 /* Passes that stand for each other. One side has none when they were added or removed, several when merged or
  * split. */
 struct tp_match {
-    size_t first[TP_SIDE_COUNT];
+    size_t first[TP_SIDE_COUNT]; /* In the diff's `passes`. */
     size_t count[TP_SIDE_COUNT];
+    bool has_moved;
 };
 
 struct tp_diff {
@@ -24,6 +25,9 @@ struct tp_diff {
     const struct tp_report_frame *frames[TP_SIDE_COUNT]; /* The typical one of each. */
     size_t gpu_count;                                    /* Of those in both. */
     size_t gpus[TP_MAX_GPUS][TP_SIDE_COUNT];
+    /* The passes of each frame, in the order of the matches. */
+    size_t pass_count[TP_SIDE_COUNT];
+    const struct tp_report_pass **passes[TP_SIDE_COUNT];
     size_t match_count;
     struct tp_match *matches;
 };

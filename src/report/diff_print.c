@@ -58,7 +58,7 @@ static double change_B(const struct tp_diff *diff, const struct tp_match *match,
     for (uint32_t side = 0; side < TP_SIDE_COUNT; side++) {
         for (size_t index = match->first[side]; index < match->first[side] + match->count[side]; index++)
             totals_B[side] +=
-                (double)tp_cost_total_B(&diff->frames[side]->passes[index].costs[diff->gpus[gpu][side]]);
+                (double)tp_cost_total_B(&diff->passes[side][index]->costs[diff->gpus[gpu][side]]);
     }
     return totals_B[TP_AFTER] - totals_B[TP_BEFORE];
 }
@@ -69,14 +69,15 @@ static void add_match_name(struct tp_text_grid *grid, const struct tp_diff *diff
     const size_t before = match->count[TP_BEFORE];
     const size_t after = match->count[TP_AFTER];
     const enum tp_side named = after == 0 || after > before + (before == 0) ? TP_BEFORE : TP_AFTER;
-    const char *name = tp_pass_name(&diff->frames[named]->passes[match->first[named]]);
-    const char *old_name =
-        before > 0 ? tp_pass_name(&diff->frames[TP_BEFORE]->passes[match->first[TP_BEFORE]]) : "";
+    const char *name = tp_pass_name(diff->passes[named][match->first[named]]);
+    const char *old_name = before > 0 ? tp_pass_name(diff->passes[TP_BEFORE][match->first[TP_BEFORE]]) : "";
     if (before == 0 || after == 0)
         TP_GRID_ADD(grid, 0, "%s (%s)", name, before == 0 ? "added" : "removed");
     else if (before != after)
         TP_GRID_ADD(grid, 0, "%s (%s %zu)", name, before > after ? "merged from" : "split into",
                     TP_MAX(before, after));
+    else if (match->has_moved)
+        TP_GRID_ADD(grid, 0, "%s (moved)", name);
     else if (strcmp(name, old_name) != 0)
         TP_GRID_ADD(grid, 0, "%s (was %s)", name, old_name);
     else

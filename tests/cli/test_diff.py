@@ -43,6 +43,29 @@ class Diff(CommandTest):
         self.assertEqual(self.changes(parts, whole), [("deferred (merged from 3)", "-21.00")])
         self.assertEqual(self.changes(whole, parts), [("deferred (split into 3)", "+21.00")])
 
+    def test_a_moved_pass_keeps_its_partner(self):
+        before = [made_pass("shadow", 4), made_pass("scene", 10), made_pass("ui", 2)]
+        after = [made_pass("ui", 3), made_pass("shadow", 4), made_pass("scene", 9)]
+        self.assertEqual(self.changes(before, after), [("scene", "-1.00"), ("ui (moved)", "+1.00")])
+
+    def test_a_dispatch_that_moves_out_is_no_part_of_the_merge(self):
+        parts = [made_pass("scene", 20, draws=9), made_pass("sparks", 1, "compute"), made_pass("glass", 5)]
+        whole = [made_pass("sparks", 2, "compute"), made_pass("scene", 5, draws=10)]
+        self.assertEqual(
+            self.changes(parts, whole), [("scene (merged from 2)", "-20.00"), ("sparks (moved)", "+1.00")]
+        )
+        self.assertEqual(
+            self.changes(whole, parts), [("scene (split into 2)", "+20.00"), ("sparks (moved)", "-1.00")]
+        )
+
+    def test_shuffled_passes_are_each_compared_with_themselves(self):
+        chance = random.Random(6)
+        for length in [2, 7, 40, 900]:
+            before = [made_pass(f"pass {index}", index + 1) for index in range(length)]
+            after = [made_pass(f"pass {index}", index + 2) for index in range(length)]
+            chance.shuffle(after)
+            self.assertEqual([change for _, change in self.changes(before, after)], ["+1.00"] * length)
+
     def test_passes_without_labels_match_by_shape(self):
         before = [made_pass("", 1, size=(size, size)) for size in (64, 128, 256)]
         after = [made_pass("", 1, size=(128, 128)), made_pass("", 3, size=(256, 256))]
@@ -55,7 +78,7 @@ class Diff(CommandTest):
             kinds = ["render", "render", "compute"]
             return [
                 made_pass(
-                    chance.choice(["", "a", "b", "c"]),
+                    chance.choice(["", "a", "b", "c", str(chance.randrange(length))]),
                     chance.randint(1, 9),
                     chance.choice(kinds),
                     (chance.choice([8, 16]), 8),
