@@ -12,7 +12,6 @@
 
 #define BYTES_PER_NS 16.0
 #define NS_PER_PRIMITIVE 16.0
-#define LEAST_SPAN_NS 1000.0
 
 enum track {
     TRACK_FRAMES = 1,
@@ -53,14 +52,15 @@ struct span {
     json_t *details;
 };
 
-/* Returns its end. */
+/* Returns its end. Lengths are whole microseconds: Perfetto rounds each fraction on its own, and then nests a
+ * span in the one that it should follow. */
 static double put_span(struct timeline *timeline, struct span span)
 {
-    const double length_ns = (double)(uint64_t)TP_CLAMP(span.length_ns, LEAST_SPAN_NS, 1e15);
+    const uint64_t length_us = (uint64_t)TP_CLAMP(span.length_ns / 1e3, 1, 1e12);
     put_event(timeline, json_pack("{ss ss si si sf sf so}", "ph", "X", "name", span.name, "pid",
                                   (int)timeline->device + 1, "tid", (int)span.track, "ts",
-                                  span.start_ns / 1e3, "dur", length_ns / 1e3, "args", span.details));
-    return span.start_ns + length_ns;
+                                  span.start_ns / 1e3, "dur", (double)length_us, "args", span.details));
+    return span.start_ns + (double)length_us * 1e3;
 }
 
 /* A counter keeps its values until it is given others. */

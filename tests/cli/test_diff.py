@@ -145,6 +145,20 @@ class Timeline(CommandTest):
         self.assertEqual(binning[1]["ts"], tiles[0]["ts"])
         self.assertEqual(binning[2]["ts"], tiles[1]["ts"] + tiles[1]["dur"])
 
+    def test_spans_follow_each_other_exactly(self):
+        chance = random.Random(7)
+        passes = [made_pass("", 1, fragments=chance.randrange(10**6)) for _ in range(50)]
+        save(self.folder / "report.json", passes)
+        self.tilepipe("show", "report.json", "--timeline", "timeline.json")
+        events = json.loads((self.folder / "timeline.json").read_text())["traceEvents"]
+        spans = [event for event in events if event["ph"] == "X"]
+        self.assertEqual(len(spans), 2 * 50 + 1)
+        ends = {}
+        for span in spans:
+            self.assertEqual((span["ts"] % 1, span["dur"] % 1), (0, 0))
+            self.assertGreaterEqual(span["ts"], ends.get(span["tid"], 0))
+            ends[span["tid"]] = span["ts"] + span["dur"]
+
     def test_traffic_is_a_counter_and_findings_are_marks(self):
         save(
             self.folder / "report.json",
