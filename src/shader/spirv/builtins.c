@@ -60,6 +60,30 @@ enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
     return found;
 }
 
+/* The only type that Vulkan allows for its components. The engine's lowering relies on it. */
+static enum tp_ir_type required_type(enum tp_builtin builtin)
+{
+    switch (builtin) {
+    case TP_BUILTIN_FRONT_FACING:
+    case TP_BUILTIN_HELPER_INVOCATION:
+        return TP_IR_BOOL;
+    case TP_BUILTIN_POSITION:
+    case TP_BUILTIN_POINT_SIZE:
+    case TP_BUILTIN_CLIP_DISTANCE:
+    case TP_BUILTIN_CULL_DISTANCE:
+    case TP_BUILTIN_TESS_LEVEL_OUTER:
+    case TP_BUILTIN_TESS_LEVEL_INNER:
+    case TP_BUILTIN_TESS_COORD:
+    case TP_BUILTIN_FRAG_COORD:
+    case TP_BUILTIN_POINT_COORD:
+    case TP_BUILTIN_SAMPLE_POSITION:
+    case TP_BUILTIN_FRAG_DEPTH:
+        return TP_IR_F32;
+    default:
+        return TP_IR_I32;
+    }
+}
+
 void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slot, SpvStorageClass storage)
 {
     if (slot->builtin == SpvBuiltInMax) {
@@ -75,6 +99,8 @@ void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slo
         is_input ? engine_builtins[builtin].input_of : engine_builtins[builtin].output_of;
     if (!(stages & spirv->info->stage) || slot->component >= engine_builtins[builtin].component_count)
         tp_spirv_unsupported(spirv, "built-in", slot->builtin);
+    if (slot->type != required_type(builtin))
+        tp_spirv_fail(spirv, "built-in %u has the wrong type", (unsigned)slot->builtin);
 }
 
 static tp_value load_builtin(struct tp_spirv *spirv, enum tp_builtin builtin, uint32_t component)
