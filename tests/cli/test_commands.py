@@ -223,35 +223,15 @@ class Estimate(CommandTest):
             self.assertIn(figure, text)
 
     def test_case_b(self):
-        text = self.tilepipe(
-            *[
-                "estimate",
-                "--passes",
-                "25",
-                "--geometry-bytes",
-                "192e6",
-                "--pixels",
-                "8.29e6",
-                "--hit-rate",
-                "0.9",
-            ]
-        ).stdout
+        options = "--passes 25 --geometry-bytes 192e6 --pixels 8.29e6 --hit-rate 0.9"
+        text = self.tilepipe("estimate", *options.split()).stdout
         self.assertAlmostEqual(float(re.search(r"discriminant +(\S+) B", text)[1]), 214.55e6, delta=0.005e6)
         self.assertIn("does not pay", text)
         self.assertNotIn("lesson", text)
 
     def test_both_move_the_same_at_the_crossover(self):
-        options = [
-            "estimate",
-            "--model",
-            "worked",
-            "--size",
-            "1000x1000",
-            "--overdraw",
-            "2",
-            "--vertices-per-triangle",
-            "0.25",
-        ]
+        words = "estimate --model worked --size 1000x1000 --overdraw 2 --vertices-per-triangle 0.25"
+        options = words.split()
         triangles = re.search(r"at (\d+) triangles", self.tilepipe(*options).stdout)[1]
         text = self.tilepipe(*options, "--triangles", triangles).stdout
         self.assertEqual(re.findall(r"(?:mode|tiled) +([\d.]+) MB", text), ["32.000", "32.000"])

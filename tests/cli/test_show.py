@@ -1,0 +1,80 @@
+"""The timeline and the findings that `tilepipe show` gives, on reports whose figures are known."""
+
+import json
+import random
+import unittest
+
+from made_reports import HOSTILE, finding, made_pass, save
+from support import CommandTest
+
+
+class Timeline(CommandTest):
+    def test_binning_overlaps_only_where_the_report_says(self):
+        passes = [made_pass(label, 16, fragments=0) for label in ("first", HOSTILE, "third")]
+        passes[1]["gpus"]["phone"]["binning_overlaps"] = True
+        save(self.folder / "report.json", passes)
+        self.tilepipe("show", "report.json", "--timeline", "timeline.json")
+        events = json.loads((self.folder / "timeline.json").read_text())["traceEvents"]
+        tracks = {event["args"]["name"]: event["tid"] for event in events if event["name"] == "thread_name"}
+        binning, tiles = (
+            [each for each in events if each["ph"] == "X" and each["tid"] == tracks[name]]
+            for name in ("binning", "tiles")
+        )
+        self.assertEqual([span["name"] for span in tiles], ["first", HOSTILE, "third"])
+        # 16 MB at 16 bytes a nanosecond.
+        self.assertEqual(tiles[0]["dur"], 1000)
+        self.assertEqual(binning[1]["ts"], tiles[0]["ts"])
+        self.assertEqual(binning[2]["ts"], tiles[1]["ts"] + tiles[1]["dur"])
+
+    def test_spans_follow_each_other_exactly(self):
+        chance = random.Random(7)
+        passes = [made_pass("", 1, fragments=chance.randrange(10**6)) for _ in range(50)]
+        save(self.folder / "report.json", passes)
+        self.tilepipe("show", "report.json", "--timeline", "timeline.json")
+        events = json.loads((self.folder / "timeline.json").read_text())["traceEvents"]
+        spans = [event for event in events if event["ph"] == "X"]
+        self.assertEqual(len(spans), 2 * 50 + 1)
+        ends = {}
+        for span in spans:
+            self.assertEqual((span["ts"] % 1, span["dur"] % 1), (0, 0))
+            self.assertGreaterEqual(span["ts"], ends.get(span["tid"], 0))
+            ends[span["tid"]] = span["ts"] + span["dur"]
+
+    def test_traffic_is_a_counter_and_findings_are_marks(self):
+        save(
+            self.folder / "report.json",
+            [made_pass("a", 1), made_pass("b", 3)],
+            findings=[finding("split-pass", 1)],
+        )
+        self.tilepipe("show", "report.json", "--timeline", "timeline.json")
+        events = json.loads((self.folder / "timeline.json").read_text())["traceEvents"]
+        counters = [event for event in events if event["ph"] == "C"]
+        self.assertEqual([event["args"]["color"] for event in counters], [1e6, 3e6, 0])
+        marks = [(event["name"], event["ts"]) for event in events if event["ph"] == "i"]
+        self.assertEqual(marks, [("split-pass", counters[1]["ts"])])
+
+
+class FindingsInTheTerminal(CommandTest):
+    def test_passes_are_numbered_as_in_the_frame_that_is_shown(self):
+        steady = [made_pass("", 1), made_pass("", 2), made_pass("bloom", 1)]
+        findings = [
+            finding("needless-store", 2, repeats=2, change="Discard it.", frames_watched=70),
+            finding("needless-load", 3, repeats=1),
+        ]
+        save(
+            self.folder / "report.json",
+            [made_pass("upload", 9, "transfer"), *steady],
+            steady,
+            findings=findings,
+        )
+        shown = self.tilepipe("show", "report.json", "--frame", "1").stdout
+        self.assertIn("needless-store in pass 1 (render)", shown)
+        self.assertIn("Discard it. (70 frames watched.)", shown)
+        self.assertIn("needless-load in another frame, 0, pass 3 (bloom)", shown)
+        self.assertIn(
+            "needless-load in pass 3 (bloom)", self.tilepipe("show", "report.json", "--frame", "0").stdout
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
