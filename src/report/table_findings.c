@@ -91,8 +91,8 @@ void tp_findings_print(FILE *file, const struct tp_report *report, const struct 
     const size_t count = report->findings.count;
     const size_t shown = brief ? TP_MIN(count, BRIEF_FINDING_COUNT) : count;
     fputs(count > 0 ? "\n" : "", file);
-    for (const struct tp_finding *finding = report->findings.items; finding < report->findings.items + shown;
-         finding++) {
+    for (size_t index = 0; index < shown; index++) {
+        const struct tp_finding *finding = &report->findings.items[index];
         fputs(styled ? "\033[1;33m" : "", file);
         tp_text_print(file, finding->id, MAX_LABEL_LENGTH);
         fputs(styled ? "\033[0m" : "", file);

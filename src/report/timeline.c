@@ -78,8 +78,8 @@ static void put_traffic(struct timeline *timeline, double start_ns, const struct
 static void put_findings(struct timeline *timeline, const struct tp_report *report,
                          const struct tp_report_frame *frame, const double *starts_ns)
 {
-    for (const struct tp_finding *finding = report->findings.items;
-         finding < report->findings.items + report->findings.count; finding++) {
+    for (size_t index = 0; index < report->findings.count; index++) {
+        const struct tp_finding *finding = &report->findings.items[index];
         if (finding->device != frame->device || finding->frame != frame->index ||
             finding->pass >= frame->pass_count)
             continue;

@@ -16,13 +16,14 @@ options = parser.parse_args()
 
 arguments = options.seeds + sorted(options.cases.glob("*"))
 if options.search:
+    seconds = int(os.environ.get("FUZZ_SECONDS", "600"))
     options.search.mkdir(exist_ok=True)
     for path in arguments:
         shutil.copy(path, options.search)
     arguments = [
         options.search,
         f"-artifact_prefix={options.search}-",
-        f"-max_total_time={os.environ.get('FUZZ_SECONDS', '600')}",
+        f"-max_total_time={seconds}" if seconds > 0 else "-runs=0",
         "-timeout=60",
         "-close_fd_mask=2",
         "-print_final_stats=1",
