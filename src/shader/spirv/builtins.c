@@ -14,42 +14,43 @@ enum stages {
 
 static const struct {
     SpvBuiltIn name;
+    enum tp_ir_type type; /* The only one that Vulkan allows. Lowering relies on it. */
     uint32_t component_count;
     VkShaderStageFlags input_of;
     VkShaderStageFlags output_of;
 } engine_builtins[TP_BUILTIN_COUNT] = {
-    [TP_BUILTIN_VERTEX_INDEX] = {SpvBuiltInVertexIndex, 1, VERTEX, 0},
-    [TP_BUILTIN_INSTANCE_INDEX] = {SpvBuiltInInstanceIndex, 1, VERTEX, 0},
-    [TP_BUILTIN_BASE_VERTEX] = {SpvBuiltInBaseVertex, 1, VERTEX, 0},
-    [TP_BUILTIN_BASE_INSTANCE] = {SpvBuiltInBaseInstance, 1, VERTEX, 0},
-    [TP_BUILTIN_DRAW_INDEX] = {SpvBuiltInDrawIndex, 1, VERTEX, 0},
-    [TP_BUILTIN_VIEW_INDEX] = {SpvBuiltInViewIndex, 1, SHAPING | FRAGMENT, 0},
-    [TP_BUILTIN_POSITION] = {SpvBuiltInPosition, 4, AFTER_VERTEX, SHAPING},
-    [TP_BUILTIN_POINT_SIZE] = {SpvBuiltInPointSize, 1, AFTER_VERTEX, SHAPING},
-    [TP_BUILTIN_CLIP_DISTANCE] = {SpvBuiltInClipDistance, TP_MAX_CLIP_DISTANCES, AFTER_VERTEX | FRAGMENT,
-                                  SHAPING},
-    [TP_BUILTIN_CULL_DISTANCE] = {SpvBuiltInCullDistance, TP_MAX_CLIP_DISTANCES, AFTER_VERTEX | FRAGMENT,
-                                  SHAPING},
-    [TP_BUILTIN_LAYER] = {SpvBuiltInLayer, 1, FRAGMENT, SHAPING & ~CONTROL},
-    [TP_BUILTIN_VIEWPORT_INDEX] = {SpvBuiltInViewportIndex, 1, FRAGMENT, SHAPING & ~CONTROL},
-    [TP_BUILTIN_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, 1, AFTER_VERTEX | FRAGMENT, GEOMETRY},
-    [TP_BUILTIN_INVOCATION_ID] = {SpvBuiltInInvocationId, 1, CONTROL | GEOMETRY, 0},
-    [TP_BUILTIN_PATCH_VERTICES] = {SpvBuiltInPatchVertices, 1, CONTROL | EVALUATION, 0},
-    [TP_BUILTIN_TESS_LEVEL_OUTER] = {SpvBuiltInTessLevelOuter, 4, EVALUATION, CONTROL},
-    [TP_BUILTIN_TESS_LEVEL_INNER] = {SpvBuiltInTessLevelInner, 2, EVALUATION, CONTROL},
-    [TP_BUILTIN_TESS_COORD] = {SpvBuiltInTessCoord, 3, EVALUATION, 0},
-    [TP_BUILTIN_FRAG_COORD] = {SpvBuiltInFragCoord, 4, FRAGMENT, 0},
-    [TP_BUILTIN_FRONT_FACING] = {SpvBuiltInFrontFacing, 1, FRAGMENT, 0},
-    [TP_BUILTIN_POINT_COORD] = {SpvBuiltInPointCoord, 2, FRAGMENT, 0},
-    [TP_BUILTIN_SAMPLE_ID] = {SpvBuiltInSampleId, 1, FRAGMENT, 0},
-    [TP_BUILTIN_SAMPLE_POSITION] = {SpvBuiltInSamplePosition, 2, FRAGMENT, 0},
-    [TP_BUILTIN_SAMPLE_MASK] = {SpvBuiltInSampleMask, 2, FRAGMENT, FRAGMENT},
-    [TP_BUILTIN_FRAG_DEPTH] = {SpvBuiltInFragDepth, 1, 0, FRAGMENT},
-    [TP_BUILTIN_FRAG_STENCIL_REF] = {SpvBuiltInFragStencilRefEXT, 1, 0, FRAGMENT},
-    [TP_BUILTIN_HELPER_INVOCATION] = {SpvBuiltInHelperInvocation, 1, FRAGMENT, 0},
-    [TP_BUILTIN_WORKGROUP_ID] = {SpvBuiltInWorkgroupId, 3, COMPUTE, 0},
-    [TP_BUILTIN_NUM_WORKGROUPS] = {SpvBuiltInNumWorkgroups, 3, COMPUTE, 0},
-    [TP_BUILTIN_SUBGROUP_ID] = {SpvBuiltInSubgroupId, 1, COMPUTE, 0},
+    [TP_BUILTIN_VERTEX_INDEX] = {SpvBuiltInVertexIndex, TP_IR_I32, 1, VERTEX, 0},
+    [TP_BUILTIN_INSTANCE_INDEX] = {SpvBuiltInInstanceIndex, TP_IR_I32, 1, VERTEX, 0},
+    [TP_BUILTIN_BASE_VERTEX] = {SpvBuiltInBaseVertex, TP_IR_I32, 1, VERTEX, 0},
+    [TP_BUILTIN_BASE_INSTANCE] = {SpvBuiltInBaseInstance, TP_IR_I32, 1, VERTEX, 0},
+    [TP_BUILTIN_DRAW_INDEX] = {SpvBuiltInDrawIndex, TP_IR_I32, 1, VERTEX, 0},
+    [TP_BUILTIN_VIEW_INDEX] = {SpvBuiltInViewIndex, TP_IR_I32, 1, SHAPING | FRAGMENT, 0},
+    [TP_BUILTIN_POSITION] = {SpvBuiltInPosition, TP_IR_F32, 4, AFTER_VERTEX, SHAPING},
+    [TP_BUILTIN_POINT_SIZE] = {SpvBuiltInPointSize, TP_IR_F32, 1, AFTER_VERTEX, SHAPING},
+    [TP_BUILTIN_CLIP_DISTANCE] = {SpvBuiltInClipDistance, TP_IR_F32, TP_MAX_CLIP_DISTANCES,
+                                  AFTER_VERTEX | FRAGMENT, SHAPING},
+    [TP_BUILTIN_CULL_DISTANCE] = {SpvBuiltInCullDistance, TP_IR_F32, TP_MAX_CLIP_DISTANCES,
+                                  AFTER_VERTEX | FRAGMENT, SHAPING},
+    [TP_BUILTIN_LAYER] = {SpvBuiltInLayer, TP_IR_I32, 1, FRAGMENT, SHAPING & ~CONTROL},
+    [TP_BUILTIN_VIEWPORT_INDEX] = {SpvBuiltInViewportIndex, TP_IR_I32, 1, FRAGMENT, SHAPING & ~CONTROL},
+    [TP_BUILTIN_PRIMITIVE_ID] = {SpvBuiltInPrimitiveId, TP_IR_I32, 1, AFTER_VERTEX | FRAGMENT, GEOMETRY},
+    [TP_BUILTIN_INVOCATION_ID] = {SpvBuiltInInvocationId, TP_IR_I32, 1, CONTROL | GEOMETRY, 0},
+    [TP_BUILTIN_PATCH_VERTICES] = {SpvBuiltInPatchVertices, TP_IR_I32, 1, CONTROL | EVALUATION, 0},
+    [TP_BUILTIN_TESS_LEVEL_OUTER] = {SpvBuiltInTessLevelOuter, TP_IR_F32, 4, EVALUATION, CONTROL},
+    [TP_BUILTIN_TESS_LEVEL_INNER] = {SpvBuiltInTessLevelInner, TP_IR_F32, 2, EVALUATION, CONTROL},
+    [TP_BUILTIN_TESS_COORD] = {SpvBuiltInTessCoord, TP_IR_F32, 3, EVALUATION, 0},
+    [TP_BUILTIN_FRAG_COORD] = {SpvBuiltInFragCoord, TP_IR_F32, 4, FRAGMENT, 0},
+    [TP_BUILTIN_FRONT_FACING] = {SpvBuiltInFrontFacing, TP_IR_BOOL, 1, FRAGMENT, 0},
+    [TP_BUILTIN_POINT_COORD] = {SpvBuiltInPointCoord, TP_IR_F32, 2, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_ID] = {SpvBuiltInSampleId, TP_IR_I32, 1, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_POSITION] = {SpvBuiltInSamplePosition, TP_IR_F32, 2, FRAGMENT, 0},
+    [TP_BUILTIN_SAMPLE_MASK] = {SpvBuiltInSampleMask, TP_IR_I32, 2, FRAGMENT, FRAGMENT},
+    [TP_BUILTIN_FRAG_DEPTH] = {SpvBuiltInFragDepth, TP_IR_F32, 1, 0, FRAGMENT},
+    [TP_BUILTIN_FRAG_STENCIL_REF] = {SpvBuiltInFragStencilRefEXT, TP_IR_I32, 1, 0, FRAGMENT},
+    [TP_BUILTIN_HELPER_INVOCATION] = {SpvBuiltInHelperInvocation, TP_IR_BOOL, 1, FRAGMENT, 0},
+    [TP_BUILTIN_WORKGROUP_ID] = {SpvBuiltInWorkgroupId, TP_IR_I32, 3, COMPUTE, 0},
+    [TP_BUILTIN_NUM_WORKGROUPS] = {SpvBuiltInNumWorkgroups, TP_IR_I32, 3, COMPUTE, 0},
+    [TP_BUILTIN_SUBGROUP_ID] = {SpvBuiltInSubgroupId, TP_IR_I32, 1, COMPUTE, 0},
 };
 
 enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
@@ -58,30 +59,6 @@ enum tp_builtin tp_spirv_engine_builtin(SpvBuiltIn builtin)
     while (found < TP_BUILTIN_COUNT && engine_builtins[found].name != builtin)
         found++;
     return found;
-}
-
-/* The only type that Vulkan allows for its components. The engine's lowering relies on it. */
-static enum tp_ir_type required_type(enum tp_builtin builtin)
-{
-    switch (builtin) {
-    case TP_BUILTIN_FRONT_FACING:
-    case TP_BUILTIN_HELPER_INVOCATION:
-        return TP_IR_BOOL;
-    case TP_BUILTIN_POSITION:
-    case TP_BUILTIN_POINT_SIZE:
-    case TP_BUILTIN_CLIP_DISTANCE:
-    case TP_BUILTIN_CULL_DISTANCE:
-    case TP_BUILTIN_TESS_LEVEL_OUTER:
-    case TP_BUILTIN_TESS_LEVEL_INNER:
-    case TP_BUILTIN_TESS_COORD:
-    case TP_BUILTIN_FRAG_COORD:
-    case TP_BUILTIN_POINT_COORD:
-    case TP_BUILTIN_SAMPLE_POSITION:
-    case TP_BUILTIN_FRAG_DEPTH:
-        return TP_IR_F32;
-    default:
-        return TP_IR_I32;
-    }
 }
 
 void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slot, SpvStorageClass storage)
@@ -99,7 +76,7 @@ void tp_spirv_check_slot(struct tp_spirv *spirv, const struct tp_spirv_slot *slo
         is_input ? engine_builtins[builtin].input_of : engine_builtins[builtin].output_of;
     if (!(stages & spirv->info->stage) || slot->component >= engine_builtins[builtin].component_count)
         tp_spirv_unsupported(spirv, "built-in", slot->builtin);
-    if (slot->type != required_type(builtin))
+    if (slot->type != engine_builtins[builtin].type)
         tp_spirv_fail(spirv, "built-in %u has the wrong type", (unsigned)slot->builtin);
 }
 

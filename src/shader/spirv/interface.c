@@ -60,10 +60,9 @@ static tp_value load_slot(struct tp_spirv *spirv, const struct tp_spirv_pointer 
     if (slot->builtin == SpvBuiltInHelperInvocation && (pointer->access & TP_SPIRV_COHERENT))
         return TP_EMIT(builder, IS_HELPER, TP_IR_BOOL);
 
-    bool is_bool = slot->builtin == SpvBuiltInFrontFacing || slot->builtin == SpvBuiltInHelperInvocation;
     struct tp_ir_template load = {
         .op = pointer->variable->storage == SpvStorageClassInput ? TP_OP_LOAD_INPUT : TP_OP_LOAD_OUTPUT,
-        .type = is_bool ? TP_IR_BOOL : component_type(slot->type),
+        .type = slot->builtin == SpvBuiltInMax ? component_type(slot->type) : slot->type,
         .operands = {pointer->vertex},
         .immediates = {slot->location, slot->component, load_flags(spirv, pointer, slot)},
     };
